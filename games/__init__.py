@@ -1,0 +1,62 @@
+"""What every game looks like from the outside: a teletype, and a meter that only the log reads."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+
+class SetupError(Exception):
+    """Nothing can start as asked. The message names the cause and the cure."""
+
+
+class GameError(Exception):
+    """The game crashed, hung or flooded. That ends the run; it is never a game over."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """All that a command yields for the player. `agents.py` words the notice that is named here."""
+
+    screen: str
+    game_over: bool = False
+    notice: Literal["not_typed", "busy"] | None = None
+
+
+@dataclass(frozen=True)
+class Measures:
+    """For the log and the display, never for a model. None means that the game cannot tell."""
+
+    score: int | None = None
+    place: str | None = None
+    deaths: int | None = None  # in this life
+    understood: bool | None = None  # whether the game made sense of the last command
+    flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
+    counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
+
+
+@dataclass(frozen=True)
+class About:
+    """Which game this is, for the log."""
+
+    title: str
+    version: str
+    seeded: bool = True  # the same seed and commands give the same screens
+    frames: bool = False  # screens are grids, which must not be re-wrapped
+    sha256: str | None = None  # of the story file
+    note: str | None = None  # what a reader must know before comparing scores
+
+
+class Game(Protocol):
+    keyboard: str  # how keys are written; empty for a plain line of text
+    about: About
+
+    def start(self, seed: int) -> str:
+        """Begin a new life, and return its opening screen."""
+
+    def send(self, command: str) -> Reply:
+        """Type one command, and wait for the game's answer."""
+
+    def measure(self) -> Measures:
+        """Read the meter, without typing into the game."""
+
+    def close(self) -> None:
+        """Stop the game and drop its saved games. Safe at any time; `start` may follow."""
