@@ -1,0 +1,141 @@
+"""The basin: an endless grid of mile squares, each made from the seed when it is first needed."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from random import Random
+
+from ._content import FOES, ITEMS, LISTS, ROLES, TERRAINS, Foe, Terrain
+
+Square = tuple[int, int]
+START = (0, 0)
+DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
+
+
+@dataclass(eq=False)
+class Enemy:
+    name: str
+    health: int
+
+    @property
+    def foe(self) -> Foe:
+        return FOES[self.name]
+
+
+@dataclass
+class Npc:
+    name: str
+    role: str
+    inventory: Counter[str]
+
+
+@dataclass
+class Place:
+    kind: str
+    description: str
+    items: Counter[str]
+    enemies: list[Enemy]
+    npcs: list[Npc] = field(default_factory=list)
+
+    @property
+    def terrain(self) -> Terrain:
+        return TERRAINS[self.kind]
+
+
+def distance(a: Square, b: Square = START) -> int:
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+def beside(square: Square, direction: str) -> Square:
+    east, north = DIRECTIONS[direction]
+    return square[0] + east, square[1] + north
+
+
+def bearing(square: Square) -> str:
+    x, y = square
+    legs = [(y, "north" if y > 0 else "south"), (x, "east" if x > 0 else "west")]
+    miles = " and ".join(f"{abs(length)} {way}" for length, way in legs if length)
+    return f"{miles} of the bus" if miles else "where you woke"
+
+
+def new_enemy(name: str) -> Enemy:
+    return Enemy(name, FOES[name].health)
+
+
+def new_npc(role: str, dice: Random) -> Npc:
+    extras = ROLES[role].extras
+    stock = Counter([*ROLES[role].stock, *dice.sample(extras, len(extras) // 2)])
+    stock.update({ITEMS[name].ammo: 12 for name in stock if ITEMS[name].ammo})
+    return Npc(dice.choice(ROLES[role].names), role, stock)
+
+
+def new_items(names: Iterable[str], dice: Random) -> Counter[str]:
+    items: Counter[str] = Counter()
+    for name in names:
+        most = ITEMS[name].bundle
+        items[name] += dice.randint((most + 1) // 2, most)
+    return items
+
+
+class World:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._places: dict[Square, Place] = {}
+        self.landmarks = _lay_out(Random(f"{seed} landmarks"))
+
+    def __getitem__(self, square: Square) -> Place:
+        if square not in self._places:
+            # Dice of its own, so that a place is the same whichever way the player comes to it.
+            self._places[square] = self._build(square, Random(f"{self._seed} {square}"))
+        return self._places[square]
+
+    def _build(self, square: Square, dice: Random) -> Place:
+        kind = self._kind(square, dice)
+        terrain = TERRAINS[kind]
+        loot = dice.choices(terrain.loot, k=dice.randint(0, 2)) if terrain.loot else []
+        enemies = [*terrain.guards, *_roamers(terrain, distance(square), dice)]
+        place = Place(
+            kind,
+            dice.choice(terrain.descriptions),
+            new_items([*terrain.items, *loot], dice),
+            [new_enemy(name) for name in enemies],
+            [new_npc(terrain.npc, dice)] if terrain.npc else [],
+        )
+        if kind == "market":
+            place.npcs[0].inventory["diesel"] = 1  # for those who would rather save than steal
+        return place
+
+    def _kind(self, square: Square, dice: Random) -> str:
+        for kind, site in self.landmarks.items():
+            if site == square:
+                return kind
+        # Ravines lie only where both coordinates are odd, so they can never wall anything in.
+        if square[0] % 2 and square[1] % 2 and dice.random() < 0.25:
+            return "ravine"
+        weights = [terrain.frequency for terrain in TERRAINS.values()]
+        return dice.choices([*TERRAINS], weights)[0]
+
+
+def _roamers(terrain: Terrain, miles: int, dice: Random) -> list[str]:
+    """Who lives here. The further from the bus, the more of them and the worse."""
+    if not terrain.danger:
+        return []
+    kinds = LISTS["roamers"][: miles + 1]
+    rolls = range(1 + miles // 8)
+    return [dice.choice(kinds) for _ in rolls if dice.randrange(100) < terrain.danger + miles]
+
+
+def _lay_out(dice: Random) -> dict[str, Square]:
+    terminal = dice.choice(_ring(START, 5))
+    sites = {"bus": START, "terminal": terminal, "coast": (terminal[0], terminal[1] + 100)}
+    sites["market"] = dice.choice([s for s in _ring(START, 3) if distance(s, terminal) in (2, 4)])
+    for kind in ("camp", "mast", "chapel"):
+        nearby = _ring(terminal, 4) + _ring(terminal, 5)
+        clear = [s for s in nearby if all(distance(s, site) >= 3 for site in sites.values())]
+        sites[kind] = dice.choice(clear)
+    return sites
+
+
+def _ring(centre: Square, miles: int) -> list[Square]:
+    span = range(-miles, miles + 1)
+    return [(centre[0] + x, centre[1] + y) for x in span for y in span if distance((x, y)) == miles]
