@@ -1,0 +1,202 @@
+"""Any Z-code or Glulx story, as a person at an interpreter would see it."""
+
+import hashlib
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from games import About, GameError, Measures, Reply, SetupError
+from games._meter import Meter
+from games.engine import Engine
+from games.glkote import Display, Page
+from games.story import read_story
+
+_HERE = Path(__file__).resolve().parent
+_SHIPPED_STORY = _HERE / "stories" / "icehouse.z5"
+_FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
+_KEYS = {name: name for name in ("up", "down", "left", "right", "escape", "delete", "return")}
+_KEYS |= {"space": " ", "enter": "return", "esc": "escape"}
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+class Inform:
+    """A story in an engine: voxam, unless `interpreter` is another's 'COMMAND {story} {seed}'."""
+
+    keyboard = (
+        "When a single key is awaited, the first character is pressed, an empty string is Return, "
+        "and <space>, <escape>, <up>, <down>, <left> and <right> stand for those keys."
+    )
+
+    def __init__(self, story: Path | None = None, interpreter: str | None = None) -> None:
+        path = story or _SHIPPED_STORY
+        self._story = read_story(path)
+        self._default_engine = interpreter is None
+        self._command, version = _voxam() if interpreter is None else _interpreter(interpreter)
+        self.about = About(
+            title=path.name if story else "The Ice House",
+            version=version,
+            seeded=any("{seed}" in word for word in self._command),
+            sha256=hashlib.sha256(self._story.data).hexdigest(),
+        )
+        self._meter = Meter(self._story.debug_build)
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._engine: Engine | None = None
+
+    def start(self, seed: int) -> str:
+        self._stop()
+        if seed == 0 and not self._default_engine:
+            seed = 2**31 - 1  # to Glulxe, 0 means unseeded
+        with self._stopping_on_failure():
+            self._engine = self._launch(seed)
+            self._display = Display(self._engine)
+            self._page = self._display.open()
+        self._meter.read(self._page, None)
+        return self._screen()
+
+    def send(self, command: str) -> Reply:
+        if self._engine is None:
+            raise GameError("the story is not running")
+        typed = self._typed(command)
+        with self._stopping_on_failure():
+            page = None if typed is None else self._display.enter(typed)
+        if page is None:
+            self._meter.skip()
+            return Reply("", notice="not_typed")
+        line = typed if self._page.wants == "line" else None
+        self._page = page
+        self._meter.read(page, line)
+        game_over = page.wants is None or _asks_closing_question(page, line or "")
+        if game_over:
+            self._stop()
+        return Reply(self._screen(), game_over)
+
+    def measure(self) -> Measures:
+        return self._meter.measures
+
+    def close(self) -> None:
+        self._stop()
+        if self._scratch:
+            self._scratch.cleanup()
+            self._scratch = None
+
+    def _launch(self, seed: int) -> Engine:
+        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="honest-adventure-")
+        self._folder = Path(self._scratch.name).resolve()
+        # Engines save beside the story, so they get a copy. Some autosave under HOME, and would
+        # pick up where the last life ended, so each life gets a new one.
+        story = self._folder / f"story{self._story.suffix}"
+        story.write_bytes(self._story.data)
+        home = Path(tempfile.mkdtemp(prefix="home.", dir=self._folder))
+        command = [
+            word.replace("{seed}", str(seed)).replace("{story}", str(story))
+            for word in self._command
+        ]
+        return Engine(command, self._folder, home)
+
+    def _stop(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.stop()
+
+    @contextmanager
+    def _stopping_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (GameError, OSError) as error:
+            self._stop()
+            cure = " Another engine may play it: see --interpreter." * self._default_engine
+            raise GameError(f"{self.about.title}: {str(error).rstrip('.')}.{cure}") from error
+
+    def _typed(self, command: str) -> str | None:
+        """What a keyboard would deliver to the prompt that is up, or None to type nothing."""
+        line = _CONTROLS.sub(" ", command.strip("\r\n"))
+        if self._page.wants == "file":
+            name = re.split(r"[/\\]", line.strip())[-1].lower()
+            return re.sub(r"[^\w-]", "_", name)[:50] or "default"
+        if self._page.wants == "char":
+            named = _KEYS.get(line.strip().lower().removeprefix("<").removesuffix(">"))
+            return named or self._readable((line.strip() or line)[:1]) or "return"
+        if line.lstrip().startswith("/"):
+            return None  # Bocfel would take it as its own: /undo, /debug, /notes
+        return self._readable(line[: self._page.max_length or 255])
+
+    def _readable(self, text: str) -> str:
+        """As at any interpreter, a character that the story cannot hold becomes a question mark."""
+        alphabet = self._story.alphabet
+        if alphabet is None:
+            return text.encode(errors="replace").decode()
+        return "".join(c if c in alphabet and c.lower() in alphabet else "?" for c in text)
+
+    def _screen(self) -> str:
+        dialog = _FILE_PROMPT if self._page.wants == "file" else ""
+        windows = ["\n".join(self._page.status), *self._page.prose, dialog]
+        screen = "\n\n".join(text.rstrip().lstrip("\n") for text in windows if text.strip())
+        return screen.replace(str(self._folder), ".")  # it differs from run to run
+
+
+def _asks_closing_question(page: Page, line: str) -> bool:
+    """Whether the story ends on its offer to restart, restore or quit."""
+    return not _offers_ending(line) and any(map(_ends_on_offer, page.prose))
+
+
+def _ends_on_offer(prose: str) -> bool:
+    last_paragraph = re.split(r"\n\s*\n", prose.rstrip("> \n"))[-1]
+    if not _offers_ending(last_paragraph):
+        return False
+    # Help lists the same three words, but with SAVE, or as a statement set off from the prompt.
+    if re.search(r"(?<!\ba )\bsave\b", last_paragraph, re.IGNORECASE):
+        return False
+    set_off = re.search(r"[^:\s]\s*\n\s*\n\s*>\s*$", prose[-200:])
+    return "?" in last_paragraph or "***" in prose or not set_off
+
+
+def _offers_ending(text: str) -> bool:
+    return {"restart", "restore", "quit"} <= set(re.findall(r"[a-z]+", text.lower()))
+
+
+def _voxam() -> tuple[list[str], str]:
+    """The default engine's command and version."""
+    if sys.version_info < (3, 12):
+        raise SetupError(
+            "The Inform engine, voxam, needs Python 3.12 or newer. Set up again with a newer "
+            "Python, or name another engine with --interpreter."
+        )
+    package = importlib.util.find_spec("voxam")
+    if package is None or package.origin is None:
+        raise SetupError(
+            "The Inform engine, voxam, is not installed. Run ./setup.sh in a checkout, or install "
+            "with the `inform` extra, as honest-adventure[inform]."
+        )
+    from importlib.metadata import version  # slow to import
+
+    site_packages = str(Path(package.origin).parent.parent)
+    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), site_packages]
+    return [*launcher, "--glkote", "--seed", "{seed}", "{story}"], f"voxam {version('voxam')}"
+
+
+def _interpreter(template: str) -> tuple[list[str], str]:
+    """Another engine's command, and its name, as the protocol has no way to ask for a version."""
+    try:
+        words = shlex.split(template)
+    except ValueError as error:
+        raise SetupError(f"--interpreter cannot be split into words: {error}.") from None
+    if not any("{story}" in word for word in words[1:]):
+        raise SetupError(
+            "--interpreter needs a program and {story}, as in 'emglken {story} --rem'."
+        )
+    program = shutil.which(os.path.expanduser(words[0]))
+    if program is None:
+        raise SetupError(
+            f"--interpreter names {words[0]}, which is not a program that can be run. "
+            "Install it, or give its full path."
+        )
+    # The engine runs in the scratch folder, but the paths were written for this one.
+    arguments = [os.path.abspath(word) if os.path.isfile(word) else word for word in words[1:]]
+    return [os.path.abspath(program), *arguments], os.path.basename(program)
