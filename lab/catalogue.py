@@ -1,0 +1,47 @@
+"""The games by name. No other string, from a log or elsewhere, chooses an adapter."""
+
+import importlib
+from pathlib import Path
+
+from agents import Json
+from games import Game, SetupError
+
+from .logs import LogError
+
+
+def open_game(name: str, path: Path | None = None, interpreter: str | None = None) -> Game:
+    if interpreter and name != "inform":
+        raise SetupError("--interpreter is for Inform stories. Add --game inform or --game-path.")
+    if path and name == "cave":
+        raise SetupError("the cave takes no --game-path. For a story, leave out --game.")
+    try:
+        adapter = getattr(importlib.import_module(f"games.{name}"), name.capitalize())
+    except ModuleNotFoundError as error:
+        raise SetupError(f"{error.name} is missing. Install with the '{name}' extra.") from None
+    game: Game = adapter(*{"cave": (), "inform": (path, interpreter)}.get(name, (path,)))
+    return game
+
+
+def reopen_game(run: Json, path: Path | None, interpreter: str | None) -> Game:
+    """A log's game. A program that the log names runs only if the user has named it again."""
+    is_story = run["game"] == "inform"  # which is data, and has a hash
+    for flag, given, logged in (
+        ("--interpreter", interpreter, run["interpreter"]),
+        ("--game-path", path, None if is_story else run["game_path"]),
+    ):
+        if logged and not given:
+            raise SetupError(
+                f"this run used {flag} {logged!r}. A log never chooses what is run: "
+                f"if you trust it, give {flag} again."
+            )
+    if is_story and run["game_path"] and not path:
+        path = Path(run["game_path"])
+        if not path.is_file():
+            raise SetupError(f"the story {path} is not here. Name your copy with --game-path.")
+    game = open_game(run["game"], path, interpreter)
+    if game.about.sha256 != run["about"]["sha256"]:
+        raise LogError(
+            f"the story's hash is {game.about.sha256}, but the log's is {run['about']['sha256']}. "
+            "Name the story that was played with --game-path."
+        )
+    return game

@@ -1,0 +1,192 @@
+"""The command line. All else is imported only once it is needed, which keeps --help quick."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from . import __version__
+
+_AFTER_A_RUN = """after a run (each has its own --help):
+  replay LOG            show it again
+  audit LOG             check it against the game and the honesty rule
+  report [PATH ...]     measure it, or compare many"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See --help.\n")
+
+
+def _number(kind: type[int | float], least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if least <= kind(text) <= most:
+                return kind(text)
+        except ValueError:
+            pass
+        whole = "whole " if kind is int else ""
+        raise argparse.ArgumentTypeError(f"{text!r} is not a {whole}number from {least} to {most}")
+
+    return parse
+
+
+def _line(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise argparse.ArgumentTypeError("needs one line of text")
+    return text
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(_line(text)))
+
+
+def _parser(prog: str, description: str, epilog: str | None = None) -> _Parser:
+    keep_lines = argparse.RawDescriptionHelpFormatter
+    return _Parser(prog, None, description, epilog, formatter_class=keep_lines, allow_abbrev=False)
+
+
+def _add_game_flags(add: Callable[..., object]) -> None:
+    add("--game-path", type=_path, metavar="PATH", help="a story, cataclysm, or a Survival folder")
+    add("--interpreter", type=_line, metavar="'COMMAND {story} {seed}'", help="an Inform engine")
+
+
+def _play_parser(prog: str) -> _Parser:
+    # Every default is None, so that --resume can tell which flags were given.
+    about = "A language model plays a text game, seeing and doing only what a person could."
+    parser = _parser(prog, about, _AFTER_A_RUN)
+    parser.usage = "%(prog)s [FLAGS]\n       %(prog)s replay|audit|report ..."
+    turn = _number(int, 1, 100_000)
+
+    add = parser.add_argument_group("the run").add_argument
+    add("--turns", type=turn, metavar="N", help="commands in all lives together (200)")
+    add("--max-cost", type=_number(float, 0, 10**6), metavar="USD", help="stop once this is spent")
+    add("--seed", type=_number(int, 0, 2**31 - 1), metavar="N", help="the dice (drawn at random)")
+    add("--no-restart", action="store_const", const=True, help="stop at the first game over")
+    add("--forget", action="store_const", const=True, help="start each life with an empty context")
+    add("--goal", type=_line, metavar="TEXT", help="a line for the prompt; the run is not blind")
+    add("--label", type=_line, metavar="NAME", help="this run's arm in a comparison")
+    add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
+
+    add = parser.add_argument_group("the game").add_argument
+    add("--game", choices=("cave", "inform", "cdda", "survival"), help="which one (cave)")
+    _add_game_flags(add)
+
+    seats = parser.add_argument_group("the seats")
+    add = seats.add_mutually_exclusive_group().add_argument
+    add("--model", type=_line, metavar="ID", help="the player (claude-sonnet-4-6)")
+    add("--script", type=_path, metavar="FILE", help="play a file, a command a line; needs no key")
+    add("--human", action="store_const", const=True, help="play it yourself; needs no key")
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    seats.add_argument("--effort", choices=efforts, help="the player's (the model's default)")
+    add = seats.add_mutually_exclusive_group().add_argument
+    add("--friend-model", type=_line, metavar="ID", help="the friend (claude-haiku-4-5)")
+    add("--solo", action="store_const", const=True, help="no friend")
+
+    others = parser.add_argument_group("instead of a new run")
+    add = others.add_mutually_exclusive_group().add_argument
+    add("--demo", action="store_const", const=True, help="a short scripted show; needs no key")
+    add("--selftest", action="store_const", const=True, help="check the plumbing; needs no key")
+    add("--resume", type=_path, metavar="LOG", help="go on, in the same log")
+    add("--fork", type=_path, metavar="LOG", help="branch into a new log")
+    others.add_argument("--at-turn", type=_number(int, 0, 100_000), metavar="N", help="for --fork")
+    others.add_argument("--version", action="version", version=f"honest-adventure {__version__}")
+    return parser
+
+
+def _replay_parser(prog: str) -> _Parser:
+    parser = _parser(prog, "Show a run again. Needs no key and no game.")
+    add, turn = parser.add_argument, _number(int, 1, 100_000)
+    add("log", type=_path, metavar="LOG", help="either of a run's two files")
+    add("--from", dest="first", type=turn, default=1, metavar="N", help="the first turn to show")
+    add("--to", dest="last", type=turn, metavar="N", help="the last turn to show")
+    add("--pace", type=_number(float, 0, 3600), default=0, metavar="SECONDS", help="for each turn")
+    return parser
+
+
+def _audit_parser(prog: str) -> _Parser:
+    parser = _parser(prog, "Check a log against the game and the honesty rule. Needs no key.")
+    parser.add_argument("log", type=_path, metavar="LOG", help="either of a run's two files")
+    _add_game_flags(parser.add_argument)
+    return parser
+
+
+def _report_parser(prog: str) -> _Parser:
+    parser = _parser(prog, "Measure a run, or compare many. Needs no key.")
+    add = parser.add_argument
+    add("paths", type=_path, nargs="*", metavar="PATH", help="logs or folders (the newest run)")
+    add("--json", action="store_true", help="print JSON instead")
+    add("--html", type=_path, metavar="FILE", help="also write one self-contained page")
+    return parser
+
+
+_COMMANDS = {"replay": _replay_parser, "audit": _audit_parser, "report": _report_parser}
+
+
+def _dispatch(command: str | None, args: argparse.Namespace, home: Path, prog: str) -> int:
+    if command == "replay":
+        from .replay import replay
+
+        return replay(args.log, args.first, args.last, args.pace)
+    if command == "audit":
+        from .audit import audit
+
+        return audit(args.log, args.game_path, args.interpreter)
+    if command == "report":
+        from .report import report
+
+        return report(args.paths, args.json, args.html, home / "logs", prog)
+    from .launch import launch
+
+    return launch({k: v for k, v in vars(args).items() if v is not None}, home, prog)
+
+
+def _program_name(checkout: Path | None) -> str:
+    """How to call this program from the caller's folder, for the commands that it prints."""
+    if checkout is None:
+        return "honest-adventure"
+    return "./adventure.sh" if checkout == Path.cwd() else str(checkout / "adventure.sh")
+
+
+def _complain(prog: str, error: BaseException | str) -> None:
+    from tui import harmless
+
+    print(harmless(f"{os.path.basename(prog)}: {error}"), file=sys.stderr)
+
+
+def main(argv: list[str] | None = None, checkout: Path | None = None) -> NoReturn:
+    argv = sys.argv[1:] if argv is None else argv
+    prog = _program_name(checkout)
+    command = argv[0] if argv and argv[0] in _COMMANDS else None
+    name = os.path.basename(prog)
+    parser = _COMMANDS[command](f"{name} {command}") if command else _play_parser(name)
+    args = parser.parse_args(argv[1:] if command else argv)
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+    from games import SetupError
+
+    from . import signals
+    from .logs import LogError
+
+    try:
+        with signals.interrupting():
+            sys.exit(_dispatch(command, args, checkout or Path(), prog))
+    except KeyboardInterrupt as stop:
+        sys.exit(signals.status(stop))
+    except BrokenPipeError:
+        sys.exit(128 + signal.SIGPIPE)
+    except (SetupError, LogError) as error:
+        _complain(prog, error)
+        # To an audit, a damaged log is a finding and not a mistake in the flags.
+        sys.exit(1 if command == "audit" and isinstance(error, LogError) else 2)
+    except Exception as error:
+        from .rig import Mismatch
+
+        _complain(prog, error if isinstance(error, Mismatch | OSError) else repr(error))
+        sys.exit(1)

@@ -1,0 +1,149 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import httpx2
+import pytest
+from hypothesis import settings
+
+from lab import api, cli
+from lab.standin import StandIn, playing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+KEY = "sk-test-0123456789"
+# On seed 2 these fall into a pit, and turn down the revival.
+DEATH = ["no", "enter building", "xyzzy", "west", "no"]
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's key or profile, or can reach the hosted API."""
+    for name in list(os.environ):
+        if name.startswith("ANTHROPIC_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:0")
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path / "no-profile"))
+    monkeypatch.setenv("COLUMNS", "80")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        request = httpx2.Request(
+            self.command, f"http://127.0.0.1{self.path}", content=body, headers=dict(self.headers)
+        )
+        try:
+            response = self.server.stand_in.handle(request)
+            self.send_response(response.status_code)
+            self.send_header("transfer-encoding", "chunked")
+            for name in ("content-type", "retry-after"):
+                self.send_header(name, response.headers.get(name, ""))
+            self.end_headers()
+            for chunk in response.iter_bytes():
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+            self.wfile.write(b"0\r\n\r\n")
+        except (ConnectionError, json.JSONDecodeError):  # the client was killed, or a test cut in
+            self.close_connection = True
+
+    do_GET = do_POST
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, isolated):
+    """The stand-in on loopback, with the SDK's variables aimed at it. Set `player` and `friend`."""
+    http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    http.stand_in = StandIn(playing(DEATH))
+    threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{http.server_port}")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    yield http.stand_in
+    http.shutdown()
+    http.server_close()
+    assert [fault for fault in http.stand_in.rejections if fault.startswith("messages")] == []
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """Backoff takes no time, and is listed here."""
+    taken = []
+    monkeypatch.setattr(api, "sleep", taken.append)
+    return taken
+
+
+def read_records(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def write_records(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+    log: Path | None  # the newest, under the working folder
+
+    @property
+    def records(self):
+        return read_records(self.log)
+
+    def of(self, kind, **fields):
+        return [r for r in self.records if r["type"] == kind and fields.items() <= r.items()]
+
+    @property
+    def turns(self):
+        return self.of("turn")
+
+    @property
+    def end(self):
+        return self.records[-1]
+
+    @property
+    def transcript(self):
+        return self.log.with_name(self.log.stem.replace("turns", "transcript") + ".log")
+
+
+def newest_log(folder):
+    return max(folder.rglob("turns-*.jsonl"), key=lambda path: path.name, default=None)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """The command line, in this process and an empty folder. `script=` is a list of commands."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*args, script=None):
+        if script is not None:
+            Path("script.txt").write_text("".join(f"{line}\n" for line in script))
+            args = (*args, "--script", "script.txt")
+        environment = dict(os.environ)
+        with pytest.raises(SystemExit) as stop:
+            cli.main([str(arg) for arg in args])
+        os.environ.clear()
+        os.environ.update(environment)
+        return Result(stop.value.code, *capsys.readouterr(), newest_log(tmp_path))
+
+    return call
+
+
+def spawn(folder, *args, **options):
+    """The command line as a process of its own, for tests of signals and pipes."""
+    command = [Path(sys.executable).with_name("honest-adventure"), *map(str, args)]
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, cwd=folder, **piped | options)

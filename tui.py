@@ -1,0 +1,260 @@
+"""The show. One renderer draws the live view, piped output, the transcript file and a replay."""
+
+import re
+from typing import IO
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, Group
+from rich.live import Live
+from rich.panel import Panel
+from rich.segment import Segments
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from agents import Json, words
+
+# A lead-in and a style for each voice. The lead-ins tell them apart in plain text too.
+_VOICES = {
+    "thinking": ("  ┆ ", "dim italic"),
+    "text": ("  player: ", "default"),
+    "command": ("> ", "bold yellow"),
+    "aside": ("  friend: ", "magenta"),
+    "warning": ("  ! ", "red"),
+    "note": ("  · ", "dim"),
+}
+_ENDINGS = {
+    "turns": "all turns were played",
+    "game_over": "the game is over",
+    "script_end": "there are no more commands",
+    "budget": "the budget is spent",
+    "context_full": "the player's context is full",
+    "stalled": "the player stopped making moves",
+    "refused": "the model refused",
+    "api_error": "the API failed",
+    "game_error": "the game failed",
+    "interrupted": "the run was interrupted",
+}
+_NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
+_PLAYERS = {"script": "a script", "human": "a person", "demo": "a scripted stand-in, not a model"}
+_WIDEST = 100  # longer lines of prose are hard to read
+# Control codes, marks that reorder or break a line, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Spell out whatever a terminal would obey rather than show."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\t", "    "))
+
+
+def figure(value: float | None, form: str = "{}") -> str:
+    return "unknown" if value is None else form.format(value)
+
+
+def console(file: IO[str], width: int | None = None) -> Console:
+    """Styled for a terminal and plain otherwise. No string is ever read as markup."""
+    return Console(
+        file=file, width=width, force_terminal=file.isatty(), markup=False, emoji=False,
+        highlight=False,
+    )  # fmt: skip
+
+
+class Show:
+    """Draws records. What `watch` has shown ahead of a record is not drawn twice."""
+
+    def __init__(self, console: Console, run: Json) -> None:
+        self._console, self._run = console, run
+        self._shown: set[str] = set()
+        self._voice, self._line, self._opened = "", "", False  # the speech that is streaming in
+        self._friend_call: Json | None = None
+        self._spinner = Spinner("dots", style="cyan")
+        self._live = Live(
+            console=console, get_renderable=self._preview, transient=True, refresh_per_second=15,
+            redirect_stdout=False, redirect_stderr=False,
+        )  # fmt: skip
+
+    def watch(self, kind: str, text: str) -> None:
+        if kind == "wait":
+            self._spinner.update(text=Text(harmless(text), "dim"))
+            if self._console.is_terminal:
+                self._live.start()
+        elif kind == "screen":
+            self._screen(text)
+        elif kind in ("thinking", "text", "aside"):
+            self._stream(kind, text)
+        else:
+            self._say(kind, text)
+        self._shown.add(kind)
+
+    def record(self, record: Json) -> None:
+        self._end_speech()
+        match record:
+            case {"type": "run"}:
+                self._heading()
+            case {"type": "resume" | "fork"}:
+                self._rule(f"{record['type']} after turn {record['turn']}", "blue")
+            case {"type": "life"}:
+                self._rule(f"life {record['life']}", "green")
+                self._screen(record["screen"])
+                self._console.line()
+            case {"type": "call", "role": "player"}:
+                self._player_reply(record)
+            case {"type": "call"}:
+                self._friend_call = record
+                return
+            case {"type": "turn"}:
+                self._turn(record)
+            case {"type": "end"}:
+                self.pause()
+                self._summary(record)
+        self._shown.clear()
+
+    def line(self, text: str) -> None:
+        """A line that is never wrapped, so that a path or a command can be copied."""
+        self._console.print(Text(harmless(text)), soft_wrap=True)
+
+    def pause(self) -> None:
+        """Take the spinner down, until the next wait."""
+        self._end_speech()
+        self._live.stop()
+
+    @property
+    def _width(self) -> int:
+        return min(self._console.width, _WIDEST)
+
+    def _stream(self, voice: str, text: str) -> None:
+        """Print the lines that are complete. The last one stays in the preview while it grows."""
+        if voice != self._voice:
+            self._end_speech()
+        self._voice, self._line = voice, self._line + harmless(text)
+        room = max(self._width - len(_VOICES[voice][0]), 2)
+        if "\n" in self._line or cell_len(self._line) > room:
+            body = self._line.rstrip(" ")
+            *complete, last = Text(body).wrap(self._console, room)
+            self._line = last.plain + self._line[len(body) :]
+            for line in complete:
+                self._print_spoken(line.plain)
+
+    def _spoken(self, line: str) -> Text:
+        lead, style = _VOICES[self._voice or "note"]
+        if self._opened and self._voice != "thinking":
+            lead = " " * len(lead)
+        return Text((lead + line).rstrip(), style)
+
+    def _print_spoken(self, line: str) -> None:
+        self._console.print(self._spoken(line), soft_wrap=True)
+        self._opened = True
+
+    def _end_speech(self) -> None:
+        line, self._line = self._line, ""
+        if line.strip() or (self._voice == "command" and not self._opened):
+            self._print_spoken(line)
+        self._voice, self._opened = "", False
+
+    def _say(self, voice: str, text: str) -> None:
+        self._end_speech()
+        self._stream(voice, text)
+        self._end_speech()
+
+    def _preview(self) -> Group:
+        return Group(*([self._spoken(self._line)] if self._line else []), self._spinner)
+
+    def _rule(self, title: str, style: str) -> None:
+        rule = Text(f"━━ {title} ".ljust(self._width, "━"), style)
+        self._console.print(rule)
+
+    def _screen(self, screen: str) -> None:
+        text = Text(harmless(screen).strip("\n"))
+        if not screen.strip():
+            text = Text("(nothing was printed)", "dim")
+        width, note = self._width, None
+        if self._run["about"]["frames"]:
+            text.no_wrap, text.overflow = True, "crop"
+            width = max(width, *(cell_len(row) + 4 for row in text.plain.split("\n")))
+            if self._console.is_terminal and width > self._console.width:
+                width, note = self._console.width, f"cropped: this needs {width} columns"
+        panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note)
+        # Rendered apart from the console's width, which in a file must not cut a frame.
+        rows = self._console.render(panel, self._console.options.update_width(width))
+        self._console.print(Segments(rows), crop=False)
+
+    def _heading(self) -> None:
+        run = self._run
+        player = _PLAYERS.get(run["player"]) or run["model"]
+        rows = {
+            "game": f"{run['about']['title']}, seed {run['seed']}",
+            "note": run["about"]["note"],
+            "unseeded": None if run["about"]["seeded"] else "this game may not replay exactly",
+            "player": player + (f", effort {run['effort']}" if run["effort"] else ""),
+            "friend": _PLAYERS["demo"] if run["player"] == "demo" else run["friend_model"],
+            "memory": "wiped at each new life" if run["forget"] else None,
+            "label": run["label"],
+            "NOT BLIND": run["goal"],
+        }
+        self._card("honest-adventure", rows, "blue")
+
+    def _player_reply(self, call: Json) -> None:
+        for voice in ("thinking", "text"):
+            if voice not in self._shown:
+                self._say(voice, words(call["reply"], voice))
+        if call["command"] is None and not call["reply"]["error"]:
+            self._say("warning", f"no move was made (stop reason: {call['reply']['stop_reason']})")
+
+    def _turn(self, turn: Json) -> None:
+        if "screen" not in self._shown:
+            self._say("command", turn["command"])
+            self._screen(turn["screen"])
+        if turn["aside"] and "aside" not in self._shown:
+            self._say("aside", turn["aside"])
+        call, self._friend_call = self._friend_call, None
+        if call and not turn["aside"]:
+            self._say("warning", f"no aside: {_why_silent(call['reply'])}")
+        if call and call["forgot"]:
+            self._say("note", f"the friend forgot its oldest {call['forgot']} messages")
+        for note in (_NOTICES.get(turn["notice"]), *turn["flags"]):
+            self._say("warning", note or "")
+        facts = [f"turn {turn['turn']}", f"life {turn['life']}", f"score {figure(turn['score'])}"]
+        facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
+        facts += ["game over"] * turn["game_over"] + ["not blind"] * bool(self._run["goal"])
+        self._console.print(Text(" · ".join(facts).rjust(self._width - 1), "dim"), end="\n\n")
+
+    def _summary(self, end: Json) -> None:
+        rows = {
+            "ended": f"{end['reason']}: {_ENDINGS.get(end['reason'], 'unknown')}",
+            "cause": end["detail"],
+            "played": f"turns {end['turns']}, lives {end['lives']}",
+            "score": f"gain {figure(end['gain'], '{:+}')} over the start; "
+            f"best {figure(end['best_score'])}, final {figure(end['score'])}",
+            **{role: bill_line(bill) for role, bill in end["usage"].items() if bill["calls"]},
+            "cost": figure(end["cost"], "${:.4f}"),
+            "flagged": ", ".join(end["flags"]),
+            "scripted": "no model took part in this demo" if self._run["player"] == "demo" else "",
+            "NOT BLIND": self._run["goal"],
+        }
+        self._card("summary", rows, "blue")
+
+    def _card(self, title: str, rows: dict[str, str | None], style: str) -> None:
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="bold")
+        grid.add_column(overflow="fold")
+        for name, value in rows.items():
+            if value:
+                grid.add_row(name, Text(harmless(value)))
+        card = Panel(grid, title=title, title_align="left", border_style=style, width=self._width)
+        self._console.print(card)
+
+
+def bill_line(bill: Json) -> str:
+    cached = bill["cached_tokens"] / bill["input_tokens"] if bill["input_tokens"] else None
+    return (
+        f"{bill['input_tokens']:,} tokens in (cache share {figure(cached, '{:.0%}')}), "
+        f"{bill['output_tokens']:,} out; mean latency {bill['seconds'] / bill['calls']:.2f} s; "
+        f"cost {figure(bill['cost'], '${:.4f}')}"
+    )
+
+
+def _why_silent(reply: Json) -> str:
+    if reply["error"]:
+        return f"the friend failed: {reply['error']['detail']}"
+    return "the friend said nothing" if reply["stop_reason"] == "end_turn" else "it was cut off"
