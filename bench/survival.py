@@ -40,13 +40,13 @@ def _play_by_rule(session: GameSession) -> int:
     return HybridAgent(session).run(max_steps=_TURNS)["steps"]
 
 
-def _measure(play: Callable[[GameSession], int]) -> dict[str, float]:
-    sessions = [GameSession.placeholder(seed) for seed in range(_SEEDS)]
+def _measure(play: Callable[[GameSession], int], seeds: int = _SEEDS) -> dict[str, float]:
+    sessions = [GameSession.placeholder(seed) for seed in range(seeds)]
     turns = [play(session) for session in sessions]
     players = [session.export_state()["player"] for session in sessions]
     return {
-        "won %": 100 * sum(player["victory"] for player in players) / _SEEDS,
-        "died %": 100 * sum(player["health"] == 0 for player in players) / _SEEDS,
+        "won %": 100 * sum(player["victory"] for player in players) / seeds,
+        "died %": 100 * sum(player["health"] == 0 for player in players) / seeds,
         "median turns": median(turns),
         "median score": median(player["farthest_distance"] for player in players),
     }

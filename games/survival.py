@@ -6,6 +6,7 @@ import os
 import re
 import select
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from games.terminal_survival.game import GameSession
 
 _PACKAGE = "terminal_survival"
 _PATIENCE = 30.0  # seconds that another copy of the game may take to answer
+_FLOOD = 1_000_000
 _NOTE = "Our own implementation of Terminal Survival: scores do not compare with the original's."
 # Any word that begins with these letters, whatever is put between them: another parser may drop
 # quotes or invisible characters, or split a line into several commands.
@@ -113,12 +115,14 @@ class _Guest:
     def __init__(self, folder: Path) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="survival-", ignore_cleanup_errors=True)
         home = self._scratch.name
-        shutil.copytree(folder / _PACKAGE, Path(home, _PACKAGE))
-        root = str(Path(__file__).absolute().parent.parent)
+        package = folder / _PACKAGE
+        shutil.copytree(package, Path(home, _PACKAGE), copy_function=partial(_copy, package))
+        env = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
+        env |= {"HOME": home, "TMPDIR": home, "PYTHONPATH": str(Path(__file__).parent.parent)}
         self._process = subprocess.Popen(
             [sys.executable, "-B", "-X", "utf8", "-m", "games.survival"],
             cwd=home,
-            env={"HOME": home, "TMPDIR": home, "PATH": os.defpath, "PYTHONPATH": root},
+            env=env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -132,15 +136,24 @@ class _Guest:
         requests.flush()
         if not select.select([answers], [], [], _PATIENCE)[0]:
             raise GameError(f"Terminal Survival gave no answer in {_PATIENCE:g} seconds.")
-        answer: _Answer = json.loads(answers.readline() or "{}")
+        line = answers.readline(_FLOOD)
+        if len(line) == _FLOOD:
+            raise GameError(f"Terminal Survival flooded the screen with {_FLOOD:,} bytes or more.")
+        answer: _Answer = json.loads(line or "{}")
         if "screen" not in answer:
             raise GameError(answer.get("error", "Terminal Survival's process ended unexpectedly."))
         return answer
 
     def close(self) -> None:
-        with suppress(BrokenPipeError), self._process:
-            self._process.kill()
+        with suppress(OSError), self._process:
+            os.killpg(self._process.pid, signal.SIGKILL)
         self._scratch.cleanup()
+
+
+def _copy(package: Path, source: str, target: str) -> None:
+    """Copy a file, unless it looks like a save that the game keeps beside its code."""
+    if source.endswith(".py") or "save" not in os.path.relpath(source, package).lower():
+        shutil.copyfile(source, target)
 
 
 def _answer(session: Any, command: str | None) -> _Answer:

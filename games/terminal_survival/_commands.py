@@ -12,6 +12,7 @@ _Words = list[str]
 _FILLERS = {"a", "an", "the", "my", "some", "to", "at", "on", "up", "with", "from", "around"}
 _WAYS = {word: way for way in DIRECTIONS for word in (way, way[0])}
 _RAILCAR = {"railcar", "train", "engine", "cab"}
+_PATIENT = {"her", "stationmaster", "mrs", "woman", "leg"}
 _AIM = 85
 _BRAKE_TURNS = 4
 _REST_TURNS = 4
@@ -38,6 +39,8 @@ def describe(life: Life) -> None:
     place = life.place
     life.say(f"{place.kind.capitalize()}, {bearing(life.square)}. {life.phase.name.capitalize()}.")
     life.say(place.description)
+    if place.kind == "terminal" and life.departure is not None:
+        life.say(STORY["building" if life.player.turn < life.departure else "ready"])
     life.say(" ".join(_glimpse(life, direction) for direction in DIRECTIONS))
     if place.items:
         life.say(f"You see: {listing(place.items)}.")
@@ -67,20 +70,15 @@ def _split(text: str) -> _Words:
     return re.findall(r"[^\W_]+", text.lower())
 
 
-_THING_WORDS = {word for name in (*ITEMS, *FOES) for word in _split(name)}
-
-
-def _nouns(words: _Words) -> set[str]:
-    """The words that name something, so that `give the dogs some food` needs no grammar."""
-    forms = (form for word in words for form in (word, word.removesuffix("s")))
-    return {form for form in forms if form in _THING_WORDS}
+def _nouns(words: _Words, names: Iterable[str]) -> set[str]:
+    """The words that are part of a name, so that `give the dogs some food` needs no grammar."""
+    forms = {form for word in words for form in (word, word.removesuffix("s"))}
+    return forms & {word for name in names for word in _split(name)}
 
 
 def _pick(life: Life, words: _Words, names: Iterable[str], otherwise: str) -> str | None:
-    """The one name that the words mean. Failing that, the player is told why not."""
-    names = list(dict.fromkeys(names))
-    kind = ITEMS if all(name in ITEMS for name in names) else FOES
-    nouns = _nouns(words) & {word for name in kind for word in _split(name)}
+    """The one item among `names` that the words mean. Failing that, the player is told why not."""
+    nouns = _nouns(words, ITEMS)
     found = [name for name in names if nouns <= set(_split(name))] if nouns or not words else []
     if len(found) == 1:
         return found[0]
@@ -92,12 +90,18 @@ def _look(life: Life, words: _Words) -> None:
     at_hand = life.player.inventory + life.place.items
     for npc in life.place.npcs:
         at_hand += npc.inventory
-    if not words or (_RAILCAR & set(words) and life.place.kind == "terminal"):
-        describe(life)
-    elif words[0] in _WAYS:
+    if words and words[0] in _WAYS:
         life.say(_glimpse(life, _WAYS[words[0]]))
-    elif name := _pick(life, words, at_hand, "You learn nothing more by looking."):
+    elif not _nouns(words, ITEMS):
+        describe(life)
+    elif name := _pick(life, words, at_hand, "You don't see that here."):
         life.tell(ITEMS[name].about + _figures(name))
+
+
+def _read(life: Life, words: _Words) -> None:
+    papers = [name for name in life.player.inventory + life.place.items if name in LISTS["papers"]]
+    if name := _pick(life, words, papers, "You have nothing like that to read."):
+        life.tell(ITEMS[name].about)
 
 
 def _figures(name: str) -> str:
@@ -175,18 +179,22 @@ def _take(life: Life, words: _Words) -> None:
 
 
 def _pocket(life: Life, names: list[str]) -> None:
-    taken = Counter({name: life.place.items.pop(name) for name in names})
-    life.player.inventory += taken
-    life.say(f"You take: {listing(taken)}.")
-    # Each thing is another chance to be noticed, so greed has a price.
-    for _ in names[1:] if life.place.enemies else ():
+    """Under an enemy's nose each thing takes a turn, so greed has a price."""
+    handfuls = [[name] for name in names] if life.place.enemies else [names]
+    for handful in handfuls:
+        taken = Counter({name: life.place.items.pop(name) for name in handful})
+        life.player.inventory += taken
+        life.say(f"You take: {listing(taken)}.")
         life.end_turn()
-    life.end_turn()
+        if life.player.spotted or life.is_dead:
+            break
 
 
 def _use(life: Life, words: _Words) -> None:
     if _RAILCAR & set(words):
         _start(life, words)
+    elif _PATIENT & set(words) and _npc(life, "stationmaster"):
+        _give(life, words)
     elif name := _pick(life, words, life.player.inventory, "You don't have that."):
         item = ITEMS[name]
         if item.heals or item.feeds or item.quenches:
@@ -220,7 +228,10 @@ def _drink(life: Life, words: _Words) -> None:
     terrain = life.place.terrain
     bottled = "water" in life.player.inventory
     # Asking for water by name must never get foul water while there is a bottle in the pack.
-    if terrain.drink and not (terrain.sickens and bottled and "water" in words):
+    from_source = terrain.drink and not (terrain.sickens and bottled and "water" in words)
+    if _nouns(words, ITEMS) - {"water"}:
+        life.say("You can't drink that.")
+    elif from_source:
         life.player.thirst = FULL
         life.say(terrain.drink)
         life.hurt(terrain.sickens, "It is more than your body can stand.")
@@ -243,6 +254,21 @@ def _equip(life: Life, words: _Words) -> None:
         life.say(f"You equip the {name}{_figures(name)}.")
         if life.player.spotted:
             life.end_turn()
+
+
+def _remove(life: Life, words: _Words) -> None:
+    """Take off armour, which is worth doing when it shines."""
+    worn = life.player.equipped_armor
+    if name := _pick(life, words, [worn] if worn else [], "You are not wearing that."):
+        life.player.equipped_armor = None
+        life.say(f"You stow the {name} in your pack.")
+
+
+def _drop(life: Life, words: _Words) -> None:
+    if name := _pick(life, words, life.player.inventory, "You don't have that."):
+        life.spend(name)
+        life.place.items[name] += 1
+        life.say(f"You put down the {name}.")
 
 
 def _give(life: Life, words: _Words) -> None:
@@ -270,7 +296,7 @@ def _attack(life: Life, words: _Words) -> None:
     if not enemies:
         life.say("There is no enemy here to attack.")
         return
-    named = [enemy for enemy in enemies if _nouns(words) & set(_split(enemy.name))]
+    named = [enemy for enemy in enemies if _nouns(words, [enemy.name])]
     enemy = min(named or enemies, key=lambda each: each.health)
     weapon, damage, loud = _ready_weapon(life)
     ambush = not life.player.spotted
@@ -322,8 +348,8 @@ def _hide(life: Life, words: _Words) -> None:
 
 def _wait(life: Life, words: _Words) -> None:
     life.say("You wait.")
-    life.end_turn()
     life.risk_prowler()
+    life.end_turn()
 
 
 def _rest(life: Life, words: _Words) -> None:
@@ -341,6 +367,7 @@ def _rest(life: Life, words: _Words) -> None:
             break
     if not life.is_dead:
         life.say(f"You get up. {_vitals(life)}")
+        life.enemies_act()
 
 
 def _npc(life: Life, role: str) -> Npc | None:
@@ -349,11 +376,13 @@ def _npc(life: Life, role: str) -> Npc | None:
 
 def _interact(life: Life, words: _Words) -> None:
     if trader := _npc(life, "trader"):
-        if not _nouns(words) & {word for name in ITEMS for word in _split(name)} - {"key", "brass"}:
+        if not _nouns(words, (name for name in ITEMS if ITEMS[name].price)):
             _greet(life, trader)
         elif name := _pick(life, words, trader.inventory, '"I have none of that."'):
-            life.offer = name
-            life.say(f"Buy {name}{_figures(name)} for ${ITEMS[name].price}? (y/n)")
+            count = min(_number(words), trader.inventory[name])
+            life.offer = name, count
+            goods = listing(Counter({name: count})) + _figures(name)
+            life.say(f"Buy {goods} for ${ITEMS[name].price * count}? (y/n)")
     elif npc := _npc(life, "stationmaster"):
         greeting = STORY["thankful"] if npc.inventory else ROLES[npc.role].greeting
         life.say(greeting.format(name=npc.name))
@@ -361,27 +390,38 @@ def _interact(life: Life, words: _Words) -> None:
         life.say("There is nobody here who wants to talk.")
 
 
+def _number(words: _Words) -> int:
+    """How many were asked for. The 47 of an ak-47 is no quantity."""
+    text = " ".join(words).replace("ak 47", "")
+    match = re.search(r"\b[1-9][0-9]{0,8}\b", text)
+    return int(match[0]) if match else 1
+
+
 def _greet(life: Life, trader: Npc) -> None:
     rumour = LISTS["rumours"][life.rumours_heard % len(LISTS["rumours"])]
     life.rumours_heard += 1
     life.say(ROLES[trader.role].greeting.format(name=trader.name))
-    life.tell(f'"{rumour} Talk to me again, I hear all sorts."')
+    more = " Talk to me again, I hear all sorts." * (life.rumours_heard < len(LISTS["rumours"]))
+    life.tell(f'"{rumour}{more}"')
     stock = ", ".join(f"{name} ${ITEMS[name].price}" for name in trader.inventory)
-    life.say(f"For sale: {stock or 'nothing'}. You have ${life.player.inventory['dollars']}.")
+    life.say(f"For sale: {stock or 'nothing'}.")
+    life.say(f"You have ${life.player.inventory['dollars']}. You can buy, or sell at half price.")
 
 
 def _yes(life: Life, words: _Words) -> None:
-    name, life.offer = life.offer, None
-    trader, purse = _npc(life, "trader"), life.player.inventory["dollars"]
-    if name is None or trader is None:
+    trader, pack = _npc(life, "trader"), life.player.inventory
+    if life.offer is None or trader is None:
         life.say("Nobody has asked you anything.")
-    elif purse < ITEMS[name].price:
-        life.say(f'"Not with ${purse}, you won\'t. Have you anything to sell?"')
+        return
+    (name, count), life.offer = life.offer, None
+    goods, price = Counter({name: count}), ITEMS[name].price * count
+    if pack["dollars"] < price:
+        life.say(f'"Not with ${pack["dollars"]}, you won\'t. Have you anything to sell?"')
     else:
-        life.spend("dollars", ITEMS[name].price)
-        trader.inventory -= Counter([name])
-        life.player.inventory[name] += 1
-        life.say(f"You buy the {name}, and have ${purse - ITEMS[name].price} left.")
+        life.spend("dollars", price)
+        trader.inventory -= goods
+        pack.update(goods)
+        life.say(f"You buy {listing(goods)}, and have ${pack['dollars']} left.")
 
 
 def _no(life: Life, words: _Words) -> None:
@@ -441,27 +481,26 @@ def _quit(life: Life, words: _Words) -> None:
 def _admin(life: Life, words: _Words) -> None:
     """Set the scene for a test. It takes no time."""
     match words:
-        case ["spawn", "enemy", *name] if name:
-            if foe := _pick(life, name, FOES, "There is no such enemy."):
-                life.summon(foe, "Spawned")
+        case ["spawn", "enemy", *name] if " ".join(name).title() in FOES:
+            life.summon(" ".join(name).title(), "Spawned")
         case ["spawn", "npc", role] if role in ROLES:
             life.place.npcs.append(new_npc(role, life.dice))
             life.player.known_npcs[f"{life.player.x},{life.player.y}"] = role
             life.say(f"Spawned a {role}.")
         case ["spawn", "item", *name] if name:
-            counted = re.fullmatch(r"[1-9][0-9]{0,5}", name[-1]) and name[-2:] != ["ak", "47"]
-            count = int(name.pop()) if counted and len(name) > 1 else 1
             if item := _pick(life, name, ITEMS, "There is no such item."):
-                life.place.items[item] += count
-                life.say(f"Spawned {listing(Counter({item: count}))}.")
+                life.place.items[item] += _number(name)
+                life.say(f"Spawned {item} ({_number(name)}).")
         case _:
             life.say("Usage: admin spawn enemy NAME | npc ROLE | item NAME [COUNT]")
+            life.say(f"Enemies: {', '.join(FOES)}. Roles: {', '.join(ROLES)}.")
 
 
 _ACTIONS: dict[str, Callable[[Life, _Words], None]] = {
     "admin": _admin,
     "attack": _attack,
     "drink": _drink,
+    "drop": _drop,
     "eat": _eat,
     "equip": _equip,
     "give": _give,
@@ -473,6 +512,8 @@ _ACTIONS: dict[str, Callable[[Life, _Words], None]] = {
     "look": _look,
     "no": _no,
     "quit": _quit,
+    "read": _read,
+    "remove": _remove,
     "rest": _rest,
     "sell": _sell,
     "sneak": _sneak,

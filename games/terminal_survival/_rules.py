@@ -42,7 +42,7 @@ class Life:
         self.crouched = False
         self.understood = True
         self.quit = False
-        self.offer: str | None = None  # the item that a trader is waiting to hear y or n about
+        self.offer: tuple[str, int] | None = None  # goods on which a trader awaits y or n
         self.rumours_heard = 0
         self.departure: int | None = None  # the turn from which the running railcar can leave
 
@@ -163,7 +163,7 @@ class Life:
 
     def _risk_notice(self) -> None:
         awake = [enemy for enemy in self.place.enemies if not self.is_asleep(enemy)]
-        if self.chance(self.visibility if awake else self.visibility // 3):
+        if self.chance(self.visibility if awake else self.visibility // 4):
             self.player.spotted = True
             name = (awake or self.place.enemies)[0].name.lower()
             self.say(f"The {name} {'has seen you' if awake else 'wakes, and sees you'}!")

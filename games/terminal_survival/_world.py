@@ -54,8 +54,9 @@ def beside(square: Square, direction: str) -> Square:
 def bearing(square: Square) -> str:
     x, y = square
     legs = [(y, "north" if y > 0 else "south"), (x, "east" if x > 0 else "west")]
-    miles = " and ".join(f"{abs(length)} {way}" for length, way in legs if length)
-    return f"{miles} of the bus" if miles else "where you woke"
+    words = " and ".join(f"{abs(length)} {way}" for length, way in legs if length)
+    unit = " mile " if words.startswith("1 ") else " miles "
+    return f"{words.replace(' ', unit, 1)} of the bus" if words else "where you woke"
 
 
 def new_enemy(name: str) -> Enemy:
@@ -96,7 +97,7 @@ class World:
         enemies = [*terrain.guards, *_roamers(terrain, distance(square), dice)]
         place = Place(
             kind,
-            dice.choice(terrain.descriptions),
+            terrain.descriptions[sum(square) % len(terrain.descriptions)],  # unlike next door's
             new_items([*terrain.items, *loot], dice),
             [new_enemy(name) for name in enemies],
             [new_npc(terrain.npc, dice)] if terrain.npc else [],
@@ -127,7 +128,7 @@ def _roamers(terrain: Terrain, miles: int, dice: Random) -> list[str]:
 
 def _lay_out(dice: Random) -> dict[str, Square]:
     terminal = dice.choice(_ring(START, 5))
-    sites = {"bus": START, "terminal": terminal, "coast": (terminal[0], terminal[1] + 100)}
+    sites = {"bus": START, "terminal": terminal, "coast": (0, 100)}
     sites["market"] = dice.choice([s for s in _ring(START, 3) if distance(s, terminal) in (2, 4)])
     for kind in ("camp", "mast", "chapel"):
         nearby = _ring(terminal, 4) + _ring(terminal, 5)

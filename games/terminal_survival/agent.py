@@ -1,6 +1,7 @@
 """A rule-based player. It reads the hidden state, so it is a yardstick and never a contestant."""
 
 from collections import deque
+from collections.abc import Callable
 
 from ._content import ITEMS, LISTS
 from ._rules import FISTS, LOW
@@ -69,7 +70,7 @@ class HybridAgent:
             return self._raid("mast", "afternoon")
         if "diesel" not in pack:
             return self._raid("camp", "night")
-        return self._visit("market", self._shop())
+        return self._head_for(lambda square: "medkit" in life.world[square].items)
 
     def _raid(self, landmark: str, bedtime: str) -> str:
         """Wait outside until the guards are asleep."""
@@ -79,27 +80,20 @@ class HybridAgent:
             return "attack" if life.place.enemies else "rest"
         return self._visit(landmark, "wait")
 
-    def _shop(self) -> str:
-        """Raise the price of a medkit, and buy one."""
-        player = self._life.player
-        if player.inventory["dollars"] >= ITEMS["medkit"].price:
-            return "y" if self._life.offer else "interact medkit"
-        goods = [name for name in player.inventory if ITEMS[name].price and name != "diesel"]
-        return f"sell {max(goods, key=lambda name: ITEMS[name].price)}" if goods else "wait"
-
     def _visit(self, landmark: str, command: str) -> str:
         goal = self._life.world.landmarks[landmark]
-        return command if self._life.square == goal else f"go {self._way_to(goal)}"
+        return command if self._life.square == goal else self._head_for(lambda at: at == goal)
 
-    def _way_to(self, goal: Square) -> str:
-        """The first step of a shortest path round the ravines."""
-        here = self._life.square
-        frontier, seen = deque([goal]), {goal}
+    def _head_for(self, is_goal: Callable[[Square], bool]) -> str:
+        """The first move of a shortest path, round the ravines, to the nearest such square."""
+        life = self._life
+        frontier = deque((beside(life.square, way), way) for way in DIRECTIONS)
+        seen = {life.square}
         while True:
-            square = frontier.popleft()
-            if distance(square, here) == 1:
-                return next(way for way in DIRECTIONS if beside(here, way) == square)
-            for neighbour in (beside(square, way) for way in DIRECTIONS):
-                if neighbour not in seen and self._life.world[neighbour].kind != "ravine":
-                    seen.add(neighbour)
-                    frontier.append(neighbour)
+            square, first_move = frontier.popleft()
+            if square in seen or life.world[square].kind == "ravine":
+                continue
+            if is_goal(square):
+                return f"go {first_move}"
+            seen.add(square)
+            frontier.extend((beside(square, way), first_move) for way in DIRECTIONS)

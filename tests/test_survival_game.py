@@ -1,0 +1,365 @@
+"""Our Terminal Survival: the published interface, then the rules."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench import survival as bench
+from games.terminal_survival._content import DAY, FOES, ITEMS, LISTS, ROLES, TERRAINS, VERBS
+from games.terminal_survival._world import World, bearing, distance
+from games.terminal_survival.agent import HybridAgent
+from games.terminal_survival.game import GameSession
+
+
+@pytest.fixture(autouse=True)
+def save_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return tmp_path / ".terminal_survival.json"
+
+
+def play(session, *commands):
+    """Type the commands, and return the last screen."""
+    screens = ["\n".join(session.process_command(command).messages) for command in commands]
+    return screens[-1]
+
+
+def player(session):
+    return session.export_state()["player"]
+
+
+def here(session):
+    return session.export_state()["location"]
+
+
+def scene(seed=0, *, at="bus", time="morning", carrying=()):
+    session = GameSession.placeholder(seed)
+    life = session._life
+    life.arrive(life.world.landmarks[at])
+    life.player.turn = [phase.name for phase in DAY].index(time)
+    life.player.inventory.update(carrying)
+    return session
+
+
+def test_the_published_imports_work_as_written(tmp_path):
+    code = """
+from terminal_survival.agent import HybridAgent
+from terminal_survival.game import GameSession
+from terminal_survival.types import CommandResult
+session = GameSession.placeholder()
+session.save.started_at = 1
+assert isinstance(session.process_command("look"), CommandResult)
+print(*HybridAgent(session).run(max_steps=5))
+"""
+    env = {**os.environ, "PYTHONPATH": str(Path(__file__).parent.parent / "games")}
+    output = subprocess.check_output([sys.executable, "-c", code], env=env, cwd=tmp_path, text=True)
+    assert output == "steps kills distance\n"
+
+
+def test_the_state_has_the_published_shape():
+    session = scene()
+    play(session, "admin spawn enemy Raider", "admin spawn npc trader", *["status"] * 5)
+    state = session.export_state()
+    assert json.loads(json.dumps(state)) == state
+    assert {key: " ".join(sorted(part)) for key, part in state.items() if key != "messages"} == {
+        "player": "armor equipped equipped_armor farthest_distance health hunger inventory kills "
+        "known_npcs name spotted thirst turn victory visibility x y",
+        "location": "description enemies items kind npcs x y",
+        "game_state": "combat_started is_game_over is_victory time_of_day",
+    }
+    assert len(state["messages"]) == 20
+    assert state["player"]["known_npcs"] == {"0,0": "trader"}
+    assert set(state["location"]["npcs"][0]) == {"name", "role", "inventory"}
+    state["player"]["inventory"].clear()
+    assert player(session)["inventory"]
+
+
+def test_only_leaving_makes_step_true():
+    assert [scene().step(text) for text in ("look", "quit", "exit")] == [False, True, True]
+
+
+def test_the_random_module_seeds_a_placeholder():
+    def state(seed):
+        random.seed(seed)
+        return GameSession.placeholder().export_state()
+
+    assert state(1) == state(1) != state(2)
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "count"),
+    [
+        ("bandage", "bandage", 1),
+        ("rifle ammo 30", "rifle ammo", 30),
+        ("[rifle] ak-47", "[rifle] ak-47", 1),
+        ("[rifle] ak-47 2", "[rifle] ak-47", 2),
+        ("[melee] crowbar", "[melee] crowbar", 1),
+    ],
+)
+def test_spawn_and_take(words, name, count):
+    session = scene()
+    before = player(session)["inventory"].get(name, 0)
+    play(session, f"admin spawn item {words}")
+    assert here(session)["items"][name] == count
+    play(session, f"take {name}")
+    assert name not in here(session)["items"]
+    assert player(session)["inventory"][name] == before + count
+
+
+def test_load_goes_on_from_the_last_command():
+    first = GameSession.load()
+    play(first, "take all", "look \ud800", "go north", "quit")
+    second = GameSession.load()
+    assert second.export_state() == first.export_state()
+    assert second.save.started_at == first.save.started_at > 0
+    assert not second.process_command("look").should_exit
+
+
+def test_a_finished_game_leaves_no_save(save_file):
+    session = GameSession.load()
+    play(session, "wait")
+    assert save_file.exists()
+    assert play(session, *["wait"] * 150) == "This game is over."
+    assert not save_file.exists()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"[]", b"\xff\xfe\x00", b'{"seed": 1, "started_at": 1, "commands": [], "version": "0"}'],
+)
+def test_a_damaged_save_is_named_and_kept(save_file, content):
+    save_file.write_bytes(content)
+    with pytest.raises(ValueError, match="damaged or from another version"):
+        GameSession.load()
+    assert save_file.read_bytes() == content
+
+
+def test_a_save_that_fails_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "gone"))
+    assert "could not be saved" in play(GameSession.load(), "look")
+
+
+def test_the_content_names_only_what_exists():
+    items = [*LISTS["parts"], *LISTS["pack"], *(item.ammo for item in ITEMS.values() if item.ammo)]
+    foes = [*LISTS["roamers"], *LISTS["prowlers"], *LISTS["last_stand"]]
+    for terrain in TERRAINS.values():
+        items += [*terrain.items, *terrain.loot]
+        foes += terrain.guards
+    items += [name for foe in FOES.values() for name in foe.loot]
+    items += [name for role in ROLES.values() for name in (*role.stock, *role.extras)]
+    assert set(items) <= set(ITEMS)
+    assert set(foes) == set(FOES)
+    assert all(foe.asleep for foe in FOES.values() if foe.sleeps)
+
+
+def test_every_world_has_its_landmarks_and_a_quiet_start():
+    layouts = set()
+    for seed in range(300):
+        world = World(seed)
+        assert all(world[square].kind == kind for kind, square in world.landmarks.items())
+        assert not world[0, 0].enemies + world[0, 0].npcs
+        layouts.add(tuple(world.landmarks.values()))
+    assert len(layouts) > 290
+
+
+def test_the_clues_lead_to_every_landmark():
+    for seed in range(20):
+        clues = play(scene(seed), "read note") + play(scene(seed, at="terminal"), "read logbook")
+        clues += play(scene(seed, at="market"), "talk to the trader")
+        sites = World(seed).landmarks
+        for kind in ("terminal", "market", "camp", "mast", "chapel"):
+            assert bearing(sites[kind]) in clues
+
+
+def test_looking_about_takes_no_time_and_help_keeps_admin_quiet():
+    session = scene()
+    before = player(session)
+    assert "admin" not in play(session, "look", "status", "inventory", "dance", "help")
+    assert player(session) == before
+
+
+def test_time_passes_at_every_attempted_move():
+    seed = next(seed for seed in range(99) if World(seed)[1, 1].kind == "ravine")
+    session = scene(seed)
+    play(session, "go north")
+    assert "ravine" in play(session, "go east")
+    play(session, "go sideways")
+    state = player(session)
+    assert (state["x"], state["y"], state["turn"], state["hunger"]) == (0, 1, 3, 67)
+
+
+def test_thirst_warns_and_then_kills():
+    session = scene(at="market")
+    screens = "\n".join(play(session, "wait") for _ in range(80))
+    assert screens.index("You need water") < screens.index("dream of rain. YOU DIED")
+    assert session.export_state()["game_state"]["is_game_over"]
+
+
+@pytest.mark.parametrize(
+    ("command", "vital", "after"),
+    [
+        ("use bandage", "health", 50),
+        ("use medkit", "health", 90),
+        ("eat", "hunger", 69),
+        ("use canned food", "hunger", 69),
+        ("drink", "thirst", 69),
+        ("rest", "health", 38),
+    ],
+)
+def test_recovery(command, vital, after):
+    session = scene(carrying=["medkit"])
+    vars(session._life.player).update(health=30, hunger=30, thirst=30)
+    play(session, command)
+    assert player(session)[vital] == after
+
+
+def test_a_spring_saves_the_bottle():
+    session = scene(at="terminal")
+    play(session, "drink")
+    assert (player(session)["thirst"], player(session)["inventory"]["water"]) == (99, 1)
+
+
+def test_a_fight_to_the_death():
+    session = scene()
+    play(session, "admin spawn enemy Raider")
+    screens = []
+    while here(session)["enemies"]:
+        screens.append(play(session, "attack"))
+    assert all("attack" in screen for screen in screens)
+    assert ["killed" in screen for screen in screens] == [False] * (len(screens) - 1) + [True]
+    assert (player(session)["kills"], player(session)["spotted"]) == (1, False)
+
+
+def test_a_firearm_spends_its_ammunition():
+    session = scene(carrying=["[rifle] ak-47", "rifle ammo"])
+    play(session, "equip rifle", "admin spawn enemy quarry boss", "admin spawn enemy quarry boss")
+    assert player(session)["equipped"] == "[rifle] ak-47"
+    assert "rounds left: 0" in play(session, "shoot the boss")
+    assert "empty ak-47" in play(session, "attack")
+
+
+def test_armour_softens_blows_but_shows():
+    bare, armoured = scene(), scene(carrying=["[armour] riot vest"])
+    play(armoured, "wear vest")
+    assert player(armoured)["visibility"] > player(bare)["visibility"]
+    for session in (bare, armoured):
+        play(session, "admin spawn enemy Marauder", "attack", "wait", "wait", "wait")
+    assert player(bare)["health"] < player(armoured)["health"] < 100
+
+
+def test_what_gives_you_away_can_be_shed():
+    session = scene(carrying=["[armour] riot vest", "diesel"])
+    play(session, "wear vest", "remove vest", "drop diesel")
+    assert player(session)["visibility"] == player(scene())["visibility"]
+    assert (player(session)["armor"], here(session)["items"]["diesel"]) == (0, 1)
+
+
+def test_an_unclear_name_is_asked_about():
+    session = scene(carrying=["jerky"])
+    assert play(session, "eat") == "Which: canned food or jerky?"
+    assert play(session, "drink jerky") == "You can't drink that."
+    assert player(session)["turn"] == 0
+
+
+def test_night_and_keeping_low_each_help_a_thief():
+    def times_seen(time, command):
+        sessions = [scene(seed, at="camp", time=time) for seed in range(100)]
+        return sum("you!" in play(session, command) for session in sessions)
+
+    assert times_seen("morning", "wait") > times_seen("morning", "hide") > 40
+    assert 25 > times_seen("night", "wait") > times_seen("night", "hide")
+
+
+def test_nothing_can_be_taken_under_attack():
+    session = scene(at="camp")
+    assert "under attack" in play(session, "attack", "take diesel")
+    assert "diesel" in here(session)["items"]
+
+
+def test_food_buys_off_a_dog():
+    session = scene(at="mast")
+    play(session, "throw the dogs some food")
+    assert [enemy["name"] for enemy in here(session)["enemies"]] == ["Wolfhound"]
+    assert "canned food" not in player(session)["inventory"]
+
+
+def test_trade():
+    session = scene(carrying={"dollars": 35, "wedding ring": 1})
+    assert "medkit $48" in play(session, "admin spawn npc trader", "interact")
+    assert "Not with $35" in play(session, "interact medkit", "y")
+    assert "Suit yourself" in play(session, "interact water", "n")
+    assert "Nobody has asked" in play(session, "interact water", "look", "y")
+    play(session, "buy 99 water", "y", "sell ring", "interact bandage", "y")
+    pack = player(session)["inventory"]
+    assert (pack["water"], pack["bandage"], pack["dollars"]) == (4, 2, 23)
+    assert "water" not in here(session)["npcs"][0]["inventory"]
+
+
+def test_a_sold_weapon_leaves_the_hand():
+    session = scene(at="market", carrying=["[melee] crowbar"])
+    play(session, "equip crowbar", "sell crowbar")
+    assert player(session)["equipped"] is None
+
+
+def test_the_key_is_given_once_and_only_for_a_medkit():
+    session = scene(at="chapel", carrying={"medkit": 2})
+    play(session, "give bandage")
+    assert "brass key" not in player(session)["inventory"]
+    play(session, "use medkit on her leg", "give medkit")
+    pack = player(session)["inventory"]
+    assert (pack["brass key"], pack["medkit"]) == (1, 1)
+
+
+def test_the_railcar_needs_every_part_and_then_time():
+    session = scene(at="terminal", carrying=["battery", "diesel"])
+    assert "still needs: brass key" in play(session, "start railcar")
+    play(session, "admin spawn item brass key", "take key", "start")
+    assert len(here(session)["enemies"]) == 2
+    results = [session.process_command("drive") for _ in range(5)]
+    assert [result.victory for result in results] == [False] * 4 + [True]
+    assert not results[-1].game_over
+
+
+WORDS = [*VERBS, *ITEMS, *FOES, "north", "w", "all", "railcar", "0", "3", "9" * 5000]
+PHRASES = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=3).map(" ".join)
+COMMANDS = st.builds(
+    "{} {}".format,
+    st.sampled_from([*VERBS, "", "admin spawn item", "admin spawn enemy", "admin spawn npc"]),
+    PHRASES,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.integers(0, 2**31 - 1),
+    st.sampled_from(["bus", "market", "terminal", "camp", "mast", "chapel"]),
+    st.lists(COMMANDS, min_size=10, max_size=30),
+)
+def test_no_input_raises_or_breaks_the_books(seed, at, commands):
+    session = scene(seed, at=at, carrying=Counter(list(ITEMS)))
+    for command in commands:
+        assert play(session, command).encode()
+        state = player(session)
+        assert all(0 <= state[vital] <= 100 for vital in ("health", "hunger", "thirst"))
+        assert all(count > 0 for count in state["inventory"].values())
+        assert state["farthest_distance"] >= distance((state["x"], state["y"]))
+
+
+def test_the_agent_keeps_to_its_steps_and_reports_the_state():
+    session = scene(1)
+    summary = HybridAgent(session).run(max_steps=15)
+    state = player(session)
+    assert summary == {"steps": 15, "kills": state["kills"], "distance": state["farthest_distance"]}
+    assert len(session.save.commands) == 15
+
+
+def test_the_game_is_neither_a_lottery_nor_a_formality():
+    assert bench._measure(bench._play_randomly, seeds=30)["won %"] < 1
+    assert 20 <= bench._measure(bench._play_by_rule, seeds=60)["won %"] <= 80
