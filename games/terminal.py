@@ -1,0 +1,199 @@
+"""A terminal with nobody at it: a pty, an emulator, and a way to tell when the program waits."""
+
+import contextlib
+import fcntl
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+import psutil
+import pyte
+
+from games import GameError
+
+# As terminfo has them for TERM=linux, which asks nothing of the emulator that pyte lacks.
+_NAMED_KEYS = {
+    "<enter>": b"\r",
+    "<esc>": b"\x1b",
+    "<space>": b" ",
+    "<tab>": b"\t",
+    "<btab>": b"\x1b\t",
+    "<bs>": b"\x7f",
+    "<del>": b"\x1b[3~",
+    "<up>": b"\x1b[A",
+    "<down>": b"\x1b[B",
+    "<right>": b"\x1b[C",
+    "<left>": b"\x1b[D",
+    "<home>": b"\x1b[1~",
+    "<end>": b"\x1b[4~",
+    "<pgup>": b"\x1b[5~",
+    "<pgdn>": b"\x1b[6~",
+    "<f1>": b"\x1b[[A",
+}
+_KEY = re.compile("|".join([*_NAMED_KEYS, "."]), re.IGNORECASE | re.ASCII)
+_ENVIRONMENT = {"TERM": "linux", "LC_ALL": "C.UTF-8", "NCURSES_NO_UTF8_ACS": "1"}
+
+# One look is not enough: a program also sleeps to tell Esc from an arrow, commonly for 10 ms.
+# Looks are counted, not timed, so that a stall of this process cannot pass for a rest.
+_QUIET_LOOKS = 6
+_LOOK_SECONDS = 0.004
+
+# Makes the pty the program's controlling terminal, so that the kernel hangs up on it however we
+# die, and undoes nohup. It is a program of its own because forking is unsafe beside threads.
+_LAUNCHER = """
+import fcntl, os, signal, sys, termios
+for number in (signal.SIGHUP, signal.SIGPIPE, signal.SIGXFSZ):
+    signal.signal(number, signal.SIG_DFL)
+signal.pthread_sigmask(signal.SIG_SETMASK, [])
+try:
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    os.execv(sys.argv[1], sys.argv[1:])
+except OSError as error:
+    sys.exit(f"{sys.argv[1]}: {error.strerror}")
+"""
+
+
+def parse_keys(command: str) -> list[bytes] | None:
+    """The bytes of each key in `ab<enter>`, or None if it holds anything unprintable."""
+    if not command.isprintable():
+        return None
+    return [_NAMED_KEYS.get(key.lower(), key.encode()) for key in _KEY.findall(command)]
+
+
+class Terminal:
+    """Runs one program, which inherits no open file and no variable but those in `env`."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        env: Mapping[str, str] | None = None,
+        cwd: str | None = None,
+        columns: int = 100,
+        rows: int = 36,
+    ) -> None:
+        self._screen = pyte.Screen(columns, rows)
+        self._stream = pyte.ByteStream(self._screen)
+        self._cpu_seconds = 0.0
+        with contextlib.ExitStack() as cleanup:
+            # The program's end stays open here too: that is where its unread keys can be seen.
+            self._our_end, self._its_end = os.openpty()
+            cleanup.callback(os.close, self._its_end)
+            cleanup.callback(os.close, self._our_end)
+            termios.tcsetwinsize(self._its_end, (rows, columns))
+            self._child = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _LAUNCHER, *argv],
+                stdin=self._its_end,
+                stdout=self._its_end,
+                stderr=self._its_end,
+                env={**_ENVIRONMENT, **(env or {})},
+                cwd=cwd,
+                start_new_session=True,
+            )
+            self._family = [psutil.Process(self._child.pid)]
+            self._cleanup = cleanup.pop_all()
+
+    @property
+    def exit_status(self) -> int | None:
+        """None while the program runs; negative if a signal ended it."""
+        return self._child.poll()
+
+    def press(self, key: bytes) -> None:
+        """Send one key. Call `settle` before the next, as many programs drop typeahead."""
+        os.write(self._our_end, key)
+
+    def settle(self, seconds: float) -> bool:
+        """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
+        deadline = time.monotonic() + seconds
+        quiet_looks = 0
+        while time.monotonic() < deadline:
+            has_ended = self.exit_status is not None
+            if self._draw():
+                quiet_looks = 0
+            elif has_ended:
+                return True
+            else:
+                quiet_looks = 0 if self._is_busy() else quiet_looks + 1
+            if quiet_looks >= _QUIET_LOOKS and not self._has_new_family():
+                return True
+        return False
+
+    def text(self) -> str:
+        """The screen, without trailing blanks."""
+        rows = ("".join(cell.data for cell in row).rstrip() for row in self._cells())
+        return "\n".join(rows).rstrip()
+
+    def highlights(self, background: str) -> list[str]:
+        """Each stretch of a row that has this background colour, in reading order."""
+        return [
+            "".join(cell.data for cell in cells)
+            for row in self._cells()
+            for colour, cells in groupby(row, lambda cell: cell.fg if cell.reverse else cell.bg)
+            if colour == background
+        ]
+
+    def close(self) -> None:
+        """Kill the program and all that it started. Safe to repeat."""
+        if self._child.returncode is None:  # once it is reaped, the id may be another's
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+        self._cleanup.close()
+        self._child.wait()
+
+    def _cells(self) -> list[list[pyte.screens.Char]]:
+        # Not pyte's own `display`, which is slower and fails on a half-overwritten wide character.
+        screen = self._screen
+        return [[screen.buffer[y][x] for x in range(screen.columns)] for y in range(screen.lines)]
+
+    def _draw(self) -> bool:
+        """Give the program one look's time to write, and say whether it did."""
+        if not select.select([self._our_end], [], [], _LOOK_SECONDS)[0]:
+            return False
+        try:
+            output = os.read(self._our_end, 65536)
+        except OSError:  # the pty was revoked as the program ended
+            return False
+        try:
+            self._stream.feed(output)
+        except Exception as error:  # pyte raises what it likes on a malformed sequence
+            raise GameError(f"The game wrote what no terminal could draw: {error}") from error
+        return bool(output)
+
+    def _is_busy(self) -> bool:
+        # In this order, as a key moves from the queue through the program to the screen.
+        try:
+            return self._has_unread_keys() or self._is_computing() or _is_readable(self._our_end)
+        except (OSError, psutil.Error):  # something has just ended
+            self._has_new_family()
+            return True
+
+    def _has_unread_keys(self) -> bool:
+        _is_readable(self._its_end)  # Linux counts a key in transit only after a poll
+        return any(fcntl.ioctl(self._its_end, termios.FIONREAD, bytes(4)))
+
+    def _is_computing(self) -> bool:
+        if psutil.LINUX:
+            resting = (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+            return any(process.status() not in resting for process in self._family)
+        # macOS calls every live process running, but counts its time finely.
+        before = self._cpu_seconds
+        self._cpu_seconds = sum(sum(process.cpu_times()[:2]) for process in self._family)
+        return self._cpu_seconds != before
+
+    def _has_new_family(self) -> bool:
+        """List the program's children again: a wrapper script sleeps while its child works."""
+        before = set(self._family)
+        with contextlib.suppress(psutil.Error):
+            self._family[1:] = self._family[0].children(recursive=True)
+        return set(self._family) != before
+
+
+def _is_readable(descriptor: int) -> bool:
+    return bool(select.select([descriptor], [], [], 0)[0])

@@ -1,0 +1,221 @@
+"""The terminal driver, against small programs that misbehave in one way each."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import warnings
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from games import GameError
+from games.terminal import _NAMED_KEYS, Terminal, parse_keys
+
+PATIENCE = 60  # only a failing test waits this long
+PRELUDE = """
+import curses, os, sys, time, tty
+tty.setraw(0)
+def say(text): os.write(1, text.encode())
+def key(): return os.read(0, 99)
+def work(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+"""
+
+
+def python(code):
+    return [sys.executable, "-S", "-c", PRELUDE + code]
+
+
+@pytest.fixture
+def opened():
+    with ExitStack() as stack:
+
+        def start(argv, **options):
+            terminal = stack.enter_context(closing(Terminal(argv, **options)))
+            assert terminal.settle(PATIENCE)
+            return terminal
+
+        yield start
+
+
+def typed(terminal, command):
+    for key in parse_keys(command):
+        terminal.press(key)
+        assert terminal.settle(PATIENCE)
+    return terminal.text()
+
+
+def has_ended(process):
+    """Waits for it. An orphan may stay a zombie where nothing reaps, as in a container."""
+    deadline = time.monotonic() + PATIENCE
+    try:
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                process.kill()
+                return False
+            time.sleep(0.01)
+    except psutil.NoSuchProcess:
+        pass
+    return True
+
+
+@pytest.mark.parametrize(
+    ("command", "keys"),
+    [
+        ("", []),
+        ("aB ", [b"a", b"B", b" "]),
+        ("y<enter><ESC><Up>", [b"y", b"\r", b"\x1b", b"\x1b[A"]),
+        ("<<up>>", [b"<", b"\x1b[A", b">"]),
+        ("<no>", [b"<", b"n", b"o", b">"]),
+        ("é🙂", ["é".encode(), "🙂".encode()]),
+        *((f"a{bad}", None) for bad in "\0\x03\x13\x1b\x1c\n\r\t\x7f\x9b\u2028\ud800"),
+    ],
+)
+def test_key_notation(command, keys):
+    assert parse_keys(command) == keys
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from([*_NAMED_KEYS, "<", ">"]) | st.characters()).map("".join))
+def test_any_text_is_refused_or_typed_whole_with_no_stray_control_byte(command):
+    keys = parse_keys(command)
+    assert (keys is None) == (not command.isprintable())
+    if keys is not None:
+        names = {key: name for name, key in _NAMED_KEYS.items()}
+        spelt = "".join(names.get(key) or key.decode() for key in keys)
+        assert spelt.isprintable()
+        assert spelt.replace("<space>", " ") == command.replace("<space>", " ")
+
+
+def test_curses_knows_the_named_keys(opened):
+    code = """
+window = curses.initscr(); window.keypad(True)
+curses.noecho(); curses.nonl(); curses.set_escdelay(10)
+while True: window.addstr(curses.keyname(window.getch()) + b" "); window.refresh()
+"""
+    terminal = opened(python(code), columns=200)
+    screen = typed(terminal, "".join(name for name in _NAMED_KEYS if name != "<space>"))
+    names = "BTAB BACKSPACE DC UP DOWN RIGHT LEFT HOME END PPAGE NPAGE F(1)"
+    assert screen.split() == ["^M", "^[", "^I", *(f"KEY_{name}" for name in names.split())]
+
+
+def test_the_screen_is_what_a_terminal_would_draw(opened):
+    output = r"gone\x1b[2J\x1b[Hone   \x1b[3;3H\x1b[44m two \x1b[0m \x1b[34;7mthree\x1b[0m 日本"
+    terminal = opened(python(f"say('{output}'); key()"))
+    assert terminal.text() == "one\n\n   two  three 日本"
+    assert terminal.highlights("blue") == [" two ", "three"]
+
+
+def test_half_of_a_wide_character_may_be_overwritten(opened):
+    assert opened(python(r"say('日本\rx'); key()")).text() == "x本"
+
+
+def test_a_malformed_sequence_is_a_game_error(opened):
+    with pytest.raises(GameError, match="no terminal could draw"):
+        opened(python(r"say('\x1b[1;2;3;4A'); key()"))
+
+
+def test_the_program_is_told_the_size(opened):
+    terminal = opened(python("say(str(tuple(os.get_terminal_size()))); key()"), columns=50, rows=9)
+    assert terminal.text() == "(50, 9)"
+
+
+def test_silent_work_is_waited_for(opened):
+    terminal = opened(python("key(); say('working '); work(0.3); say('done'); key()"))
+    assert typed(terminal, "x") == "working done"
+
+
+def test_a_key_is_waited_for_until_it_is_read(opened):
+    terminal = opened(python("time.sleep(0.5); say(key().decode()); key()"))
+    assert typed(terminal, "x") == "x"
+
+
+def test_a_wrapper_script_is_looked_through_and_killed_with_its_child(opened):
+    child = python("work(0.2); say(str(os.getpid())); key(); work(0.2); say(' done'); key()")
+    terminal = opened(["/bin/sh", "-c", '"$@"; true', "sh", *child])
+    process = psutil.Process(int(terminal.text()))
+    assert typed(terminal, "x").endswith(" done")
+    terminal.close()
+    assert has_ended(process)
+
+
+def test_without_linux_work_is_told_by_cpu_time(opened, monkeypatch):
+    terminal = opened(python("key(); say('done'); key()"))
+    readings = list(range(50))
+
+    def cpu_times(process):
+        return (readings.pop(0) if readings else 50, 0)
+
+    monkeypatch.setattr(psutil, "LINUX", False)
+    monkeypatch.setattr(psutil.Process, "cpu_times", cpu_times)
+    assert typed(terminal, "x") == "done"
+    assert not readings
+
+
+@pytest.mark.parametrize("forever", ["work(1)", "say('flood')"])
+def test_a_program_that_never_rests_runs_out_of_time(opened, forever):
+    terminal = opened(python(f"key()\nwhile True: {forever}"))
+    terminal.press(b"x")
+    assert not terminal.settle(0.2)
+    assert terminal.exit_status is None
+
+
+def test_the_last_words_and_the_status_are_kept(opened):
+    terminal = opened(python("key(); say('bye'); sys.exit(3)"))
+    assert typed(terminal, "xx") == "bye"
+    assert terminal.exit_status == 3
+    terminal.close()
+    terminal.close()
+
+
+def test_a_file_that_cannot_run_says_why(opened, tmp_path):
+    terminal = opened([str(tmp_path / "absent")], columns=300)
+    assert terminal.text() == f"{tmp_path}/absent: No such file or directory"
+    assert terminal.exit_status == 1
+
+
+def test_nothing_is_inherited_and_nothing_is_left_open(opened, monkeypatch, tmp_path):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test")
+    code = 'say(f\'{os.getenv("ANTHROPIC_API_KEY")} {os.getenv("GIVEN")} {os.getpid()}\'); key()'
+    with (tmp_path / "log").open("w") as log:
+        os.set_inheritable(log.fileno(), True)
+        descriptors = psutil.Process().num_fds()
+        terminal = opened(python(code), env={"GIVEN": "yes"})
+        key, given_value, pid = terminal.text().split()
+        assert (key, given_value) == ("None", "yes")
+        assert psutil.Process(int(pid)).num_fds() == 3
+        terminal.close()
+        assert psutil.Process().num_fds() <= descriptors
+
+
+def test_starting_beside_a_thread_gives_no_warning(opened):
+    done = threading.Event()
+    threading.Thread(target=done.wait, daemon=True).start()
+    with warnings.catch_warnings(record=True, action="always") as seen:
+        opened(python("key()"))
+    done.set()
+    assert [warning for warning in seen if "fork" in str(warning.message)] == []
+
+
+@pytest.mark.parametrize("prefix", [[], ["nohup"]])
+def test_the_program_dies_with_its_killed_parent(prefix):
+    child = python("say(str(os.getpid()))\nwhile True: time.sleep(1)")
+    code = f"""
+from games.terminal import Terminal
+terminal = Terminal({child!r}); terminal.settle({PATIENCE})
+print(terminal.text(), flush=True); input()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    root = Path(__file__).parent.parent
+    with subprocess.Popen([*prefix, sys.executable, "-c", code], cwd=root, **pipes) as parent:
+        process = psutil.Process(int(parent.stdout.readline()))
+        parent.send_signal(signal.SIGKILL)
+    assert has_ended(process)
