@@ -12,7 +12,7 @@ _SCORE_AND_TURNS = re.compile(r"  (-?\d{1,10})/(\d{1,10})$")
 # The stock refusals of Inform's parser, and of Infocom's.
 _NOT_UNDERSTOOD = re.compile(
     r"^\[?(That's not a verb I recogni[sz]e|I didn't understand|I only understood you as far"
-    r"|You can't see any |I beg your pardon|I don't know the word|You used the word"
+    r"|You can't see any |You seem to want to talk|I beg your pardon|I don't know the word|You used the word"
     r"|That sentence isn't one I recognize|There was no verb in that sentence)",
     re.MULTILINE,
 )

@@ -13,10 +13,11 @@ from typing import Any
 
 from games import GameError
 
-_MAX_SECONDS = 120.0  # for one command, or for the start
-_MAX_OUTPUT = 4 * 2**20  # bytes of protocol, likewise
+_START_SECONDS = 120.0
+_TURN_SECONDS = 60.0
+_MAX_OUTPUT = 4 * 2**20  # bytes of protocol in one turn
 _MAX_MEMORY = 2**30
-_CHECK_SECONDS = 0.25  # how often a silent engine's memory is measured
+_CHECK_SECONDS = 0.25  # how often a slow engine's memory is measured
 _EXIT_SECONDS = 5.0
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _PROC = Path("/proc")
@@ -61,12 +62,11 @@ class Engine:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unparsed = ""
         self._stderr = b""
-        self.begin_turn()
+        self._allow(_START_SECONDS)
 
     def begin_turn(self) -> None:
         """Renew the allowance of time and output, which all of a turn's messages share."""
-        self._deadline = time.monotonic() + _MAX_SECONDS
-        self._allowance = _MAX_OUTPUT
+        self._allow(_TURN_SECONDS)
 
     def write(self, event: dict[str, Any]) -> None:
         with suppress(OSError):  # an engine that has gone, or does not listen, shows in `read`
@@ -79,7 +79,8 @@ class Engine:
                 if self._unparsed:
                     raise GameError("the engine stopped in the middle of a message")
                 return None
-            self._receive()
+            self._check_limits()
+            self._receive(_CHECK_SECONDS)
         return message
 
     def failure(self) -> str | None:
@@ -94,8 +95,7 @@ class Engine:
 
     def last_words(self) -> str:
         """The last line on the engine's stderr, as the end of a sentence."""
-        if self._outputs.select(0):
-            self._receive()
+        self._receive(0)
         lines = self._stderr.decode(errors="replace").strip().splitlines()
         return f": {lines[-1][:200]}" if lines else ""
 
@@ -125,26 +125,33 @@ class Engine:
                 return message
         raise GameError(f"the engine did not answer in GlkOte's JSON: {text.splitlines()[0][:200]}")
 
-    def _receive(self) -> None:
-        ready = self._outputs.select(_CHECK_SECONDS)
-        for pipe, _ in ready:
+    def _receive(self, seconds: float) -> None:
+        for pipe, _ in self._outputs.select(seconds):
             chunk = os.read(pipe.fd, 2**16)
-            self._allowance -= len(chunk)
+            self._received += len(chunk)
             if not chunk:
                 self._outputs.unregister(pipe.fileobj)
             elif pipe.fileobj is self._process.stdout:
                 self._unparsed += self._decoder.decode(chunk)
             else:
                 self._stderr = (self._stderr + chunk)[-2000:]
-        if self._allowance < 0:
+
+    def _allow(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._began = self._last_measured = time.monotonic()
+        self._received = 0
+
+    def _check_limits(self) -> None:
+        now = time.monotonic()
+        if now - self._began > self._seconds:
+            raise GameError(f"the engine asked for no input within {self._seconds:g} seconds")
+        if self._received > _MAX_OUTPUT:
             raise GameError(f"the engine printed over {_MAX_OUTPUT // 2**20} MB in one turn")
-        if ready and time.monotonic() < self._deadline:
-            return
-        # Engines hold their text back until they want input, so a flood shows only as memory.
-        if _memory_of_group(self._guard.pid) > _MAX_MEMORY:
-            raise GameError(f"the engine took over {_MAX_MEMORY // 2**20:,} MB of memory")
-        if time.monotonic() >= self._deadline:
-            raise GameError(f"the engine asked for no input within {_MAX_SECONDS:g} seconds")
+        # Engines hold their text back until they want input, so most floods show only as memory.
+        if now - self._last_measured >= _CHECK_SECONDS:
+            self._last_measured = now
+            if _memory_of_group(self._guard.pid) > _MAX_MEMORY:
+                raise GameError(f"the engine took over {_MAX_MEMORY // 2**20:,} MB of memory")
 
 
 def _memory_of_group(group: int) -> int:

@@ -30,13 +30,15 @@ class Page:
     prose: list[str]  # what each text window gained this turn, less the echo of the command
     wants: Literal["line", "char", "file"] | None  # None once the engine has exited
     max_length: int = 0  # of the line that it wants
+    question: str = ""  # the prose of the window that wants it
 
 
 class Display:
     """The windows of one running engine."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, is_voxam: bool) -> None:
         self._engine = engine
+        self._is_voxam = is_voxam
         self._generation = 0
         self._windows: dict[int, _Json] = {}
         self._rows: dict[int, dict[int, str]] = {}
@@ -47,47 +49,46 @@ class Display:
     def open(self) -> Page:
         """Start the story."""
         page = self._exchange({"type": "init", "metrics": _METRICS, "support": ["timer"]})
-        if page is None or page.wants is None:
-            raise GameError("the story ended before it asked for any input")
+        if page.wants is None:
+            last_words = " ".join("".join(self._prose.values()).split())[-200:]
+            raise GameError(f"the story ended before it asked for any input: {last_words!r}")
         return page
 
-    def enter(self, value: str) -> Page | None:
-        """Give the line, key or file name that is wanted. None if the engine ignored it."""
+    def enter(self, value: str) -> Page:
+        """Give the line, key or file name that is wanted."""
         assert self._request
         if self._request["type"] == "file":
             event = {"type": "specialresponse", "response": "fileref_prompt"}
         else:
             event = {"type": self._request["type"], "window": self._request["id"]}
+        self._engine.begin_turn()
         return self._exchange(event | {"value": value})
 
-    def _exchange(self, event: _Json) -> Page | None:
-        self._engine.begin_turn()
+    def _exchange(self, event: _Json) -> Page:
         self._prose = {}
         try:
-            return self._page() if self._converse(event) else None
+            self._converse(event)
+            return self._page()
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise GameError(f"the engine sent a malformed update ({error!r:.200})") from error
 
-    def _converse(self, event: _Json) -> bool:
+    def _converse(self, event: _Json) -> None:
         """Send an event, and take updates until the engine wants input or has exited."""
         update = self._answer_to(event)
         if update is None:
             silent = f"the engine exited without answering{self._engine.last_words()}"
             raise GameError(self._engine.failure() or silent)
-        if update.get("type") == "pass":
-            return False
         echo_in = event["window"] if event["type"] == "line" else None
         while update is not None:
             self._apply(update, echo_in)
             echo_in = None
             if self._request:
-                return True
+                return
             if update.get("exit"):
                 break
             # A story that waits on a timer alone is moved on at once: nobody can type meanwhile.
             update = self._answer_to({"type": "timer"}) if self._timer else self._engine.read()
         self._check_exit()
-        return True
 
     def _answer_to(self, event: _Json) -> _Json | None:
         self._engine.write(event | {"gen": self._generation})
@@ -102,6 +103,8 @@ class Display:
     def _apply(self, update: _Json, echo_in: int | None) -> None:
         if update["type"] == "error":
             raise GameError(f"the engine stopped: {str(update.get('message'))[:200]}")
+        if update["type"] == "pass":  # nothing on the display has changed
+            return
         self._generation = update.get("gen", self._generation)
         if update.get("windows") is not None:
             self._arrange(update["windows"])
@@ -114,7 +117,17 @@ class Display:
                 echoed = window == echo_in and not content.get("clear")
                 self._prose[window] = self._prose.get(window, "") + _prose(content, echoed)
         self._timer = bool(update.get("timer", self._timer))
-        self._request = _request(update)
+        if not self._keeps_request(update):
+            self._request = _request(update)
+
+    def _keeps_request(self, update: _Json) -> bool:
+        """An update that says nothing of input leaves the last request standing, as in a menu."""
+        if "input" in update or any(map(update.get, ("specialinput", "exit", "disable"))):
+            return False
+        if self._request is None or self._request["type"] == "file":
+            return False
+        # emglken says nothing, too, when the story has turned to waiting on a timer alone.
+        return self._is_voxam or not self._timer
 
     def _arrange(self, windows: list[_Json]) -> None:
         """Take the new layout. A grid forgets the rows that no longer fit."""
@@ -137,7 +150,8 @@ class Display:
         prose = [self._prose[key] for key in [*closed, *self._windows] if key in self._prose]
         if self._request is None:
             return Page(status, prose, None)
-        return Page(status, prose, self._request["type"], int(self._request.get("maxlen", 0)))
+        wants, max_length = self._request["type"], int(self._request["maxlen"])
+        return Page(status, prose, wants, max_length, self._prose.get(self._request["id"], ""))
 
 
 def _request(update: _Json) -> _Json | None:
@@ -145,7 +159,7 @@ def _request(update: _Json) -> _Json | None:
     if update.get("exit"):
         return None
     if update.get("specialinput"):
-        return {"type": "file"}
+        return {"type": "file", "id": None, "maxlen": 0}
     listening = {request.get("type"): request for request in update.get("input") or []}
     request: _Json | None = listening.get("line") or listening.get("char")
     return request and {key: request.get(key, 0) for key in ("type", "id", "maxlen")}

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +16,12 @@ from pathlib import Path
 from games import About, GameError, Measures, Reply, SetupError
 from games._meter import Meter
 from games.engine import Engine
-from games.glkote import Display, Page
+from games.glkote import Display
 from games.story import read_story
 
 _HERE = Path(__file__).resolve().parent
 _SHIPPED_STORY = _HERE / "stories" / "icehouse.z5"
+_MAX_LINE = 1000  # characters; most stories take far fewer
 _FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
 _KEYS = {name: name for name in ("up", "down", "left", "right", "escape", "delete", "return")}
 _KEYS |= {"space": " ", "enter": "return", "esc": "escape"}
@@ -39,6 +41,7 @@ class Inform:
         self._story = read_story(path)
         self._default_engine = interpreter is None
         self._command, version = _voxam() if interpreter is None else _interpreter(interpreter)
+        self._is_voxam = version.startswith("voxam")
         self.about = About(
             title=path.name if story else "The Ice House",
             version=version,
@@ -55,7 +58,7 @@ class Inform:
             seed = 2**31 - 1  # to Glulxe, 0 means unseeded
         with self._stopping_on_failure():
             self._engine = self._launch(seed)
-            self._display = Display(self._engine)
+            self._display = Display(self._engine, self._is_voxam)
             self._page = self._display.open()
         self._meter.read(self._page, None)
         return self._screen()
@@ -64,15 +67,15 @@ class Inform:
         if self._engine is None:
             raise GameError("the story is not running")
         typed = self._typed(command)
-        with self._stopping_on_failure():
-            page = None if typed is None else self._display.enter(typed)
-        if page is None:
+        if typed is None:
             self._meter.skip()
             return Reply("", notice="not_typed")
+        with self._stopping_on_failure():
+            page = self._display.enter(typed)
         line = typed if self._page.wants == "line" else None
         self._page = page
         self._meter.read(page, line)
-        game_over = page.wants is None or _asks_closing_question(page, line or "")
+        game_over = page.wants is None or _is_closing_question(page.question, line or "")
         if game_over:
             self._stop()
         return Reply(self._screen(), game_over)
@@ -116,23 +119,24 @@ class Inform:
 
     def _typed(self, command: str) -> str | None:
         """What a keyboard would deliver to the prompt that is up, or None to type nothing."""
-        line = _CONTROLS.sub(" ", command.strip("\r\n"))
+        line = self._readable(_CONTROLS.sub(" ", command.strip("\r\n")))
         if self._page.wants == "file":
             name = re.split(r"[/\\]", line.strip())[-1].lower()
             return re.sub(r"[^\w-]", "_", name)[:50] or "default"
         if self._page.wants == "char":
             named = _KEYS.get(line.strip().lower().removeprefix("<").removesuffix(">"))
-            return named or self._readable((line.strip() or line)[:1]) or "return"
+            return named or (line.strip() or line)[:1] or "return"
         if line.lstrip().startswith("/"):
             return None  # Bocfel would take it as its own: /undo, /debug, /notes
-        return self._readable(line[: self._page.max_length or 255])
+        return line[: min(self._page.max_length or _MAX_LINE, _MAX_LINE)]
 
     def _readable(self, text: str) -> str:
-        """As at any interpreter, a character that the story cannot hold becomes a question mark."""
-        alphabet = self._story.alphabet
-        if alphabet is None:
-            return text.encode(errors="replace").decode()
-        return "".join(c if c in alphabet and c.lower() in alphabet else "?" for c in text)
+        """A character that the engine cannot take loses its accent, or becomes a question mark."""
+        if self._story.is_zcode and self._is_voxam:
+            # Anything but ASCII stops voxam once an Inform story splits the line into words.
+            bare = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+            return "".join(bare).encode("ascii", "replace").decode()
+        return text.encode("utf-8", "replace").decode()
 
     def _screen(self) -> str:
         dialog = _FILE_PROMPT if self._page.wants == "file" else ""
@@ -141,20 +145,15 @@ class Inform:
         return screen.replace(str(self._folder), ".")  # it differs from run to run
 
 
-def _asks_closing_question(page: Page, line: str) -> bool:
-    """Whether the story ends on its offer to restart, restore or quit."""
-    return not _offers_ending(line) and any(map(_ends_on_offer, page.prose))
-
-
-def _ends_on_offer(prose: str) -> bool:
-    last_paragraph = re.split(r"\n\s*\n", prose.rstrip("> \n"))[-1]
-    if not _offers_ending(last_paragraph):
+def _is_closing_question(prose: str, line: str) -> bool:
+    """Whether the prose ends on the story's offer to restart, restore or quit."""
+    last_paragraph = re.split(r"\n *\n", prose.rstrip("> \n"))[-1].lower()
+    if not _offers_ending(last_paragraph) or _offers_ending(line):  # the story may be quoting
         return False
-    # Help lists the same three words, but with SAVE, or as a statement set off from the prompt.
-    if re.search(r"(?<!\ba )\bsave\b", last_paragraph, re.IGNORECASE):
-        return False
-    set_off = re.search(r"[^:\s]\s*\n\s*\n\s*>\s*$", prose[-200:])
-    return "?" in last_paragraph or "***" in prose or not set_off
+    # Help lists the same three words, but it has no banner, asks nothing, and mentions SAVE.
+    asks = re.search(r"\?|:$|please", last_paragraph)
+    mentions_save = re.search(r"(?<!\ba )\bsave\b", last_paragraph)
+    return "***" in prose or bool(asks and not mentions_save)
 
 
 def _offers_ending(text: str) -> bool:

@@ -8,9 +8,6 @@ from games import SetupError
 
 _MAX_BYTES = 256 * 2**20
 _NOT_A_STORY = "is not a Z-code or Glulx story"
-_ASCII = "".join(map(chr, range(32, 127)))
-# What Z-code can read beyond ASCII, unless the story brings its own table.
-_Z_ACCENTS = "äöüÄÖÜß»«ëïÿËÏáéíóúýÁÉÍÓÚÝàèìòùÀÈÌÒÙâêîôûÂÊÎÔÛåÅøØãñõÃÑÕæÆçÇþðÞÐ£œŒ¡¿"
 # GONEAR, a verb of Inform's debug builds alone, as each kind of dictionary spells it. The banner
 # would tell too, but many stories hold their banner back.
 _GONEAR = (
@@ -27,7 +24,7 @@ class Story:
 
     data: bytes
     suffix: str  # the usual one for this content, since engines go by the name
-    alphabet: str | None  # the characters that it can be sent; None means any
+    is_zcode: bool
     debug_build: bool
 
 
@@ -62,9 +59,9 @@ def _recognise(data: bytes) -> Story:
     debug_build = any(spelling in code for spelling in _GONEAR)
     if code.startswith(b"Glul"):
         _require(code, max(36, _number(code, 12, 4)))
-        return Story(data, ".gblorb" if in_blorb else ".ulx", None, debug_build)
+        return Story(data, ".gblorb" if in_blorb else ".ulx", False, debug_build)
     _check_zcode(code)
-    return Story(data, ".zblorb" if in_blorb else f".z{code[0]}", _z_alphabet(code), debug_build)
+    return Story(data, ".zblorb" if in_blorb else f".z{code[0]}", True, debug_build)
 
 
 def _unwrap(blorb: bytes) -> bytes:
@@ -91,15 +88,6 @@ def _check_zcode(code: bytes) -> None:
     unit = 2 if version <= 3 else 4 if version <= 5 else 8
     # The oldest stories state no length.
     _require(code, max(_number(code, 26, 2) * unit, static, dictionary, first_instruction))
-
-
-def _z_alphabet(code: bytes) -> str:
-    extension = _number(code, 54, 2) if code[0] >= 5 else 0
-    table = _number(code, extension + 6, 2) if extension and _number(code, extension, 2) >= 3 else 0
-    if not table:
-        return _ASCII + _Z_ACCENTS
-    entries = range(_number(code, table, 1))
-    return _ASCII + "".join(chr(_number(code, table + 1 + 2 * n, 2)) for n in entries)
 
 
 def _require(data: bytes, size: int) -> None:

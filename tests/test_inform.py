@@ -1,0 +1,367 @@
+"""The Inform adapter on the real default engine, with the shipped story and a probe story."""
+
+import hashlib
+import importlib.util
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from games import GameError, Reply, SetupError, engine
+from games.inform import Inform
+from games.story import read_story
+
+ROOT = Path(__file__).parent.parent
+SHIPPED = ROOT / "games/stories/icehouse.z5"
+PROBE = ROOT / "tests/inform/probe.inf"
+WIN = ["", "take lantern", "n", "take tongs", "n", "take ice", "s", "s", "give ice to cook"]
+DEATH = ["", "n", "n"]
+
+
+def compile_story(source, target, *switches):
+    library = "+include_path=/usr/share/inform6/library"
+    subprocess.run(["inform6", "-w", "-~S", library, *switches, source, target], check=True)
+    return target
+
+
+def blorb(*chunks):
+    """A Blorb whose index names its first chunk as the story."""
+    index = struct.pack(">I4sII", 1, b"Exec", 0, 36)
+    body = b"".join(
+        struct.pack(">4sI", kind, len(data)) + data + b"\0" * (len(data) % 2)
+        for kind, data in [(b"RIdx", index), *chunks]
+    )
+    return b"FORM" + struct.pack(">I", len(body) + 4) + b"IFRS" + body
+
+
+@pytest.fixture(scope="module")
+def probes(tmp_path_factory):
+    """The probe story in each format. No name gives the format away."""
+    folder = tmp_path_factory.mktemp("probes")
+    switches = {"z3": "-v3", "z4": "-v4", "z5": "-v5", "z8": "-v8", "ulx": "-G"}
+    built = {kind: compile_story(PROBE, folder / f"{kind}.dat", v) for kind, v in switches.items()}
+    for kind, inner, chunk in [("zblorb", "z5", b"ZCOD"), ("gblorb", "ulx", b"GLUL")]:
+        built[kind] = folder / f"{kind}.dat"
+        built[kind].write_bytes(blorb((chunk, built[inner].read_bytes())))
+    return built
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """Where scratch folders are made, deep enough that a stray `../..` would stay in view."""
+    folder = tmp_path / "a" / "b"
+    folder.mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.fixture
+def started(scratch):
+    games = []
+
+    def start(story=None, seed=1):
+        games.append(Inform(story))
+        games[-1].start(seed)
+        return games[-1]
+
+    yield start
+    for game in games:
+        game.close()
+
+
+def play(game, commands):
+    return [game.send(command) for command in commands]
+
+
+def prose(reply):
+    return reply.screen.split("\n\n", 1)[1].removesuffix("\n\n>")
+
+
+def test_the_shipped_story_is_won(started):
+    game = started()
+    assert game.measure().score is None  # the title page has no status line
+    trace = [(game.send(command), game.measure()) for command in WIN]
+    assert [reply.game_over for reply, _ in trace] == [False] * 8 + [True]
+    assert [measures.score for _, measures in trace] == [0, 2, 2, 2, 2, 5, 5, 5, 10]
+    assert [measures.place for _, measures in trace[1:5]] == [
+        "Kitchen",
+        "Yard",
+        "Yard",
+        "Ice House",
+    ]
+    assert "*** You have won ***" in trace[-1][0].screen
+
+
+def test_a_death_ends_the_life_and_the_story_starts_afresh(started):
+    game = started()
+    opening = game.start(1)
+    assert opening.endswith("[Press any key.]")
+    last = play(game, DEATH)[-1]
+    assert last.game_over
+    assert "*** You have died ***" in last.screen
+    with pytest.raises(GameError, match="not running"):
+        game.send("undo")
+    assert game.start(2) == opening
+
+
+def test_the_build_is_that_of_the_source(started, tmp_path):
+    def screens(story):
+        replies = play(started(story), ["", "x cook", "ask cook about ice", *WIN[1:]])
+        lines = "\n".join(reply.screen for reply in replies).splitlines()
+        return [line for line in lines if "Serial number" not in line]  # it names the compiler
+
+    rebuilt = compile_story(SHIPPED.with_suffix(".inf"), tmp_path / "rebuilt.z5", "-v5")
+    assert screens(rebuilt) == screens(None)
+
+
+def test_about_names_the_story_and_the_engine(probes):
+    about = Inform().about
+    assert (about.title, about.seeded) == ("The Ice House", True)
+    assert about.version.startswith("voxam 2.")
+    assert about.sha256 == hashlib.sha256(SHIPPED.read_bytes()).hexdigest()
+    assert Inform(probes["z3"]).about.title == "z3.dat"
+
+
+@pytest.mark.parametrize("kind", ["z3", "z4", "z5", "z8", "zblorb", "ulx", "gblorb"])
+def test_each_format_is_told_by_content_and_plays(started, probes, kind):
+    assert read_story(probes[kind]).suffix == f".{kind}"
+    game = started(probes[kind])
+    reply = game.send("earn")
+    assert " ".join(reply.screen.splitlines()[0].split()) == "Cell Score: 8 Moves: 1"
+    assert prose(reply) == "Earned."  # and no echo
+    assert (game.measure().score, game.measure().place) == (8, "Cell")
+    goodbye = game.send("quit")
+    assert (prose(goodbye), goodbye.game_over) == ("Goodbye.", True)
+
+
+@pytest.mark.parametrize("kind", ["z5", "ulx"])
+def test_a_menu_is_worked_by_keys(started, probes, kind):
+    game = started(probes[kind])
+    assert game.send("menu").screen == "Pick one\n* Apples\nPears"
+    assert game.measure().score is None
+    assert game.send("<down>").screen == "Pick one\nApples\n* Pears"
+    assert game.send("z") == Reply("Pick one\nApples\n* Pears")  # a key that changes nothing
+    keys = play(game, ["xyz", " ", "SPACE", "<", "/"])
+    assert [prose(reply) for reply in keys] == [f"Key {code}." for code in (120, 32, 32, 60, 47)]
+    reply = game.send("")
+    assert prose(reply) == "Picked 1."
+    assert "Apples" not in reply.screen
+    assert game.measure().score == 7
+
+
+def test_timers_run_at_once_and_text_windows_stay_apart(started, probes):
+    game = started(probes["ulx"])
+    assert prose(game.send("timer")) == "Tick 1.\nTick 2.\nTick 3."
+    reply = game.send("window")
+    assert prose(reply) == "Before, and after.\n\n>\n\nNeed to restart, restore or quit?"
+    assert not reply.game_over
+
+
+@pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+def test_one_command_is_one_line(started, probes, kind):
+    game = started(probes[kind])
+    assert prose(game.send("a\r\nquit\n")) == "Heard [a quit]"
+    assert prose(game.send("x" * 5000 + " quit")) == f"Heard [{'x' * 40}]"
+    last = game.send("")
+    assert prose(last) == "Nothing."
+    assert "Moves: 3" in last.screen
+
+
+def test_what_zcode_cannot_hold_is_typed_plainly(started, probes):
+    assert prose(started(probes["z5"]).send("à 😀\ud800")) == "Heard [a ??]"
+
+
+def test_any_text_gets_an_answer(started):
+    game = started()
+    game.send("")
+
+    @settings(max_examples=30, derandomize=True, deadline=None, database=None)
+    @given(st.text(st.characters(), max_size=200))
+    def check(text):
+        reply = game.send(f"zzz {text}")
+        assert reply.screen.encode().endswith(b"\n\n>")
+        assert (reply.game_over, game.measure().understood) == (False, False)
+
+    check()
+
+
+def test_an_engines_own_commands_are_not_typed(started, probes):
+    game = started(probes["z5"])
+    game.send("earn")
+    for command in ["/undo", "  /debug", "\n/notes"]:
+        assert game.send(command) == Reply("", notice="not_typed")
+    assert (game.measure().score, game.measure().understood) == (8, None)
+    assert "Moves: 2" in game.send("a/b").screen
+
+
+@pytest.mark.parametrize("kind", ["z5", "ulx"])
+def test_a_seed_repeats(started, probes, kind):
+    game = started(probes[kind])
+
+    def dice(seed):
+        game.start(seed)
+        return game.send("numbers").screen
+
+    first = [dice(seed) for seed in (0, 1, 2**31 - 1)]
+    assert len(set(first)) == 3
+    assert dice(0) == first[0]
+
+
+@pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind):
+    game = started(probes[kind])
+    assert prose(play(game, ["earn", "save"])[-1]) == "File name:"
+    assert prose(game.send("mine")) == "Done."
+    game.start(2)
+    play(game, ["restore", "Mine"])
+    assert game.measure().score == 8
+    game.close()
+    assert list(scratch.iterdir()) == []
+    game.start(3)
+    assert prose(play(game, ["restore", "mine"])[-1]) == "Failed."
+
+
+@pytest.mark.parametrize("kind", ["z5", "ulx"])
+def test_no_file_name_leaves_the_scratch_folder(started, probes, scratch, tmp_path, kind):
+    game = started(probes[kind])
+    names = ["../../out", str(tmp_path / "out"), "..", "", "~", "a\0b", "x" * 999, f"story.{kind}"]
+    for name in names:
+        assert prose(play(game, ["save", name])[-1]) == "Done."
+    (folder,) = scratch.iterdir()
+    assert {path.parent for path in tmp_path.rglob("*") if path.is_file()} == {folder}
+    assert (folder / f"story.{kind}").read_bytes() == probes[kind].read_bytes()
+
+
+def test_script_writes_in_the_scratch_folder(started, scratch):
+    game = started()
+    replies = play(game, ["", "script", "take lantern", "unscript", "quit", "y"])
+    assert "Start of a transcript" in replies[1].screen
+    assert replies[-1].game_over
+    (transcript,) = scratch.glob("*/story.scr")
+    assert "Taken." in transcript.read_text()
+
+
+def test_cheats_are_flagged_in_a_debug_build_alone(started, tmp_path):
+    debug = compile_story(SHIPPED.with_suffix(".inf"), tmp_path / "debug.z5", "-v5", "-D")
+    commands = ["", "purloin ice", "x tree", "look. TREE", "look"]
+    for story, flagged in [(debug, [1, 3]), (None, [])]:
+        game = started(story)
+        flags = [game.send(command) and game.measure().flags for command in commands]
+        assert flags == [("debug_verb",) if n in flagged else () for n in range(len(commands))]
+
+
+@pytest.mark.parametrize("switches", [["-v3"], ["-v8"], ["-G"], ["-G", "$DICT_CHAR_SIZE=4"]])
+def test_a_debug_build_is_known_by_its_dictionary(tmp_path, switches):
+    assert read_story(compile_story(PROBE, tmp_path / "a.dat", *switches, "$#CHEATS")).debug_build
+    assert not read_story(compile_story(PROBE, tmp_path / "b.dat", *switches)).debug_build
+
+
+def test_understood_is_what_the_screen_shows(started):
+    game = started()
+    commands = ["", "frobnicate", "take moon", "take lantern", "version"]
+    verdicts = [game.send(command) and game.measure().understood for command in commands]
+    assert verdicts == [None, False, False, True, None]
+
+
+@pytest.mark.parametrize("kind", ["z5", "ulx"])
+def test_a_crash_is_an_error_and_no_game_over(started, probes, kind):
+    with pytest.raises(GameError, match=rf"{kind}.dat: .*zero.*--interpreter"):
+        started(probes[kind]).send("crash")
+
+
+def test_an_endless_loop_meets_the_time_limit(started, probes, monkeypatch):
+    monkeypatch.setattr(engine, "_TURN_SECONDS", 0.3)
+    with pytest.raises(GameError, match=r"no input within 0\.3 seconds"):
+        started(probes["z5"]).send("loop")
+
+
+def test_a_story_that_the_engine_refuses_points_to_another(started, probes, tmp_path):
+    data = bytearray(probes["ulx"].read_bytes())
+    data[4:8] = b"\0\x09\0\0"  # a version of Glulx that does not exist
+    (tmp_path / "future.ulx").write_bytes(data)
+    with pytest.raises(GameError, match=r"future\.ulx: .*version.*--interpreter"):
+        started(tmp_path / "future.ulx")
+
+
+def test_bad_files_are_refused_by_name_and_cause(probes, tmp_path):
+    whole = {kind: path.read_bytes() for kind, path in probes.items()}
+    contents = [
+        (b"", "is empty"),
+        (b"<!DOCTYPE html>" * 20, "is not a Z-code or Glulx story"),
+        (b"\5" + bytes(999), "is not a Z-code or Glulx story"),
+        (b"PK\3\4" + bytes(99), "is an archive"),
+        (blorb((b"PNG ", b"odd")), "holds no Z-code or Glulx story"),
+        (blorb((b"ZCOD", whole["z5"][:900])), "is truncated"),
+        *[(data[:size], "is truncated") for data in whole.values() for size in (20, -600)],
+    ]
+    path = tmp_path / "bad.z5"
+    for data, cause in contents:
+        path.write_bytes(data)
+        with pytest.raises(SetupError, match=rf"bad\.z5 .*{cause}"):
+            Inform(path)
+
+
+def test_what_is_no_ordinary_file_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with (tmp_path / "huge").open("wb") as sparse:
+        sparse.truncate(2**28 + 1)
+    causes = {
+        "gone": "No such file",
+        "": "is a folder",
+        "pipe": "not an ordinary",
+        "huge": "256 MB",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(SetupError, match=cause):
+            Inform(tmp_path / name)
+
+
+@settings(derandomize=True, database=None, suppress_health_check=list(HealthCheck), deadline=None)
+@given(data=st.data())
+def test_a_damaged_header_is_read_or_refused_by_name(probes, tmp_path, data):
+    story = bytearray(probes[data.draw(st.sampled_from(sorted(probes)))].read_bytes())
+    for at, value in data.draw(st.dictionaries(st.integers(0, 80), st.integers(0, 255))).items():
+        story[at] = value
+    path = tmp_path / "damaged"
+    path.write_bytes(story[: data.draw(st.none() | st.integers(0, len(story)))])
+    try:
+        assert read_story(path).data == path.read_bytes()
+    except SetupError as error:
+        assert str(error).startswith(f"{path} is ")
+
+
+def test_python_3_11_is_refused_unless_another_engine_is_named(monkeypatch):
+    monkeypatch.setattr(sys, "version_info", (3, 11, 9))
+    with pytest.raises(SetupError, match=r"Python 3\.12 or newer"):
+        Inform()
+    assert Inform(interpreter="sh {story}").about.version == "sh"
+
+
+def test_a_missing_engine_names_the_extra(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(SetupError, match="`inform` extra"):
+        Inform()
+
+
+def test_the_adapter_does_not_import_the_engine():
+    check = "import sys, games.inform; games.inform.Inform(); print('voxam' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT) == b"False\n"
+
+
+def test_the_command_line_plays_on_through_a_death(run):
+    result = run("--game", "inform", "--seed", 0, script=DEATH + WIN)
+    assert (result.status, result.end["reason"]) == (0, "script_end")
+    endings = [(turn["life"], turn["score"]) for turn in result.turns if turn["game_over"]]
+    assert endings == [(1, 0), (2, 10)]
+
+
+def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
+    result = run("--game-path", probes["ulx"], script=["earn", "crash", "earn"])
+    assert (result.status, result.end["reason"]) == (1, "game_error")
+    assert [turn["game_over"] for turn in result.turns] == [False]

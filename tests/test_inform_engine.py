@@ -1,0 +1,336 @@
+"""The Inform adapter against a stand-in engine: other engines' habits, and every way to fail."""
+
+import json
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from games import GameError, SetupError, engine
+from games._meter import Meter
+from games.glkote import Display, Page
+from games.inform import Inform, _is_closing_question
+
+ROOT = Path(__file__).parent.parent
+STAND_IN = ROOT / "tests/inform/engine.py"
+HELLO = "prompt('Hello')"
+REPEAT = "prompt(json.dumps(event))"
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+def update(text, **fields):
+    paragraphs = [{"content": [{"style": "normal", "text": text}]}]
+    return {"type": "update", "content": [{"id": 1, "text": paragraphs}], **fields}
+
+
+def command_for(plan, folder):
+    (folder / "plan.json").write_text(json.dumps(plan))
+    return (
+        shlex.join([sys.executable, str(STAND_IN), str(folder / "plan.json")]) + " {story} {seed}"
+    )
+
+
+@pytest.fixture
+def planned(tmp_path):
+    """A game whose engine gives these answers, the first to `start`."""
+    games = []
+
+    def make(*plan):
+        games.append(Inform(interpreter=command_for(plan, tmp_path)))
+        return games[-1]
+
+    yield make
+    for game in games:
+        game.close()
+
+
+def still_running(pids):
+    """Those that have not died, given time to. A zombie has died: it only awaits its parent."""
+    for _ in range(200):
+        alive = []
+        for pid in pids:
+            with suppress(psutil.NoSuchProcess):
+                if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                    alive.append(psutil.Process(pid))
+        if not alive:
+            break
+        psutil.wait_procs(alive, timeout=0.1)
+    for process in alive:
+        process.kill()
+    return alive
+
+
+def test_the_engine_inherits_no_secret_and_gets_a_fresh_home(planned, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-secret")
+    monkeypatch.setenv("OTHER_TOKEN", "secret")
+    look = "prompt(json.dumps([dict(os.environ), os.listdir(os.environ['HOME'])]))"
+    game = planned(look + "; open(os.environ['HOME'] + '/autosave', 'w')", HELLO)
+    for life in range(2):
+        screen = game.start(life)
+        game.send("")
+        assert "secret" not in screen
+        assert json.loads(screen)[1] == []
+
+
+def test_the_scratch_path_reaches_no_screen_and_seed_0_is_a_seed(planned):
+    game = planned("prompt(' '.join(sys.argv[2:]))")
+    assert game.start(5) == "./story.z5 5"
+    assert game.start(0) == "./story.z5 2147483647"
+
+
+def test_paths_in_the_command_are_the_callers(tmp_path, monkeypatch):
+    command_for([HELLO], tmp_path)
+    wrapper = tmp_path / "my engine"
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, str(STAND_IN)])} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    game = Inform(interpreter="'./my engine' plan.json {story}")
+    assert (game.about.version, game.about.seeded) == ("my engine", False)
+    assert game.start(1) == "Hello"
+    game.close()
+
+
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("", "needs a program and {story}"),
+        ("sh", "needs a program and {story}"),
+        ("sh '{story}", "No closing quotation"),
+        ("no-such-engine {story}", "names no-such-engine"),
+    ],
+)
+def test_a_bad_interpreter_is_refused(template, cause):
+    with pytest.raises(SetupError, match=cause):
+        Inform(interpreter=template)
+
+
+def test_a_program_that_cannot_run_leaves_nothing_behind(tmp_path):
+    (tmp_path / "junk").write_bytes(b"\0junk")
+    (tmp_path / "junk").chmod(0o755)
+    before = psutil.Process().children()
+    game = Inform(interpreter=f"{shlex.quote(str(tmp_path / 'junk'))} {{story}}")
+    with pytest.raises(GameError, match="Exec format error"):
+        game.start(1)
+    assert psutil.Process().children() == before
+    game.close()
+
+
+def test_an_update_may_come_in_pieces_and_over_many_lines(planned):
+    whole = json.dumps(update("café }", input=[{"id": 1, "type": "char"}]), indent=1)
+    data = whole.replace("\\u00e9", "é").encode()
+    game = planned(HELLO, f"for byte in {data!r}: os.write(1, bytes([byte])); time.sleep(0.001)")
+    game.start(1)
+    assert game.send("").screen == "café }"
+
+
+def test_only_the_echo_is_dropped_and_no_surrogate_gets_through(planned):
+    echo = {"append": True, "content": [{"style": "input", "text": "look"}]}
+    rest = {"content": [{"style": "input", "text": "Typed \ud800"}, {"special": "image"}]}
+    wanted = [{"id": 1, "type": "line"}]
+    game = planned(HELLO, update("", content=[{"id": 1, "text": [echo, rest]}], input=wanted))
+    game.start(1)
+    assert game.send("look").screen == "Typed \ufffd"
+
+
+def test_silence_about_input_under_a_timer_means_that_none_is_wanted(planned):
+    game = planned(HELLO, update("Wait.", timer=500), REPEAT)
+    game.start(1)
+    assert game.send("").screen == 'Wait.\n{"type": "timer", "gen": 1}'
+
+
+@pytest.mark.parametrize("farewell", [{"exit": True}, {"disable": True}, {"input": []}])
+def test_each_engines_way_of_exiting_is_a_game_over(planned, farewell):
+    game = planned(HELLO, update("Bye.", **farewell))
+    game.start(1)
+    reply = game.send("quit")
+    assert (reply.screen, reply.game_over) == ("Bye.", True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ({"type": "error", "message": "bad opcode"}, "bad opcode"),
+        (update("Fatal error: divide by zero", disable=True), "divide by zero"),
+        (update("Glulxe fatal error: Stack overflow", exit=True), "Stack overflow"),
+        (f"say({update('Bye.', exit=True)}); sys.exit(3)", "status 3"),
+        ("sys.exit('out of cheese')", "status 1: out of cheese"),
+        ("os.kill(os.getpid(), 9)", "signal 9"),
+        ("sys.exit(0)", "without answering"),
+        ("print('Segmentation fault', flush=True); time.sleep(99)", "JSON: Segmentation fault"),
+        ("print('{oops}', flush=True); time.sleep(99)", "JSON: {oops}"),
+        ("""print('{"type": "upd', end='')""", "middle of a message"),
+        ({"type": "update", "content": [7]}, "malformed"),
+        ("""print('{"a":' * 99999, flush=True)""", "malformed"),
+        ("""print('{"a": "', end='')\nwhile True: print('x' * 9999, end='')""", "over 4 MB"),
+        ("while True: print('x' * 9999, file=sys.stderr)", "over 4 MB"),
+        (f"while True: say({update('x' * 9999, timer=1)})", "over 4 MB"),
+    ],
+)
+def test_a_failing_engine_is_an_error_and_is_stopped(planned, answer, cause):
+    game = planned("prompt(str(os.getpid()))", answer)
+    pid = int(game.start(1))
+    with pytest.raises(GameError, match=cause):
+        game.send("look")
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_story_that_ends_before_any_input_is_an_error(planned):
+    with pytest.raises(GameError, match=r"before it asked for any input: 'Needs graphics\.'"):
+        planned(update("Needs graphics.", exit=True)).start(1)
+
+
+def test_an_engine_that_never_starts_meets_the_time_limit(planned, monkeypatch):
+    monkeypatch.setattr(engine, "_START_SECONDS", 0.2)
+    with pytest.raises(GameError, match=r"no input within 0\.2 seconds"):
+        planned("time.sleep(99)").start(1)
+
+
+@pytest.mark.parametrize("proc", ["/proc", "/no-proc-as-on-macos"])
+def test_a_silent_flood_meets_the_memory_limit(planned, monkeypatch, proc):
+    game = planned(HELLO, "time.sleep(0.6); prompt('Fits')", "a = b'x' * 2**27; time.sleep(99)")
+    monkeypatch.setattr(engine, "_MAX_MEMORY", 100 * 2**20)
+    monkeypatch.setattr(engine, "_PROC", Path(proc))
+    game.start(1)
+    assert game.send("").screen == "Fits"
+    with pytest.raises(GameError, match="over 100 MB of memory"):
+        game.send("")
+
+
+WITH_CHILD = "child = os.fork() or time.sleep(99); prompt(f'{os.getpid()} {child}'); time.sleep(99)"
+
+
+def test_close_stops_the_engine_and_its_children(planned):
+    game = planned(WITH_CHILD)
+    pids = [int(pid) for pid in game.start(1).split()]
+    game.close()
+    game.close()
+    assert still_running(pids) == []
+
+
+def test_no_engine_outlives_a_harness_that_is_killed(tmp_path):
+    program = (
+        "import sys, tempfile; from games.inform import Inform; tempfile.tempdir = sys.argv[2];"
+        "game = Inform(interpreter=sys.argv[1]); print(game.start(1), flush=True); game.send('')"
+    )
+    command = [sys.executable, "-c", program, command_for([WITH_CHILD], tmp_path), tmp_path]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as harness:
+        pids = [int(pid) for pid in harness.stdout.readline().split()]
+        harness.kill()
+    assert len(pids) == 2
+    assert still_running(pids) == []
+
+
+class _OneAnswer:
+    """As much of an engine as a display needs, with no process."""
+
+    def __init__(self, answer):
+        self.answers = [answer]
+
+    def read(self):
+        return self.answers.pop() if self.answers else None
+
+    def write(self, event):
+        pass
+
+    def failure(self):
+        return None
+
+
+_FIELDS = "type id windows content lines line text style input gridheight maxlen timer top"
+_VALUES = st.recursive(
+    st.none() | st.integers(-1, 2) | st.sampled_from(["grid", "buffer", "line", "input", "\ud800"]),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(_FIELDS.split()), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@seeded
+@given(st.sampled_from(["windows", "content", "input", "type", "gen"]), _VALUES)
+def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
+    answer = update("Hello", input=[{"id": 1, "type": "line"}]) | {field: value}
+    try:
+        page = Display(_OneAnswer(answer), is_voxam=False).open()
+    except GameError as error:
+        assert str(error).startswith(("the engine sent a malformed", "the story ended"))
+    else:
+        assert page.wants == "line"
+        assert "\ud800" not in "".join(page.status + page.prose)
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_ending"),
+    [
+        ("Ouch.\n\nWould you like to RESTART, RESTORE a saved game, QUIT or UNDO?\n> ", True),
+        ("Start over, or stop?\n(Type RESTART, RESTORE, or QUIT):\n>", True),
+        ("Do you want to restart, restore a save, or quit?\n\n>", True),
+        ("The end.\n\nPlease type RESTART, RESTORE or QUIT.\n>", True),
+        ("*** Fin ***\n\n[RESTART, RESTORE your last save, or QUIT.]\n\n>", True),
+        ("*** You have died ***\n\nBut you are given another chance.\n\n>", False),
+        ("You can RESTART, RESTORE or QUIT at any time.\n\n>", False),
+        ("Stuck? Try HINT, SAVE, RESTORE, RESTART or QUIT.\n\n>", False),
+        ("Restart, restore or quit?\n\nOnly joking.\n\n>", False),
+        ("Is it quite restored, or restarted?\n>", False),
+    ],
+)
+def test_the_closing_question_is_told_from_help(prose, is_ending):
+    assert _is_closing_question(prose, "look") is is_ending
+
+
+def test_a_story_that_quotes_the_player_has_not_ended():
+    assert not _is_closing_question("'Restart restore quit'?\n>", "say restart restore quit")
+
+
+def scores(*rows):
+    meter = Meter(debug_build=False)
+    return [meter.read(Page([row], [], "line"), "") or meter.measures.score for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["Hall   Score: 36   Moves: 0", "Hall   Score: -5   Moves: 1"], [36, -5]),
+        (["Hall       0/1", "Hall       4/2", "Help"], [0, 4, None]),
+        (["", "Hall   Score: 36"], [None, 36]),
+        (["Prologue", "Hall   Score: 0", "Hall   Score: 5"], [None, 0, 5]),
+        (["Prologue", "Hall   Score: 50", "Hall   Score: 55"], [None, None, None]),
+        (["Hall / 1 / 0", "Hall / 2 / 2"], [None, None]),
+        (["Hall       0/0", "Hall       0/1"], [None, None]),
+        (["Hall   Time: 9:00 am"], [None]),
+        (["High Score: 90"], [None]),
+        (["High Score: 90    Score: 3"], [3]),
+        (["Score: 1,500"], [None]),
+        (["Score: 1    Score: 2"], [None]),
+    ],
+)
+def test_a_score_is_reported_only_when_certain(rows, expected):
+    assert scores(*rows) == expected
+
+
+@seeded
+@given(st.text("abc 0123456789/:-", max_size=30), st.integers(-32768, 32767), st.integers(0, 9999))
+def test_a_labelled_score_is_read_whatever_the_place_is_called(place, score, moves):
+    assert scores(f" {place}  Score: {score}  Moves: {moves}") == [score]
+
+
+def test_a_title_in_the_status_line_is_no_place():
+    meter = Meter(debug_build=False)
+    meter.read(Page(["Day one    Score: 0"], ["Hall\nIt is day one."], "line"), None)
+    assert meter.measures.place is None
+    meter.read(Page(["Hall / 1 / 0"], ["Hall (on the chair)"], "line"), None)
+    assert meter.measures.place == "Hall"
+
+
+def test_the_state_dump_of_a_generated_game_is_flagged():
+    meter = Meter(debug_build=False)
+    meter.read(Page([], ["-=STATE START=-"], "line"), "print_state")
+    assert meter.measures.flags == ("debug_verb",)
+    meter.read(Page([], ["\nThat's not a verb I recognise."], "line"), "print_state")
+    assert meter.measures.flags == ()
