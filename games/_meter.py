@@ -9,11 +9,12 @@ from games.glkote import Page
 # Not "High Score: 9", "Score: 1,000" or "Score: 2.5".
 _LABELLED_SCORE = re.compile(r"(?<![a-z] )\bscore: *(-?\d{1,10})(?![.,]?\d)", re.IGNORECASE)
 _SCORE_AND_TURNS = re.compile(r"  (-?\d{1,10})/(\d{1,10})$")
+_CLOSING_SCORE = re.compile(r"you scored (-?\d{1,10}) out of|score is (-?\d{1,10}) \(total", re.I)
 # The stock refusals of Inform's parser, and of Infocom's.
 _NOT_UNDERSTOOD = re.compile(
     r"^\[?(That's not a verb I recogni[sz]e|I didn't understand|I only understood you as far"
-    r"|You can't see any |You seem to want to talk|I beg your pardon|I don't know the word|You used the word"
-    r"|That sentence isn't one I recognize|There was no verb in that sentence)",
+    r"|You can't see any |You seem to want to talk|I beg your pardon|I don't know the word"
+    r"|You used the word|That sentence isn't one I recognize|There was no verb in that sentence)",
     re.MULTILINE,
 )
 _DEBUG_VERBS = """
@@ -38,12 +39,12 @@ class Meter:
         self._in_play = False  # a status line has been up at a prompt for a command
         self._score_format: re.Pattern[str] | None = None
 
-    def read(self, page: Page, line: str | None) -> None:
+    def read(self, page: Page, line: str | None, game_over: bool = False) -> None:
         """Take in a page, and the line that led to it, if it was a line."""
         prose = "\n".join(page.prose)
         understood = self._understood(page, prose) if line is not None else None
         self.measures = Measures(
-            score=self._score(page),
+            score=self._closing_score(page, prose) if game_over else self._score(page),
             place=self._place(page, prose),
             understood=understood,
             flags=("debug_verb",) if line and self._cheats(line, prose) else (),
@@ -64,6 +65,14 @@ class Meter:
         self._score_format = self._score_format or self._learn_score_format(page.status)
         self._in_play |= page.wants == "line" and any(page.status)
         return _only_number(self._score_format, page.status) if self._score_format else None
+
+    def _closing_score(self, page: Page, prose: str) -> int | None:
+        """Inform 7 does not redraw the status line at the end, so it lacks the last points."""
+        in_status = self._score(page)
+        if self._score_format and (stated := _CLOSING_SCORE.findall(prose)):
+            return int("".join(stated[-1]))
+        may_be_stale = page.status == self._status and re.search(r"score|point", prose, re.I)
+        return None if may_be_stale else in_status
 
     def _learn_score_format(self, status: list[str]) -> re.Pattern[str] | None:
         labelled = _only_number(_LABELLED_SCORE, status)

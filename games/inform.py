@@ -74,8 +74,8 @@ class Inform:
             page = self._display.enter(typed)
         line = typed if self._page.wants == "line" else None
         self._page = page
-        self._meter.read(page, line)
         game_over = page.wants is None or _is_closing_question(page.question, line or "")
+        self._meter.read(page, line, game_over)
         if game_over:
             self._stop()
         return Reply(self._screen(), game_over)

@@ -314,6 +314,23 @@ def test_a_score_is_reported_only_when_certain(rows, expected):
     assert scores(*rows) == expected
 
 
+@pytest.mark.parametrize(
+    ("row", "closing", "expected"),
+    [
+        ("Hall    0/1", "*** The End ***\n\nYou scored 1 out of a possible 1, in 4 turns.", 1),
+        ("Hall  Score: 5", "Your score is -5 (total of 350 points), in 9 moves.", -5),
+        ("Hall  Score: 5", "You win, with a last ten points.", None),
+        ("Hall  Score: 5", "Goodbye.", 5),
+        ("Hall / 1 / 0", "You scored 18 out of a possible 20.", None),  # it would pass for a start
+    ],
+)
+def test_the_closing_score_overrules_a_status_line_that_was_not_redrawn(row, closing, expected):
+    meter = Meter(debug_build=False)
+    meter.read(Page([row], [], "line"), None)
+    meter.read(Page([row], [closing], "line"), "win", game_over=True)
+    assert meter.measures.score == expected
+
+
 @seeded
 @given(st.text("abc 0123456789/:-", max_size=30), st.integers(-32768, 32767), st.integers(0, 9999))
 def test_a_labelled_score_is_read_whatever_the_place_is_called(place, score, moves):
