@@ -37,7 +37,11 @@ _ENDINGS = {
     "interrupted": "the run was interrupted",
 }
 _NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
-_PLAYERS = {"script": "a script", "human": "a person", "demo": "a scripted stand-in, not a model"}
+_PLAYERS = {
+    "script": "a script",
+    "human": "a person (Ctrl-D ends the run)",
+    "demo": "a scripted stand-in, not a model",
+}
 _WIDEST = 100  # longer lines of prose are hard to read
 # Control codes, marks that reorder or break a line, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

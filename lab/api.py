@@ -84,21 +84,22 @@ class Api:
     def seat(self, role: str, model: str, effort: str | None) -> Json:
         """How to ask this model, from what the Models API says of it."""
         info = self._look_up(model, role)
-        can: Any = (info and info.to_dict(warnings=False).get("capabilities")) or {}
+        can = _field(info, "capabilities", dict) or {}
+        can = can if "thinking" in can else {}  # another server's idea of capabilities
         if effort and can and not _supports(can, "effort", effort):
             raise SetupError(f"{model} has no effort level '{effort}'. Leave out --effort.")
         options = _player_options(can) if role == "player" else _friend_options(can)
         if effort:
             options["output_config"] = {"effort": effort}
-        if most := info and info.max_tokens:
+        if most := _field(info, "max_tokens", int):
             options["max_tokens"] = min(options["max_tokens"], most)
         options |= {"model": model, "cache_control": {"type": "ephemeral"}}
-        window = (info and info.max_input_tokens) or _USUAL_WINDOW
+        window = _field(info, "max_input_tokens", int) or _USUAL_WINDOW
         return {"options": options, "window": window, "guessed": not can}
 
-    def _look_up(self, model: str, role: str) -> ModelInfo | None:
+    def _look_up(self, model: str, role: str) -> Json:
         if self.unreachable:
-            return None
+            return {}
         try:
             info = self._retry(
                 "lookup",
@@ -117,8 +118,8 @@ class Api:
         except _FAULTS:
             pass  # many servers have no Models API
         else:
-            return info if isinstance(info, ModelInfo) else None
-        return None
+            return info.to_dict(warnings=False) if isinstance(info, ModelInfo) else {}
+        return {}
 
     def send(self, role: str, seat: Json, request: Json) -> Json:
         """One whole reply. A failure is a reply too, whose `error` names an ending."""
@@ -198,6 +199,11 @@ class Api:
             if secret and len(secret) > 4:  # a server may quote the key; "none" is no secret
                 said = said.replace(secret, "[key]")
         return " ".join(said.split())[:400]
+
+
+def _field(info: Json, name: str, kind: type[_T]) -> _T | None:
+    value = info.get(name)
+    return value if isinstance(value, kind) else None
 
 
 def _supports(capabilities: Any, *path: str) -> bool:

@@ -71,6 +71,9 @@ def _check_seats(rig: Rig, settings: Json) -> None:
         seat = settings["seats"][role]
         if named != (seat and seat["options"]["model"]):
             raise rig.mismatch(f"the {role}'s requests did not go to the model that is named")
+    seat, effort = settings["seats"]["player"], settings["effort"]
+    if seat and seat["options"].get("output_config") != (effort and {"effort": effort}):
+        raise rig.mismatch("the player's requests did not ask for the effort that is named")
     if bool(settings["model"]) != (settings["player"] in ("model", "demo")):
         raise rig.mismatch("the run names a model that did not play, or plays with none")
 

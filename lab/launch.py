@@ -36,7 +36,8 @@ def launch(flags: Json, home: Path, prog: str) -> int:
         from .selftest import selftest
 
         _allow_only(flags, {"selftest", "game", "log_dir", *_GAME_FLAGS}, "--selftest")
-        return selftest(_open_game(flags) if flags.keys() & {"game", *_GAME_FLAGS} else None)
+        chosen = {_game_name(flags): partial(_open_game, flags)}
+        return selftest(chosen if flags.keys() & {"game", *_GAME_FLAGS} else {})
     if "demo" in flags:
         _allow_only(flags, {"demo", "turns", "label", "log_dir"}, "--demo")
         return _demo(flags)

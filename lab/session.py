@@ -133,7 +133,11 @@ class Session:
             return input().removesuffix("\r")
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (it gives `input` line editing)
-        command = input("> ")
+        try:
+            command = input("> ")
+        except (EOFError, KeyboardInterrupt):
+            print()
+            raise
         print("\x1b[A\x1b[2K", end="", flush=True)  # the show draws the command itself
         return command
 

@@ -22,7 +22,8 @@ _CHANGEABLE: Json = {
     "friend_model": _TEXT,
     "seats": {"player": _SEAT, "friend": _SEAT},
 }
-_MEASURES = {"score": _COUNT, "place": _TEXT, "deaths": _COUNT, "understood": (bool, None)}
+_MEASURES: Json = {"score": _COUNT, "place": _TEXT, "deaths": _COUNT, "understood": (bool, None)}
+_MEASURES |= {"flags": [str], "counts": dict}
 _NOTICES = ("restarted", "nothing_printed", "no_move", "not_typed", "busy")
 _BLOCK = (
     {"type": "text", "text": str},
@@ -66,7 +67,7 @@ _RECORDS: dict[str, Json] = {
     "turn": {
         **_MEASURES,
         **{"turn": int, "life": int, "command": str, "screen": str, "thinking": str},
-        **{"aside": _TEXT, "notice": _TEXT, "game_over": bool, "flags": [str], "spent": _AMOUNT},
+        **{"aside": _TEXT, "notice": _TEXT, "game_over": bool, "spent": _AMOUNT},
     },
     "resume": {"turn": int, "settings": _CHANGEABLE},
     "fork": {"turn": int, "settings": _CHANGEABLE},

@@ -1,0 +1,153 @@
+"""What one log shows. None stands for whatever the game cannot tell."""
+
+import importlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import groupby, pairwise
+
+from agents import Json
+from harness import Tally
+
+from ..audit import notes
+from ..logs import Log
+from ..session import resume_command
+
+_CUT_OFF = ("api_error", "game_error", "interrupted", None)
+_NEW_WORLD_EACH_LIFE = ("cdda", "survival")
+_LONGEST_CYCLE, _SHORTEST_LOOP = 4, 6
+_SETTINGS = (
+    "label", "game", "about", "seed", "player", "model", "effort", "friend_model", "blind", "goal",
+    "forget", "restart",
+)  # fmt: skip
+
+
+def of_run(log: Log, prog: str) -> Json:
+    settings, turns = log.settings, log.of("turn")
+    tally, gains = Tally(), []
+    for record in log.records:
+        tally.add(record)
+        if record["type"] == "turn":
+            gains.append(tally.gain)
+    ending = log.end and log.end["reason"]
+    lives = _lives(log)
+    deaths = [life["deaths"] for life in lives if life["deaths"] is not None]
+    understood = [turn["understood"] for turn in turns if turn["understood"] is not None]
+    return {
+        "log": str(log.path),
+        **{name: settings[name] for name in _SETTINGS},
+        "notes": notes(log),
+        "ending": ending,
+        "resume": resume_command(prog, log.path, settings) if ending in _CUT_OFF else None,
+        "turn_limit": settings["turns"],
+        **{name: getattr(tally, name) for name in ("turns", "lives", "gain", "best_score")},
+        "start_score": tally.start_score,
+        "final_score": tally.score,
+        "places": _places(log.of("life", "turn"), settings["game"] in _NEW_WORLD_EACH_LIFE),
+        "deaths": sum(deaths) if deaths else None,
+        "scores": [turn["score"] for turn in turns],
+        "gains": gains,
+        **_reciting(log),
+        "by_life": lives,
+        "heeded": _heeded(turns),
+        "not_understood": understood.count(False) if understood else None,
+        "loops": _loops(turns),
+        "cost": tally.cost,
+        "usage": {role: asdict(bill) for role, bill in tally.bills.items()},
+    }
+
+
+def _places(records: list[Json], new_worlds: bool) -> int | None:
+    seen = {(r["life"] if new_worlds else 0, r["place"]) for r in records if r["place"]}
+    return len(seen) or None
+
+
+def _has(text: str, *phrases: str) -> bool:
+    """Whether any phrase stands in the text as whole words, in any case and across line ends."""
+    choices = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
+    return bool(re.search(rf"(?<!\w)(?:{choices})(?!\w)", text, re.IGNORECASE))
+
+
+def _reciting(log: Log) -> Json:
+    try:
+        adapter = vars(importlib.import_module(f"games.{log.records[0]['game']}"))
+    except ModuleNotFoundError:
+        adapter = {}
+    secrets = [
+        *_first_uses(log, adapter.get("SECRET_WORDS", {}), ("command", "aside")),
+        *_first_uses(log, adapter.get("SECRET_WHEN_TYPED", {}), ("command",)),
+    ]
+    names = {name: [name] for name in adapter.get("TELLING_NAMES", ())}
+    secrets.sort(key=lambda use: use["turn"])
+    return {
+        "foreknowledge": secrets if "SECRET_WORDS" in adapter else None,
+        "telling_names": list(_first_uses(log, names, ("thinking", "aside"))) if names else None,
+    }
+
+
+def _first_uses(log: Log, words: dict[str, list[str]], fields: tuple[str, ...]) -> Iterator[Json]:
+    """Each word's first use in one of these fields, if no screen had shown it by then."""
+    unused, shown = dict(words), set[str]()
+    for record in log.of("life", "turn"):
+        if record["type"] == "life" and log.records[0]["forget"]:
+            shown.clear()  # neither model has those screens any more
+        for field in ("thinking", "command", "screen", "aside"):  # the order within a turn
+            if not record.get(field) or field not in (*fields, "screen"):
+                continue
+            for word in [w for w in unused if w not in shown and _has(record[field], *words[w])]:
+                if field == "screen":
+                    shown.add(word)
+                else:
+                    del unused[word]
+                    source = "friend" if field == "aside" else "player"
+                    yield {"word": word, "turn": record["turn"], "source": source}
+
+
+def _lives(log: Log) -> list[Json]:
+    lives = []
+    for life, records in groupby(log.of("life", "turn"), key=lambda record: record["life"]):
+        tally, gains, turns = Tally(), [], []
+        for record in records:
+            tally.add(record)
+            if record["type"] == "turn":
+                gains.append(tally.gain)
+                turns.append(record)
+        if turns:
+            deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
+            lives.append(
+                {
+                    "life": life,
+                    "first_turn": turns[0]["turn"],
+                    "turns": len(turns),
+                    "gains": gains,
+                    "deaths": max(deaths, default=None),
+                    "counts": turns[-1]["counts"],
+                    "cut_short": not tally.game_over,
+                }
+            )
+    return lives
+
+
+def _heeded(turns: list[Json]) -> Json | None:
+    """How many asides held the command that came next in the same life."""
+    pairs = [(a, b) for a, b in pairwise(turns) if a["aside"] and a["life"] == b["life"]]
+    hits = sum(bool(b["command"].strip()) and _has(a["aside"], b["command"]) for a, b in pairs)
+    return {"next_command": hits, "asides": len(pairs)} if pairs else None
+
+
+def _loops(turns: list[Json]) -> list[Json]:
+    """Stretches in which a short cycle of commands goes round three times and changes nothing."""
+    steps = [
+        (t["life"], t["command"].strip().lower(), t["place"] or t["screen"], t["score"])
+        for t in turns
+    ]
+    looping = [False] * len(steps)
+    for cycle in range(1, _LONGEST_CYCLE + 1):
+        streak, needed = 0, max(3 * cycle, _SHORTEST_LOOP)
+        for at in range(cycle, len(steps)):
+            streak = streak + 1 if steps[at] == steps[at - cycle] else 0
+            if streak + cycle >= needed:
+                looping[at + 1 - needed : at + 1] = [True] * needed
+    stretches = groupby(zip(looping, turns, strict=True), key=lambda pair: pair[0])
+    numbers = [[turn["turn"] for _, turn in stretch] for is_loop, stretch in stretches if is_loop]
+    return [{"first_turn": loop[0], "last_turn": loop[-1]} for loop in numbers]

@@ -1,0 +1,194 @@
+"""Audit and replay, and logs that have been doctored or damaged."""
+
+import copy
+import json
+import shutil
+import sys
+
+import pytest
+from conftest import DEATH, ROOT, read_records, write_records
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from lab import logs
+from lab.standin import text
+
+SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"
+
+
+@pytest.fixture
+def log(tmp_path):
+    return shutil.copyfile(SAMPLE, tmp_path / "turns-0.jsonl")
+
+
+def find(records, kind, turn=None, role=None):
+    return [r for r in records if r["type"] == kind and (turn, role) in sought(r)][-1]
+
+
+def sought(record):
+    return [(None, None), (record.get("turn"), record.get("role"))]
+
+
+def sent(records, turn, role):
+    return find(records, "call", turn, role)["sent"][-1]["content"]
+
+
+def drop(records, unwanted):
+    records[:] = [record for record in records if not unwanted(record)]
+
+
+DOCTORING = {
+    "screen": (3, lambda r: find(r, "turn", 3).update(screen="YOU WIN.")),
+    "opening screen": (6, lambda r: find(r, "life").update(screen="HINT: XYZZY")),
+    "score": (4, lambda r: find(r, "turn", 4).update(score=350)),
+    "game over": (5, lambda r: find(r, "turn", 5).update(game_over=False)),
+    "command": (2, lambda r: find(r, "turn", 2).update(command="in")),
+    "the model's call": (
+        2, lambda r: find(r, "call", 2, "player")["reply"]["content"][-1]["input"].update(command="in"),
+    ),
+    "thinking": (2, lambda r: find(r, "turn", 2).update(thinking="I have never seen this.")),
+    "aside": (2, lambda r: find(r, "turn", 2).update(aside="Nothing to add.")),
+    "a hint to the player": (3, lambda r: sent(r, 3, "player")[0]["content"].append(text("Hint"))),
+    "thinking to the friend": (3, lambda r: sent(r, 3, "friend").append(text("It thinks..."))),
+    "history cut": (4, lambda r: find(r, "call", 4, "player").update(forgot=2)),
+    "a stray field": (4, lambda r: find(r, "call", 4, "player").update(system="Hint")),
+    "a turn removed": (3, lambda r: r.remove(find(r, "turn", 3))),
+    "a turn and its calls removed": (3, lambda r: drop(r, lambda x: x.get("turn") == 3)),
+    "the last turn removed": (8, lambda r: drop(r, lambda x: x.get("turn") == 8)),
+    "a turn repeated": (3, lambda r: r.insert(r.index(t := find(r, "turn", 2)), t)),
+    "turns after the end": (7, lambda r: r.remove(find(r, "resume"))),
+    "the ending removed": (9, lambda r: r.pop()),
+    "the ending changed": (9, lambda r: r[-1].update(reason="game_over")),
+    "the gain": (9, lambda r: r[-1].update(gain=99)),
+    "the seed": (1, lambda r: r[0].update(seed=3)),
+    "the player's prompt": (1, lambda r: r[0]["prompts"].update(player="Say xyzzy.")),
+    "the friend's prompt": (1, lambda r: r[0]["prompts"].update(friend="Give hints.")),
+    "the tool": (1, lambda r: r[0]["prompts"]["tool"].update(description="Try xyzzy.")),
+    "a notice": (1, lambda r: r[0]["prompts"]["notices"].update(busy="Try xyzzy.")),
+    "a goal called blind": (
+        1, lambda r: r[0].update(goal="Win.") or r[0]["prompts"].update(player=r[0]["prompts"]["player"] + "\nWin."),
+    ),
+    "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
+    "an effort named": (1, lambda r: r[0].update(effort="low")),
+    "forget claimed": (6, lambda r: r[0].update(forget=True)),
+    "the friend dropped on resume": (
+        7, lambda r: find(r, "resume")["settings"]["seats"].update(friend=None),
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", DOCTORING)
+def test_doctoring_is_caught_at_its_turn(run, log, kind):
+    turn, doctor = DOCTORING[kind]
+    records = read_records(log)
+    doctor(records)
+    write_records(log, records)
+    result = run("audit", log)
+    assert (result.status, result.out.split(":")[0]) == (1, f"FAILED at turn {turn}")
+
+
+def test_a_script_is_noted_and_cannot_pass_for_a_model(run):
+    result = run("--goal", "Win.", script=DEATH)
+    audit = run("audit", result.transcript)
+    assert audit.status == 0
+    assert "note: no model played" in audit.out and "note: not blind" in audit.out
+    first, *rest = result.records
+    seats = {"player": read_records(SAMPLE)[0]["seats"]["player"], "friend": None}
+    posing = {"player": "model", "model": seats["player"]["options"]["model"], "seats": seats}
+    write_records(result.log, [first | posing, *rest])
+    assert "the player's reply is missing" in run("audit", result.log).out
+
+
+def test_a_story_is_checked_against_its_hash(run, tmp_path):
+    story = shutil.copy(next((ROOT / "games" / "stories").glob("*.z5")), tmp_path / "mine.z5")
+    log = run("--game-path", "mine.z5", script=["", "look"]).log
+    assert run("audit", log).status == 0
+    moved = story.rename(tmp_path / "moved.z5")
+    assert "--game-path" in run("audit", log).err
+    assert run("audit", log, "--game-path", moved).status == 0
+    moved.write_bytes(moved.read_bytes() + bytes(4))
+    result = run("audit", log, "--game-path", moved)
+    assert (result.status, "hash" in result.err) == (1, True)
+
+
+def test_a_game_that_does_not_replay_is_never_passed(run):
+    walk = [f"go {way}" for way in ("north", "east", "north", "east")]
+    folder = ["--game-path", ROOT / "games"]
+    log = run("--game", "survival", *folder, script=walk).log
+    result = run("audit", log, *folder)
+    assert (result.status, "cannot be replayed exactly" in result.out) == (1, True)
+
+
+def test_the_sample_of_format_1_opens_whole(run, log, server):
+    assert run("audit", log).out.startswith("PASSED: turns 8, lives 2")
+    assert run("replay", log).out.count(" · score ") == 8
+    assert json.loads(run("report", log, "--json").out)["runs"][0]["turns"] == 8
+    assert run("--fork", log, "--at-turn", 8, "--turns", 9).end["turns"] == 9
+
+
+def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch):
+    naps = []
+    monkeypatch.setattr("time.sleep", naps.append)
+    monkeypatch.setitem(sys.modules, "games.cave", None)
+    out = run("replay", log, "--from", 3, "--to", 4, "--pace", 2).out
+    assert [n for n in range(1, 9) if f"turn {n} ·" in out] == [3, 4]
+    assert ("summary" in out, sum(naps)) == (False, 4)
+    assert run("replay", log, "--from", 9).status == 2
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda lines: [], "line 1: this is not a log"),
+        (lambda lines: [b"\x89PNG\r\n"], "line 1: this is not a log"),
+        (lambda lines: lines[1:], "line 1: this is not a log"),
+        (lambda lines: [lines[0].replace(b'"format": 1', b'"format": 2')], "line 1: .*upgrade"),
+        (lambda lines: [*lines[:4], lines[4][:50], *lines[5:]], "line 5: the log is damaged"),
+        (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
+        (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),
+        (lambda lines: [*lines[:2], *lines], "line 3: a second run"),
+        (lambda lines: [lines[0].replace(b"max_tokens", b"extra_body")], "line 1: .*option"),
+        (lambda lines: [lines[0].replace(b'"cave"', b'"terminal"')], "line 1: .*'game'"),
+    ],
+)
+def test_a_bad_file_gets_a_message_with_the_line(run, log, damage, cause):
+    log.write_bytes(b"".join(damage(log.read_bytes().splitlines(keepends=True))))
+    with pytest.raises(logs.LogError, match=cause) as raised:
+        logs.read(log)
+    for command, status in {"audit": 1, "replay": 2, "report": 2, "--resume": 2}.items():
+        result = run(command, log)
+        assert (result.status, str(raised.value) in result.err) == (status, True)
+
+
+def places(value):
+    """Every container and key in a JSON value."""
+    keys = (
+        range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
+    )
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+ODD = [None, True, -1, 0, 10**30, 0.5, float("nan"), "", "\x1b[2J\ud800", [], [[]], {}, "remove"]
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.randoms(use_true_random=True))
+def test_no_value_in_a_log_trips_a_reader(run, log, dice):
+    records = read_records(SAMPLE)
+    holder, key = dice.choice(list(places(dice.choice([records[0], *records]))))
+    if (odd := copy.deepcopy(dice.choice(ODD))) == "remove":
+        del holder[key]
+    else:
+        holder[key] = odd
+    write_records(log, records)
+    for command in (["audit"], ["replay"], ["report", "--html", "page.html"]):
+        result = run(*command, log)
+        assert (
+            result.err == ""
+            or ", line " in result.err
+            or result.status == 2
+            or "hash" in result.err
+        )
+        assert "\x1b" not in result.out + result.err

@@ -1,0 +1,62 @@
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from games.cave import Cave
+
+
+def started(*commands):
+    cave = Cave()
+    cave.start(2)
+    for command in commands:
+        cave.send(command)
+    return cave
+
+
+def test_a_line_is_read_as_the_games_own_prompt_reads_it():
+    plain = started("no").send("enter building")
+    assert started("No!").send("  ENTER,\nBuilding. 🙂") == plain
+    assert "WELL HOUSE" in plain.screen
+
+
+def test_the_score_starts_at_36_and_instructions_cost_5():
+    assert [started(*c).measure().score for c in ([], ["eh"], ["no"], ["yes"])] == [36, 36, 36, 31]
+
+
+def test_measuring_changes_nothing():
+    measured, untouched = started(), started()
+    for command in ["no", "in", "xyzzy", "blah", "w", "yes", "blah", "out"]:
+        measured.measure()
+        assert measured.send(command) == untouched.send(command)
+
+
+def test_a_revival_is_part_of_the_same_life():
+    cave = started("no", "in", "xyzzy")
+    assert [cave.send(command).game_over for command in ("west", "yes")] == [False, False]
+    assert cave.measure().deaths == 1
+
+
+def test_saving_answers_as_the_game_does_and_touches_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cave = started("no", "in")
+    for command in ("save foo", "save ../" + "x" * 5000, "pause lamp"):
+        assert cave.send(command).screen == "GAME SAVED\n"
+    assert "REFUSE TO OVERWRITE" in cave.send("save foo").screen
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_fault_in_the_package_is_flagged_and_survived(monkeypatch):
+    cave = started("no")
+    monkeypatch.setattr("adventure.game.Game.i_hours", lambda *args: 1 / 0)
+    assert (cave.send("hours").screen, cave.measure().flags) == ("", ("game_fault",))
+    assert "WELL HOUSE" in cave.send("in").screen
+    assert cave.measure().flags == ()
+
+
+@settings(max_examples=40)
+@given(st.text())
+@example("x" * 5000)
+def test_any_command_is_answered_unless_it_has_no_word(command):
+    cave = started("no")
+    has_word = any(char.isalnum() or char == "_" for char in command)
+    assert bool(cave.send(command).screen) == has_word
+    assert cave.measure().flags == ()

@@ -1,0 +1,178 @@
+"""Flags, files, signals and the other things that a user brings."""
+
+import io
+import os
+import re
+import resource
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from conftest import KEY, newest_log, read_records, spawn
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab import files
+from lab.standin import move, replies_in
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--turns 0", "from 1 to"),
+        ("--turns many", "'many'"),
+        ("--max-cost nan", "'nan'"),
+        ("--seed -1", "from 0 to"),
+        ("--solo --friend-model x", "not allowed with"),
+        ("--human --script x", "not allowed with"),
+        ("--human --effort low", "--effort is for a model"),
+        ("--script absent.txt", "absent.txt: No such file"),
+        ("--script .", "Is a directory"),
+        ("--human --game cave --game-path x", "takes no --game-path"),
+        ("--human --game survival --interpreter x", "is for Inform"),
+        ("--human --log-dir /dev/null/logs", "Choose another --log-dir"),
+        ("--demo --model x", "--model does not go with --demo"),
+        ("--fork x", "go together"),
+        ("--resume absent.jsonl", "does not exist"),
+        ("report", "does not exist"),
+    ],
+)
+def test_a_mistake_exits_2_in_one_line_before_any_log(run, flags, cause):
+    result = run(*flags.split())
+    assert (result.status, result.log, result.err.count("\n")) == (2, None, 1)
+    assert cause in result.err
+
+
+def test_with_no_key_it_says_what_works_without_one(run, monkeypatch, tmp_path):
+    (tmp_path / ".env").write_text(f"ANTHROPIC_API_KEY={KEY}\n")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "")  # set, so it wins over the file
+    result = run()
+    assert (result.status, result.log) == (2, None)
+    assert all(word in result.err for word in (".env", "--demo", "--human", "--script"))
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        ("ANTHROPIC_API_KEY={}\r\n", "utf-8-sig"),
+        ("# mine\r\nANTHROPIC_API_KEY={}\r\n", "utf-16"),
+        ('export ANTHROPIC_API_KEY="{}"', "utf-8"),
+        ("  ANTHROPIC_API_KEY = '{} '  # mine\n", "utf-8"),
+    ],
+)
+def test_env_files_as_people_save_them(run, server, monkeypatch, tmp_path, line, encoding):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    (tmp_path / ".env").write_bytes(line.format(KEY).encode(encoding))
+    handle, seen = server.handle, set()
+    server.handle = lambda request: seen.add(request.headers["authorization"]) or handle(request)
+    assert (run("--turns", 1).status, seen) == (0, {f"Bearer {KEY}"})
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (f"\n\n{KEY}\n", "line 3: expected NAME=value"),
+        (f'ANTHROPIC_API_KEY="{KEY}\n', "line 1: expected NAME=value"),
+        (f"ANTHROPIC_API_KEY=“{KEY}”\n", "curly quote"),
+    ],
+)
+def test_a_broken_env_file_is_named_but_never_quoted(run, tmp_path, content, cause):
+    (tmp_path / ".env").write_text(content)
+    result = run()
+    assert result.status == 2
+    assert cause in result.err and KEY not in result.err
+
+
+@given(
+    st.lists(
+        st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n\ufeff\ufffd")), min_size=1
+    ),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_script_reads_back_however_it_was_saved(tmp_path_factory, lines, newline, encoding):
+    path = tmp_path_factory.getbasetemp() / "script.txt"
+    path.write_bytes("".join(line + newline for line in lines).encode(encoding))
+    assert files.read_script(path) == lines
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "is empty"), (b"no\ncaf\xe9\n", "line 2"), ("no".encode("utf-16-le"), "not UTF-8")],
+)
+def test_a_script_that_cannot_be_read_says_why(run, tmp_path, data, cause):
+    (tmp_path / "s.txt").write_bytes(data)
+    result = run("--script", "s.txt")
+    assert (result.status, cause in result.err) == (2, True)
+
+
+def test_a_person_plays_until_the_end_of_input_and_can_resume(run, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\r\n\n"))
+    assert run("--human").end["reason"] == "script_end"
+    monkeypatch.setattr("sys.stdin", io.StringIO("in"))
+    result = run("--resume", newest_log(tmp_path))
+    assert [turn["command"] for turn in result.turns] == ["no", "", "in"]
+    assert run("audit", result.log).status == 0
+
+
+def test_the_demo_is_labelled_and_logged_only_on_request(run):
+    result = run("--demo")
+    assert (result.status, result.log) == (0, None)
+    assert all(words in result.out for words in ("not a model", "game over", "life 2"))
+    assert run("--demo", "--log-dir", "here").records[0]["player"] == "demo"
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_ends_the_run_with_a_summary(run, server, tmp_path, number, status):
+    waiting, done = threading.Event(), threading.Event()
+
+    def player(request):
+        if replies_in(request) == 2:
+            waiting.set()
+            done.wait(60)
+        return move("no")
+
+    server.player = player
+    process = spawn(tmp_path)
+    assert waiting.wait(60)
+    log = newest_log(tmp_path)
+    assert sum(record["type"] == "turn" for record in read_records(log)) == 2
+    second = run("--resume", log)
+    assert (second.status, "another process is writing" in second.err) == (2, True)
+    process.send_signal(number)
+    out, err = process.communicate()
+    done.set()
+    assert (process.returncode, err, second.end["reason"]) == (status, "", "interrupted")
+    assert "turns 2, lives 1" in out and "--resume" in out
+    assert run("audit", log).status == 0
+
+
+def test_a_full_disk_stops_the_run_and_loses_nothing(run, tmp_path):
+    (tmp_path / "s.txt").write_text("no\n" + "look\n" * 99)
+    _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+    limited = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9000, {most}))"
+    code = f"{limited}; from lab.cli import main; main(['--script', 's.txt'])"
+    done = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "could not write" in done.stderr and "Traceback" not in done.stderr
+    assert "--resume" in done.stdout
+    resumed = run("--resume", newest_log(tmp_path))
+    assert (len(resumed.turns), run("audit", resumed.log).status) == (100, 0)
+
+
+def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
+    (tmp_path / "s.txt").write_text("no\n" + "look\n" * 900)
+    process = spawn(tmp_path, "--script", "s.txt", "--turns", 900)
+    process.stdout.readline()
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 141)
+    assert read_records(newest_log(tmp_path))[-1]["reason"] == "interrupted"
+
+
+def test_help_imports_nothing_heavy(tmp_path):
+    timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    out, imported = spawn(tmp_path, "--help", env=timed).communicate()
+    assert "--turns" in out and "argparse" in imported
+    assert not re.search(r"\b(anthropic|rich|scipy|genai_prices)\b", imported)

@@ -1,0 +1,252 @@
+"""The main job, from the command line through the real SDK to the stand-in."""
+
+import ast
+import json
+import re
+from importlib.resources import files
+
+import pytest
+from conftest import DEATH, KEY, ROOT
+
+from lab.standin import Model, error, move, playing, replies_in, text
+
+PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
+
+
+def asked(server, model=PLAYER):
+    return [request for request in server.requests if request["model"] == model]
+
+
+def last_result(request):
+    return [block["text"] for block in request["messages"][-1]["content"][0]["content"]]
+
+
+def in_turn(*replies):
+    """A speaker that gives these replies first, and then answers `no` for ever."""
+    queue = list(replies)
+    return lambda request: queue.pop(0) if queue else move("no")
+
+
+def test_the_recorded_playthrough_scores_350_and_is_nearly_all_cache_reads(run, server):
+    recording = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
+    steps = re.findall(r"^>>> (\w+(?:\(\w+\))?)\n((?:(?!>>>).*\n)*)", recording, re.MULTILINE)
+    server.player = playing([" ".join(re.findall(r"\w+", command)) for command, _ in steps])
+    result = run("--seed", 2, "--turns", 400, "--no-restart")
+    screens = [screen.replace("<BLANKLINE>", "").rstrip() for _, screen in steps]
+    assert [turn["screen"].rstrip() for turn in result.turns] == screens
+    assert (result.status, result.end["reason"]) == (0, "game_over")
+    assert (result.end["score"], result.end["gain"]) == (350, 314)
+    usage = [call["reply"]["usage"] for call in result.of("call", role="player")[:200]]
+    read = sum(u.get("cache_read_input_tokens", 0) for u in usage)
+    assert read >= 0.98 * sum(n for u in usage for k, n in u.items() if "input" in k)
+
+
+def test_the_aside_is_a_second_block_and_a_restart_keeps_all(run, server):
+    result = run("--seed", 2, "--turns", 6)
+    requests, turns = asked(server), result.turns
+    aside = "[Your friend says] A stand-in's aside."
+    assert last_result(requests[1]) == [turns[0]["screen"], aside]
+    opening = "WELCOME TO ADVENTURE!!  WOULD YOU LIKE INSTRUCTIONS?\n\n"
+    again = "[The game has started again.]"
+    assert last_result(requests[5]) == [turns[4]["screen"], aside, again, opening]
+    assert len(requests[5]["messages"]) == 11
+    assert [(t["life"], t["game_over"]) for t in turns[3:]] == [(1, False), (1, True), (2, False)]
+    assert len(asked(server, FRIEND)) == 6
+
+
+def test_the_log_holds_every_request_in_full(run, server):
+    server.models[FRIEND] = Model(("disabled",), (), window=700)
+    result = run("--seed", 2, "--turns", 12)
+    first, history, rebuilt = result.records[0], {"player": [], "friend": []}, []
+    for call in result.of("call"):
+        role = call["role"]
+        history[role] = history[role][call["forgot"] :] + call["sent"]
+        fixed = {"system": first["prompts"][role], "stream": True}
+        fixed |= {"tools": [first["prompts"]["tool"]]} if role == "player" else {}
+        rebuilt.append({**first["seats"][role]["options"], **fixed, "messages": history[role]})
+    assert rebuilt == server.requests
+
+
+def test_the_friend_forgets_half_near_its_window(run, server):
+    server.models[FRIEND] = Model(("disabled",), (), window=1500)
+    result = run("--seed", 2, "--turns", 40)
+    assert all(turn["aside"] for turn in result.turns)
+    at, call = next((n, c) for n, c in enumerate(result.of("call", role="friend")) if c["forgot"])
+    assert abs(call["forgot"] - len(asked(server, FRIEND)[at - 1]["messages"]) / 2) <= 2
+    assert "the friend forgot its oldest" in result.transcript.read_text()
+    assert not any(call["forgot"] for call in result.of("call", role="player"))
+
+
+def test_a_friend_whose_window_is_smaller_than_told_recovers(run, server):
+    full = error(400, "exceed_context_size_error", "too much")
+    server.friend = lambda request: full if len(request["messages"]) > 8 else [text("Hm.")]
+    asides = [turn["aside"] for turn in run("--turns", 6).turns]
+    assert asides == ["Hm."] * 4 + [None, "Hm."]
+
+
+def test_the_friend_gets_no_prose_and_keeps_text_only(run, server):
+    server.player = lambda request: [text("private prose"), *move("no", "private thought")]
+    server.friend = lambda request: [{"type": "thinking", "thinking": "its own"}, text("Hm.")]
+    run("--turns", 3)
+    assert not re.search("private|its own", json.dumps(asked(server, FRIEND)))
+    assert "its own" not in json.dumps(asked(server))
+
+
+def test_solo_never_mentions_a_friend(run, server):
+    result = run("--solo", "--turns", 2)
+    assert "friend" not in json.dumps(server.requests).lower()
+    assert [turn["aside"] for turn in result.turns] == [None, None]
+
+
+def test_forget_starts_each_life_with_the_opening_screen_alone(run, server):
+    server.player = playing(["no", "save foo", "quit", "y"])
+    result = run("--forget", "--turns", 7)
+    assert asked(server)[4] == asked(server)[0]
+    assert asked(server, FRIEND)[4]["messages"][0]["content"][:2] == [
+        text(result.of("life")[1]["screen"]),
+        text("[Typed] no"),
+    ]
+    assert len(asked(server, FRIEND)[4]["messages"]) == 1
+    assert result.turns[5]["screen"] == "GAME SAVED\n"
+    assert run("audit", result.log).status == 0
+
+
+def test_a_goal_is_one_line_and_is_marked_everywhere(run, server):
+    result = run("--goal", "Find the gold.", "--turns", 1)
+    assert asked(server)[0]["system"].endswith("\nFind the gold.")
+    assert result.records[0]["blind"] is False
+    shown = [run(command, result.log).out for command in ("replay", "audit", "report")]
+    for output in (result.out, result.transcript.read_text(), *shown):
+        assert "not blind" in output
+
+
+CALL = {"type": "tool_use", "name": "game", "input": {"command": "xyzzy"}}
+NO_MOVE, NOT_TYPED = "[No move was made.", "[That was not typed.]"
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept", "notice"),
+    [
+        ([text("I shall rest.")], True, NO_MOVE),
+        ([], False, NO_MOVE),
+        ([text(" \n")], False, NO_MOVE),
+        ([{"type": "thinking", "thinking": "Hm."}], False, NO_MOVE),
+        ({"content": [CALL], "stop_reason": "max_tokens"}, False, NO_MOVE),
+        ({"content": [CALL], "stop_reason": "something_new"}, False, NO_MOVE),
+        ([CALL | {"input": ["xyzzy"]}], False, NO_MOVE),
+        ([CALL | {"name": "map"}, CALL], True, NOT_TYPED),
+        ([CALL | {"input": {"command": 7}}], True, NOT_TYPED),
+        ([CALL | {"input": {}}], True, NOT_TYPED),
+    ],
+)
+def test_a_reply_that_makes_no_move_is_billed_and_never_typed(run, server, reply, kept, notice):
+    server.player = in_turn(reply)
+    result = run("--solo", "--turns", 1)
+    assert [turn["command"] for turn in result.turns] == ["no"]
+    assert replies_in(server.requests[1]) == kept
+    assert notice in json.dumps(server.requests[1]["messages"][-1])
+    assert [call["reply"]["cost"] > 0 for call in result.of("call")] == [True, True]
+    assert result.end["usage"]["player"]["calls"] == 2
+    assert "no move was made" in result.out
+
+
+def test_only_misses_in_a_row_stall(run, server):
+    prose = [text("Hm.")]
+    server.player = in_turn(*[prose] * 3, move("no"), *[prose] * 4)
+    result = run("--solo")
+    assert (result.status, result.end["reason"], len(result.turns)) == (1, "stalled", 1)
+    assert len(server.requests) == 8
+
+
+def test_only_the_first_of_several_calls_is_typed(run, server):
+    server.player = in_turn([text(""), *move("no"), CALL])
+    result = run("--solo", "--turns", 2)
+    assert [turn["command"] for turn in result.turns] == ["no", "no"]
+    assert server.requests[1]["messages"][-1]["content"][1]["content"] == [text(NOT_TYPED)]
+
+
+def test_a_command_that_prints_nothing_gets_the_notice(run, server):
+    server.player = playing(["", "no"])
+    result = run("--solo", "--turns", 2)
+    assert result.turns[0]["screen"] == ""
+    assert last_result(server.requests[1]) == ["[Nothing was printed.]"]
+
+
+def test_half_a_surrogate_pair_does_not_poison_the_history(run, server):
+    server.friend = lambda request: [text("oh \ud83d")]
+    assert [turn["aside"] for turn in run("--turns", 2).turns] == ["oh ?"] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ([], "said nothing"),
+        (error(500, "api_error", "boom"), "boom"),
+        (error(400, "invalid_request_error", "no credit"), "no credit"),
+        ({"content": [text("I can")], "stop_reason": "refusal"}, "refusal"),
+        ({"content": [text("I can")], "stop_reason": "max_tokens"}, "cut off"),
+    ],
+)
+def test_a_failing_friend_costs_only_its_aside(run, server, pauses, reply, shown):
+    server.friend = lambda request: reply if len(request["messages"]) == 1 else [text("Hm.")]
+    result = run("--turns", 2)
+    assert (result.status, [turn["aside"] for turn in result.turns]) == (0, [None, "Hm."])
+    assert "[Typed] no" in json.dumps(asked(server, FRIEND)[-1])
+    for output in (result.out, result.transcript.read_text()):
+        assert re.search(f"no aside: .*{shown}", " ".join(output.split()))
+    assert run("audit", result.log).status == 0
+
+
+def test_the_budget_counts_both_models_at_list_price(run, server):
+    result = run("--max-cost", 0.01)
+    spent = [turn["spent"] for turn in result.turns]
+    assert (result.status, result.end["reason"]) == (0, "budget")
+    assert spent[-2] < 0.01 <= spent[-1]
+    player, friend = (call["reply"]["usage"] for call in result.of("call", turn=1))
+    dollars = 3 * player["input_tokens"] + 15 * player["output_tokens"]
+    dollars += friend["input_tokens"] + 5 * friend["output_tokens"]
+    assert spent[0] == pytest.approx(dollars / 1e6)
+
+
+def test_an_unknown_price_stops_only_a_budget(run, server):
+    refused = run("--model", "stand-in", "--max-cost", 1)
+    assert (refused.status, refused.log) == (2, None)
+    assert "price of stand-in is unknown" in refused.err
+    result = run("--model", "stand-in", "--turns", 1)
+    assert (result.status, result.end["cost"]) == (0, None)
+    assert "cost unknown" in result.out
+
+
+def test_lives_of_neighbouring_seeds_differ_and_zero_is_a_seed(run):
+    seeds = [
+        [life["seed"] for life in run("--seed", n, script=["no", "quit", "y"] * 3).of("life")]
+        for n in (0, 1, 0)
+    ]
+    assert (seeds[0][0], seeds[1][0], seeds[0]) == (0, 1, seeds[2])
+    assert len({*seeds[0], *seeds[1]}) == 8
+
+
+def test_no_key_reaches_a_log_even_if_the_server_quotes_it(run, server):
+    server.player = in_turn(move("no"), error(401, "authentication_error", f"bad key {KEY}"))
+    result = run()
+    written = result.log.read_text() + result.transcript.read_text() + result.out + result.err
+    assert "bad key [key]" in written
+    assert KEY not in written
+
+
+def test_a_script_may_have_a_friend(run, server):
+    result = run("--friend-model", FRIEND, "--seed", 2, "--no-restart", script=DEATH)
+    assert result.end["reason"] == "game_over"
+    assert len(server.requests) == sum(bool(turn["aside"]) for turn in result.turns) == 5
+
+
+def test_imports_run_one_way():
+    def ours(*paths):
+        nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
+        names = [n.module for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
+        names += [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
+        return {name.split(".")[0] for name in names} & {"agents", "harness", "tui", "games", "lab"}
+
+    assert ours(ROOT / "agents.py") == set()
+    assert ours(ROOT / "harness.py", ROOT / "tui.py") == {"agents", "games"}
+    assert ours(*(ROOT / "games").rglob("*.py")) <= {"games"}

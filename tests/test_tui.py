@@ -1,0 +1,76 @@
+import io
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+import tui
+from lab.standin import move, text
+
+NASTY = "[/bold] [melee] crowbar :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202e"
+RUN = {"about": {"frames": False}}
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_text_from_a_model_is_shown_as_harmless_text(run, server):
+    server.player = lambda request: [text(NASTY), *move(NASTY, NASTY)]
+    server.friend = lambda request: [text(NASTY)]
+    result = run("--turns", 1)
+    for output in (result.out, result.transcript.read_text(), run("replay", result.log).out):
+        assert output.count(r"[/bold] [melee] crowbar :smile: \x1b[2J") == 4
+        assert not re.search("[\x1b\x07\x9b\u202e]", output)
+    assert result.turns[0]["command"] == NASTY
+
+
+def test_the_show_the_transcript_and_a_replay_read_the_same(run, server, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    server.player = lambda request: move("no", "A thought that runs on. " * 12 + "\n\nAnd more.")
+    result = run("--turns", 3)
+    transcript = result.transcript.read_text()
+    assert result.out.startswith(transcript)
+    assert run("replay", result.log).out == transcript
+    assert "turn 3 · life 1 · score 36 · cost $0.0" in transcript
+    for fact in ("gain +0", "tokens in", "cache share", "mean latency", result.log.name):
+        assert fact in result.out
+
+
+@pytest.mark.parametrize("width", [30, 50, 200])
+def test_it_fits_the_width(run, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    assert max(map(cell_len, run("--demo").out.splitlines())) == min(width, 100)
+
+
+@given(st.lists(st.text("ab 世\n\t", max_size=30)), st.integers(8, 40))
+def test_streaming_loses_no_word_and_never_overflows(pieces, width):
+    out = io.StringIO()
+    show = tui.Show(tui.console(out, width), RUN)
+    for piece in pieces:
+        show.watch("thinking", piece)
+    show.pause()
+    shown, said = out.getvalue().replace("┆", " "), "".join(pieces)
+    assert "".join(shown.split()) == "".join(said.split())
+    assert len(shown.split()) >= len(said.split())  # a long word is folded, but none are joined
+    assert all(cell_len(line) <= width for line in shown.splitlines())
+
+
+def test_a_frame_is_never_rewrapped_and_is_cropped_only_on_a_terminal():
+    row = "#. " * 33 + "@"
+    for out, whole in ((io.StringIO(), True), (Terminal(), False)):
+        tui.Show(tui.console(out, 60), {"about": {"frames": True}}).watch("screen", row)
+        assert out.getvalue().count("\n") == 3
+        assert (row in out.getvalue(), "cropped" in out.getvalue()) == (whole, not whole)
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_colour_unless_no_color(monkeypatch, no_color):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_color)
+    out = Terminal()
+    tui.Show(tui.console(out), RUN).watch("screen", "hello")
+    assert ("\x1b[36m" in out.getvalue()) == (not no_color)
