@@ -70,7 +70,7 @@ class Cdda:
         title = "Cataclysm: Dark Days Ahead"
         self.about = About(title, _version(self._executable), frames=True, note=note)
         self._cleanup = ExitStack()
-        self._is_running = False
+        self._is_running = self._saw_debug_menu = False
         self._measures = Measures()
 
     def start(self, seed: int) -> str:

@@ -40,10 +40,10 @@ _NAMED_KEYS = {
 _KEY = re.compile("|".join([*_NAMED_KEYS, "."]), re.IGNORECASE | re.ASCII)
 _ENVIRONMENT = {"TERM": "linux", "LC_ALL": "C.UTF-8", "NCURSES_NO_UTF8_ACS": "1"}
 
-# One look is not enough: a program also sleeps to tell Esc from an arrow, commonly for 10 ms.
-# Looks are counted, not timed, so that a stall of this process cannot pass for a rest.
-_QUIET_LOOKS = 6
-_LOOK_SECONDS = 0.004
+# A program also sleeps to tell Esc from an arrow, commonly for 10 ms, so a rest must outlast that.
+# It must be seen several times too, lest a stall of this process pass for one.
+_REST_SECONDS, _REST_LOOKS = 0.015, 5
+_LOOK_SECONDS = 0.001
 
 # Makes the pty the program's controlling terminal, so that the kernel hangs up on it however we
 # die, and undoes nohup. It is a program of its own because forking is unsafe beside threads.
@@ -81,6 +81,7 @@ class Terminal:
     ) -> None:
         self._screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self._screen)
+        self._stretches: dict[int, list[tuple[str, str]]] = {}
         self._cpu_seconds = 0.0
         with contextlib.ExitStack() as cleanup:
             # The program's end stays open here too: that is where its unread keys can be seen.
@@ -112,32 +113,19 @@ class Terminal:
     def settle(self, seconds: float) -> bool:
         """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
         deadline = time.monotonic() + seconds
-        quiet_looks = 0
         while time.monotonic() < deadline:
             has_ended = self.exit_status is not None
-            if self._draw():
-                quiet_looks = 0
-            elif has_ended:
-                return True
-            else:
-                quiet_looks = 0 if self._is_busy() else quiet_looks + 1
-            if quiet_looks >= _QUIET_LOOKS and not self._has_new_family():
+            if not self._draw() and (has_ended or self._rests()):
                 return True
         return False
 
     def text(self) -> str:
         """The screen, without trailing blanks."""
-        rows = ("".join(cell.data for cell in row).rstrip() for row in self._cells())
-        return "\n".join(rows).rstrip()
+        return "\n".join("".join(text for _, text in row).rstrip() for row in self._rows()).rstrip()
 
     def highlights(self, background: str) -> list[str]:
         """Each stretch of a row that has this background colour, in reading order."""
-        return [
-            "".join(cell.data for cell in cells)
-            for row in self._cells()
-            for colour, cells in groupby(row, lambda cell: cell.fg if cell.reverse else cell.bg)
-            if colour == background
-        ]
+        return [text for row in self._rows() for colour, text in row if colour == background]
 
     def close(self) -> None:
         """Kill the program and all that it started. Safe to repeat."""
@@ -147,10 +135,15 @@ class Terminal:
         self._cleanup.close()
         self._child.wait()
 
-    def _cells(self) -> list[list[pyte.screens.Char]]:
+    def _rows(self) -> list[list[tuple[str, str]]]:
+        """Each row as stretches of one background colour. Only changed rows are read again."""
         # Not pyte's own `display`, which is slower and fails on a half-overwritten wide character.
-        screen = self._screen
-        return [[screen.buffer[y][x] for x in range(screen.columns)] for y in range(screen.lines)]
+        while self._screen.dirty:
+            y = self._screen.dirty.pop()
+            cells = [self._screen.buffer[y][x] for x in range(self._screen.columns)]
+            stretches = groupby(cells, lambda cell: cell.fg if cell.reverse else cell.bg)
+            self._stretches[y] = [(bg, "".join(c.data for c in run)) for bg, run in stretches]
+        return [self._stretches[y] for y in range(self._screen.lines)]
 
     def _draw(self) -> bool:
         """Give the program one look's time to write, and say whether it did."""
@@ -166,12 +159,25 @@ class Terminal:
             raise GameError(f"The game wrote what no terminal could draw: {error}") from error
         return bool(output)
 
+    def _rests(self) -> bool:
+        if self._is_busy():
+            return False
+        end = time.monotonic() + _REST_SECONDS
+        self._find_family()
+        self._rows()  # work that is needed anyway costs nothing during the wait
+        looks = 0
+        while looks < _REST_LOOKS or time.monotonic() < end:
+            if self._draw() or self._is_busy():
+                return False
+            looks += 1
+        return not self._is_busy()
+
     def _is_busy(self) -> bool:
         # In this order, as a key moves from the queue through the program to the screen.
         try:
             return self._has_unread_keys() or self._is_computing() or _is_readable(self._our_end)
         except (OSError, psutil.Error):  # something has just ended
-            self._has_new_family()
+            self._find_family()
             return True
 
     def _has_unread_keys(self) -> bool:
@@ -187,12 +193,10 @@ class Terminal:
         self._cpu_seconds = sum(sum(process.cpu_times()[:2]) for process in self._family)
         return self._cpu_seconds != before
 
-    def _has_new_family(self) -> bool:
+    def _find_family(self) -> None:
         """List the program's children again: a wrapper script sleeps while its child works."""
-        before = set(self._family)
         with contextlib.suppress(psutil.Error):
             self._family[1:] = self._family[0].children(recursive=True)
-        return set(self._family) != before
 
 
 def _is_readable(descriptor: int) -> bool:
