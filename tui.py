@@ -1,6 +1,7 @@
 """The show. One renderer draws the live view, piped output, the transcript file and a replay."""
 
 import re
+import shutil
 from typing import IO
 
 from rich import box
@@ -8,8 +9,9 @@ from rich.cells import cell_len
 from rich.console import Console, Group
 from rich.live import Live
 from rich.panel import Panel
-from rich.segment import Segments
+from rich.segment import Segment, Segments
 from rich.spinner import Spinner
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -58,9 +60,11 @@ def figure(value: float | None, form: str = "{}") -> str:
 
 def console(file: IO[str], width: int | None = None) -> Console:
     """Styled for a terminal and plain otherwise. No string is ever read as markup."""
+    if not file.isatty():
+        width = width or shutil.get_terminal_size().columns
     return Console(
-        file=file, width=width, force_terminal=file.isatty(), markup=False, emoji=False,
-        highlight=False,
+        file=file, width=width, height=width and 25,  # with both fixed, no terminal is asked
+        force_terminal=file.isatty(), markup=False, emoji=False, highlight=False,
     )  # fmt: skip
 
 
@@ -131,23 +135,23 @@ class Show:
         """Print the lines that are complete. The last one stays in the preview while it grows."""
         if voice != self._voice:
             self._end_speech()
-        self._voice, self._line = voice, self._line + harmless(text)
-        room = max(self._width - len(_VOICES[voice][0]), 2)
-        if "\n" in self._line or cell_len(self._line) > room:
+            self._voice, self._room = voice, max(self._width - len(_VOICES[voice][0]), 2)
+        self._line += harmless(text)
+        if "\n" in self._line or cell_len(self._line) > self._room:
             body = self._line.rstrip(" ")
-            *complete, last = Text(body).wrap(self._console, room)
+            *complete, last = Text(body).wrap(self._console, self._room)
             self._line = last.plain + self._line[len(body) :]
             for line in complete:
                 self._print_spoken(line.plain)
 
-    def _spoken(self, line: str) -> Text:
+    def _spoken(self, line: str) -> Segments:
         lead, style = _VOICES[self._voice or "note"]
         if self._opened and self._voice != "thinking":
             lead = " " * len(lead)
-        return Text((lead + line).rstrip(), style)
+        return _ready((lead + line).rstrip(), style)
 
     def _print_spoken(self, line: str) -> None:
-        self._console.print(self._spoken(line), soft_wrap=True)
+        self._console.print(self._spoken(line), crop=False)
         self._opened = True
 
     def _end_speech(self) -> None:
@@ -158,30 +162,31 @@ class Show:
 
     def _say(self, voice: str, text: str) -> None:
         self._end_speech()
-        self._stream(voice, text)
-        self._end_speech()
+        if text or voice == "command":
+            self._stream(voice, text)
+            self._end_speech()
 
     def _preview(self) -> Group:
         return Group(*([self._spoken(self._line)] if self._line else []), self._spinner)
 
     def _rule(self, title: str, style: str) -> None:
-        rule = Text(f"━━ {title} ".ljust(self._width, "━"), style)
-        self._console.print(rule)
+        self._console.print(_ready(f"━━ {title} ".ljust(self._width, "━"), style))
 
     def _screen(self, screen: str) -> None:
-        text = Text(harmless(screen).strip("\n"))
+        rows, width, note = harmless(screen).strip("\n").split("\n"), self._width, None
         if not screen.strip():
             text = Text("(nothing was printed)", "dim")
-        width, note = self._width, None
-        if self._run["about"]["frames"]:
-            text.no_wrap, text.overflow = True, "crop"
-            width = max(width, *(cell_len(row) + 4 for row in text.plain.split("\n")))
+        elif not self._run["about"]["frames"]:
+            text = Text("\n".join(_squeezed(row, width - 4) for row in rows))
+        else:
+            text = Text("\n".join(rows), no_wrap=True, overflow="crop")
+            width = max(width, *(cell_len(row) + 4 for row in rows))
             if self._console.is_terminal and width > self._console.width:
                 width, note = self._console.width, f"cropped: this needs {width} columns"
         panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note)
         # Rendered apart from the console's width, which in a file must not cut a frame.
-        rows = self._console.render(panel, self._console.options.update_width(width))
-        self._console.print(Segments(rows), crop=False)
+        drawn = self._console.render(panel, self._console.options.update_width(width))
+        self._console.print(Segments(drawn), crop=False)
 
     def _heading(self) -> None:
         run = self._run
@@ -196,7 +201,7 @@ class Show:
             "label": run["label"],
             "NOT BLIND": run["goal"],
         }
-        self._card("honest-adventure", rows, "blue")
+        self._card("honest-adventure", rows)
 
     def _player_reply(self, call: Json) -> None:
         for voice in ("thinking", "text"):
@@ -236,17 +241,28 @@ class Show:
             "scripted": "no model took part in this demo" if self._run["player"] == "demo" else "",
             "NOT BLIND": self._run["goal"],
         }
-        self._card("summary", rows, "blue")
+        self._card("summary", rows)
 
-    def _card(self, title: str, rows: dict[str, str | None], style: str) -> None:
+    def _card(self, title: str, rows: dict[str, str | None]) -> None:
         grid = Table.grid(padding=(0, 2))
         grid.add_column(style="bold")
         grid.add_column(overflow="fold")
         for name, value in rows.items():
             if value:
                 grid.add_row(name, Text(harmless(value)))
-        card = Panel(grid, title=title, title_align="left", border_style=style, width=self._width)
+        card = Panel(grid, title=title, title_align="left", border_style="blue", width=self._width)
         self._console.print(card)
+
+
+def _ready(line: str, style: str) -> Segments:
+    """A line that needs no layout, which is most of what printing costs."""
+    return Segments([Segment(line, Style.parse(style)), Segment.line()])
+
+
+def _squeezed(row: str, room: int) -> str:
+    """A status line is padded to the game's width. Take the excess out of its padding."""
+    excess = cell_len(row) - room
+    return row.replace(" " * (excess + 2), "  ", 1) if excess > 0 else row
 
 
 def bill_line(bill: Json) -> str:

@@ -1,4 +1,4 @@
-"""The games by name. No other string, from a log or elsewhere, chooses an adapter."""
+"""Opens a game by its name, for a new run or for a log."""
 
 import importlib
 from pathlib import Path
@@ -18,7 +18,7 @@ def open_game(name: str, path: Path | None = None, interpreter: str | None = Non
         adapter = getattr(importlib.import_module(f"games.{name}"), name.capitalize())
     except ModuleNotFoundError as error:
         raise SetupError(f"{error.name} is missing. Install with the '{name}' extra.") from None
-    game: Game = adapter(*{"cave": (), "inform": (path, interpreter)}.get(name, (path,)))
+    game: Game = adapter(path, interpreter) if interpreter else adapter(path) if path else adapter()
     return game
 
 

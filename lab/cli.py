@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from . import __version__
+from . import GAMES, __version__
 
 _AFTER_A_RUN = """after a run (each has its own --help):
   replay LOG            show it again
@@ -73,7 +73,7 @@ def _play_parser(prog: str) -> _Parser:
     add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
 
     add = parser.add_argument_group("the game").add_argument
-    add("--game", choices=("cave", "inform", "cdda", "survival"), help="which one (cave)")
+    add("--game", choices=GAMES, help="which one (cave)")
     _add_game_flags(add)
 
     seats = parser.add_argument_group("the seats")

@@ -7,8 +7,9 @@ from typing import Any
 
 from agents import Json
 
+from . import GAMES
+
 FORMAT = 1
-_GAMES = ("cave", "inform", "cdda", "survival")
 # These go to the SDK as arguments, so a log may name no others.
 _OPTIONS = {"model", "max_tokens", "thinking", "output_config", "tool_choice", "cache_control"}
 
@@ -35,7 +36,7 @@ _RECORDS: dict[str, Json] = {
         **_CHANGEABLE,
         **dict.fromkeys(("model", "effort", "goal", "label", "game_path", "interpreter"), _TEXT),
         **dict.fromkeys(("restart", "forget", "blind"), bool),
-        "game": _GAMES,
+        "game": str,
         "seed": int,
         "player": ("model", "script", "human", "demo"),
         "about": {"title": str, "version": str, "seeded": bool, "frames": bool}
@@ -87,6 +88,8 @@ def fault(record: Any) -> str | None:
     for name, shape in _RECORDS[record["type"]].items():
         if not _fits(record.setdefault(name, None), shape):
             return f"the field '{name}' is missing or malformed"
+    if record["type"] == "run" and record["game"] not in GAMES:
+        return "the field 'game' names no game that this release has"
     if record["type"] == "call":
         return reply_fault(record["reply"])
     if record["type"] in ("run", "resume", "fork"):

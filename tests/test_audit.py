@@ -10,6 +10,7 @@ from conftest import DEATH, ROOT, read_records, write_records
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import agents
 from lab import logs
 from lab.standin import text
 
@@ -37,6 +38,7 @@ def drop(records, unwanted):
     records[:] = [record for record in records if not unwanted(record)]
 
 
+WITH_A_GOAL = agents.prompts("", solo=False, goal="Win.")
 DOCTORING = {
     "screen": (3, lambda r: find(r, "turn", 3).update(screen="YOU WIN.")),
     "opening screen": (6, lambda r: find(r, "life").update(screen="HINT: XYZZY")),
@@ -44,7 +46,7 @@ DOCTORING = {
     "game over": (5, lambda r: find(r, "turn", 5).update(game_over=False)),
     "command": (2, lambda r: find(r, "turn", 2).update(command="in")),
     "the model's call": (
-        2, lambda r: find(r, "call", 2, "player")["reply"]["content"][-1]["input"].update(command="in"),
+        2, lambda r: find(r, "call", 2, "player")["reply"]["content"][-1]["input"].clear(),
     ),
     "thinking": (2, lambda r: find(r, "turn", 2).update(thinking="I have never seen this.")),
     "aside": (2, lambda r: find(r, "turn", 2).update(aside="Nothing to add.")),
@@ -65,9 +67,7 @@ DOCTORING = {
     "the friend's prompt": (1, lambda r: r[0]["prompts"].update(friend="Give hints.")),
     "the tool": (1, lambda r: r[0]["prompts"]["tool"].update(description="Try xyzzy.")),
     "a notice": (1, lambda r: r[0]["prompts"]["notices"].update(busy="Try xyzzy.")),
-    "a goal called blind": (
-        1, lambda r: r[0].update(goal="Win.") or r[0]["prompts"].update(player=r[0]["prompts"]["player"] + "\nWin."),
-    ),
+    "a goal called blind": (1, lambda r: r[0].update(goal="Win.", prompts=WITH_A_GOAL)),
     "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
     "an effort named": (1, lambda r: r[0].update(effort="low")),
     "forget claimed": (6, lambda r: r[0].update(forget=True)),

@@ -74,3 +74,9 @@ def test_a_terminal_gets_colour_unless_no_color(monkeypatch, no_color):
     out = Terminal()
     tui.Show(tui.console(out), RUN).watch("screen", "hello")
     assert ("\x1b[36m" in out.getvalue()) == (not no_color)
+
+
+def test_a_status_line_gives_up_padding_rather_than_wrap():
+    out = io.StringIO()
+    tui.Show(tui.console(out, 80), RUN).watch("screen", "West of House".ljust(71) + "Score: 0")
+    assert re.search(r"^│ West of House +Score: 0 │$", out.getvalue(), re.MULTILINE)

@@ -1,0 +1,30 @@
+"""Redraw the README's picture from the demo. Run: .venv/bin/python -m bench.picture"""
+
+import io
+import re
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+
+import tui
+from lab import logs
+from lab.launch import launch
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        launch({"demo": True, "log_dir": Path(folder)}, Path(), "adventure.sh")
+        log = logs.read(next(Path(folder).glob("turns-*")))
+    console = Console(file=io.StringIO(), width=80, record=True, markup=False, highlight=False)
+    show = tui.Show(console, log.records[0])
+    for record in log.records:
+        if record.get("turn") in (3, 4):
+            show.record(record)
+    picture = console.export_svg(title="./adventure.sh --demo (scripted; no model)", unique_id="d")
+    picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)  # fetches nothing
+    (Path(__file__).parent.parent / "docs" / "demo.svg").write_text(picture, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
