@@ -72,7 +72,7 @@ def test_the_parallel_command_runs_arms_by_seeds(run, server, tmp_path):
         ("solo", 1, False),
         ("solo", 2, False),
     ]
-    assert "solo less friend" in (tmp_path / "friend.html").read_text()
+    assert "solo minus friend" in (tmp_path / "friend.html").read_text()
 
 
 def test_the_example_adapter_plays_and_audits(run, monkeypatch):

@@ -70,7 +70,7 @@ def _arm(runs: list[Json], at_turn: int) -> Json:
 
 
 def _difference(a: Json, b: Json) -> Json:
-    """b less a, on the seeds that both have. Runs of one arm on one seed are averaged first."""
+    """b minus a, on the seeds that both have. Runs of one arm on one seed are averaged first."""
     first, second = (
         {
             same[0]["seed"]: fmean(run["gain"] for run in same)
@@ -80,7 +80,7 @@ def _difference(a: Json, b: Json) -> Json:
     )
     gaps = [{"seed": seed, "gain": second[seed] - first[seed]} for seed in first if seed in second]
     estimate = _estimate([gap["gain"] for gap in gaps], "shared seed")
-    return {"label": b["label"], "less": a["label"], **estimate, "gains": gaps}
+    return {"label": b["label"], "minus": a["label"], **estimate, "gains": gaps}
 
 
 def _estimate(values: Sequence[float], unit: str) -> Json:

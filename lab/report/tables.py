@@ -132,7 +132,7 @@ def _comparison(game: Json) -> list[Section]:
     rows, notes = [], [note for note in [game["about"]["note"]] if note]
     for arm in game["arms"]:
         name = label(arm["label"]) + ("" if arm["blind"] else " (not blind)")
-        endings = ", ".join(f"{count} {reason}" for reason, count in arm["endings"].items())
+        endings = ", ".join(f"{reason}: {count}" for reason, count in arm["endings"].items())
         rows.append(
             [name, *_estimate(arm), str(arm["second_life"]), endings, str(arm["set_apart"])]
         )
@@ -148,7 +148,7 @@ def _comparison(game: Json) -> list[Section]:
 
 
 def gap_name(gap: Json) -> str:
-    return f"{label(gap['label'])} less {label(gap['less'])}"
+    return f"{label(gap['label'])} minus {label(gap['minus'])}"
 
 
 def _estimate(found: Json) -> list[str]:
