@@ -114,7 +114,6 @@ class Engine:
             return None
         if text.startswith("{"):
             try:
-                message: dict[str, Any]
                 message, end = json.JSONDecoder().raw_decode(text)
             except json.JSONDecodeError as error:
                 # No JSON token spans lines, so only a fault on the last line can be mended by more.
@@ -122,7 +121,7 @@ class Engine:
                     return None
             else:
                 self._unparsed = text[end:].lstrip()
-                return message
+                return dict(message)
         raise GameError(f"the engine did not answer in GlkOte's JSON: {text.splitlines()[0][:200]}")
 
     def _receive(self, seconds: float) -> None:

@@ -1,29 +1,19 @@
 """Terminal Survival, through its published interface: our own game, or a copy in a folder."""
 
-import importlib
-import json
 import os
 import re
-import select
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from games import About, GameError, Measures, Reply, SetupError, terminal_survival
+from games._survival_guest import PACKAGE, Guest
 from games.terminal_survival.game import GameSession
 
-_PACKAGE = "terminal_survival"
-_PATIENCE = 30.0  # seconds that another copy of the game may take to answer
-_FLOOD = 1_000_000
 _NOTE = "Our own implementation of Terminal Survival: scores do not compare with the original's."
 # Any word that begins with these letters, whatever is put between them: another parser may drop
 # quotes or invisible characters, or split a line into several commands.
@@ -37,7 +27,7 @@ class Survival:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = None if folder is None else folder.absolute()
-        self._guest: _Guest | None = None
+        self._guest: Guest | None = None
         self._session: GameSession | None = None
         self._ask: Callable[[str | None], _Answer] | None = None
         self._measures = Measures()
@@ -54,7 +44,7 @@ class Survival:
                 self._session = GameSession.placeholder(seed)
                 self._ask = partial(_answer, self._session)
             else:
-                self._guest = _Guest(self._folder)
+                self._guest = Guest(self._folder)
                 self._ask = self._guest.ask
         return self._play(None).screen
 
@@ -89,10 +79,10 @@ class Survival:
 
     def _try_out(self, folder: Path) -> None:
         """Find a wrong folder now, before a log is made or a model is paid."""
-        if not os.path.isdir(folder / _PACKAGE):
+        if not os.path.isdir(folder / PACKAGE):
             raise SetupError(
-                f"There is no {_PACKAGE} package in {folder}. Give --game-path the folder that "
-                f"holds {_PACKAGE}/, or leave it out to play our own game."
+                f"There is no {PACKAGE} package in {folder}. Give --game-path the folder that "
+                f"holds {PACKAGE}/, or leave it out to play our own game."
             )
         try:
             self.start(0)
@@ -103,57 +93,6 @@ class Survival:
             ) from error
         finally:
             self.close()
-
-
-class _Guest:
-    """Somebody else's copy of the game, in a process of its own.
-
-    Its home, its working folder and its own files are all scratch, so wherever it is in the habit
-    of saving, it does not meet the user's save. Nor does it inherit the user's keys.
-    """
-
-    def __init__(self, folder: Path) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="survival-", ignore_cleanup_errors=True)
-        home = self._scratch.name
-        package = folder / _PACKAGE
-        shutil.copytree(package, Path(home, _PACKAGE), copy_function=partial(_copy, package))
-        env = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
-        env |= {"HOME": home, "TMPDIR": home, "PYTHONPATH": str(Path(__file__).parent.parent)}
-        self._process = subprocess.Popen(
-            [sys.executable, "-B", "-X", "utf8", "-m", "games.survival"],
-            cwd=home,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for the harness
-        )
-
-    def ask(self, command: str | None) -> _Answer:
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
-        requests.write(json.dumps(command).encode() + b"\n")
-        requests.flush()
-        if not select.select([answers], [], [], _PATIENCE)[0]:
-            raise GameError(f"Terminal Survival gave no answer in {_PATIENCE:g} seconds.")
-        line = answers.readline(_FLOOD)
-        if len(line) == _FLOOD:
-            raise GameError(f"Terminal Survival flooded the screen with {_FLOOD:,} bytes or more.")
-        answer: _Answer = json.loads(line or "{}")
-        if "screen" not in answer:
-            raise GameError(answer.get("error", "Terminal Survival's process ended unexpectedly."))
-        return answer
-
-    def close(self) -> None:
-        with suppress(OSError), self._process:
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._scratch.cleanup()
-
-
-def _copy(package: Path, source: str, target: str) -> None:
-    """Copy a file, unless it looks like a save that the game keeps beside its code."""
-    if source.endswith(".py") or "save" not in os.path.relpath(source, package).lower():
-        shutil.copyfile(source, target)
 
 
 def _answer(session: Any, command: str | None) -> _Answer:
@@ -188,26 +127,3 @@ def _as_game_error() -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise GameError(f"Terminal Survival failed with {error!r}.") from error
-
-
-def _serve() -> None:
-    """The guest's side: a line of JSON in, a line of JSON out."""
-    requests, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    # The game may print or prompt on its own account. That must not reach our pipes.
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    session = None
-    for line in requests:
-        try:
-            with _as_game_error():
-                if session is None:
-                    session = importlib.import_module(f"{_PACKAGE}.game").GameSession.placeholder()
-                answer = _answer(session, json.loads(line))
-        except GameError as error:
-            answer = {"error": str(error)}
-        print(json.dumps(answer), file=answers, flush=True)
-
-
-if __name__ == "__main__":
-    _serve()

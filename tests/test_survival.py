@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from games import GameError, Reply, SetupError, survival
+from games import GameError, Reply, SetupError
 from games.survival import Survival
 from games.terminal_survival.game import GameSession
 
@@ -270,7 +270,7 @@ def test_a_fault_in_another_copy_is_a_game_error(other, command, cause):
 
 
 def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch):
-    monkeypatch.setattr(survival, "_PATIENCE", 0.1)
+    monkeypatch.setattr("games._survival_guest._PATIENCE", 0.1)
     with pytest.raises(GameError, match="no answer"):
         other.send("hang")
 
