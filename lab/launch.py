@@ -50,8 +50,7 @@ def launch(flags: Json, home: Path, prog: str) -> int:
         return _go_on(flags, _first_turns(flags), new_log, home, prog)
     game = _open_game(flags)
     run = run_record(flags, game)
-    api = _connect(run, home)
-    run["seats"] = seats(run, api)
+    api, run["seats"] = _connect(run, home)
     return Session([run], api, new_log).play(game, partial(resume_command, prog, run=run))
 
 
@@ -110,19 +109,24 @@ def _versions() -> Json:
     return {"honest-adventure": __version__, "anthropic": sdk, "python": python}
 
 
-def _connect(settings: Json, home: Path) -> "Api | None":
+def _connect(settings: Json, home: Path) -> "tuple[Api | None, Json]":
+    """The API, if a model takes part, and the seats."""
     models = [model for model in (settings["model"], settings["friend_model"]) if model]
     if not models:
-        return None
+        return None, seats(settings, None)
     files.load_env(home / ".env")
-    from .api import Api, connect, price
-
     show = tui.Show(tui.console(sys.stderr), settings)
-    api = Api(connect(str(home / ".env")), show.watch)
-    for model in models if settings["max_cost"] is not None else ():
-        if price(model, {}) is None:
-            raise SetupError(f"the price of {model} is unknown. Leave out --max-cost.")
-    return api
+    show.watch("wait", "connecting")
+    try:
+        from .api import Api, connect, price
+
+        api = Api(connect(str(home / ".env")), show.watch)
+        for model in models if settings["max_cost"] is not None else ():
+            if price(model, {}) is None:
+                raise SetupError(f"the price of {model} is unknown. Leave out --max-cost.")
+        return api, seats(settings, api)
+    finally:
+        show.pause()
 
 
 def seats(settings: Json, api: "Api | None") -> Json:
@@ -174,8 +178,7 @@ def _go_on(
     if _nothing_left(log, settings, marker):
         return 0
     game = catalogue.reopen_game(before, flags.get("game_path"), flags.get("interpreter"))
-    api = _connect(settings, home)
-    found = seats(settings, api)
+    api, found = _connect(settings, home)
     # A model that has answered must be asked just as it was before.
     answered = {role for role, bill in tally.bills.items() if bill.calls}
     if settings["friend_model"] != before["friend_model"]:
@@ -222,6 +225,8 @@ def _nothing_left(log: logs.Log, settings: Json, marker: Json) -> bool:
         raise SetupError(f"this run ended for good ({tally.error['reason']}). {cure}")
     if settings["turns"] < tally.turns:
         raise SetupError(f"--turns counts the whole run, which has {tally.turns} already.")
+    if settings["max_cost"] is not None and tally.cost is None:
+        raise SetupError("what this run has cost so far is unknown. Leave out --max-cost.")
     tally.add(marker)
     due = tally.ending(settings)
     if not due or (marker["type"] == "resume" and not log.end):
