@@ -15,8 +15,8 @@ from games import About, GameError, Measures, Reply, SetupError
 from games.terminal import Terminal, parse_keys
 
 _MAX_KEYS = 500
-_COMMAND_SECONDS = 120.0
-_HUNG_AFTER = 5  # commands in a row during which the game took no key
+_COMMAND_SECONDS = 300.0  # a game day of waiting fits, as a busy frame cannot be replayed
+_HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
 _LOAD_SECONDS = 300.0  # for a step of the start-up, while the game works
 _WRONG_SCREEN_SECONDS = 5.0  # and once it has come to rest
 

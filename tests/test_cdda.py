@@ -39,7 +39,7 @@ TOUR = {
     "bind debug key": "?Debug M+a`<esc>Y",
     "debug key": "`",
     "debug entry": "<esc>`",
-    "option": "<esc>1<right><esc>Y",
+    "option": "<esc>1<tab><down><right><esc>Y",
     "quicksave": "<esc>8",
     "forgery": "?[MOTD]  [New Game] In memory of: Survived:",
     "death": "<esc>QYY<esc><esc><esc><esc>",
@@ -232,8 +232,8 @@ def test_a_busy_game_gets_no_keys_until_it_rests(fake, monkeypatch, tmp_path):
 
 def test_a_game_that_stays_busy_has_hung(fake, monkeypatch):
     monkeypatch.setattr(cdda, "_COMMAND_SECONDS", 0.05)
-    assert [fake.send("w").notice for _ in range(4)] == ["busy"] * 4
-    with pytest.raises(GameError, match="stuck for 5 commands"):
+    assert [fake.send("w").notice for _ in range(2)] == ["busy"] * 2
+    with pytest.raises(GameError, match="stuck for 3 commands"):
         fake.send("")
 
 
