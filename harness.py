@@ -64,6 +64,7 @@ class Tally:
     start_score: int | None = None
     best_score: int | None = None
     score: int | None = None
+    scored_turns: int = 0
     flags: list[str] = field(default_factory=list)
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
     misses: int = 0  # the player's replies since its last move
@@ -83,6 +84,7 @@ class Tally:
         elif record["type"] == "turn":
             self.turns, self.lives = record["turn"], record["life"]
             self.game_over, self.score = record["game_over"], record["score"]
+            self.scored_turns += self.score is not None
             self.flags = sorted({*self.flags, *record["flags"]})
             self._add_score(record["score"], is_final=self.game_over)
 
@@ -98,7 +100,8 @@ class Tally:
     def gain(self) -> int | None:
         if self.best_score is None or self.start_score is None:
             return None
-        return self.best_score - self.start_score
+        # A game that has told no score since its start may have gone far.
+        return self.best_score - self.start_score if self.scored_turns or not self.turns else None
 
     @property
     def cost(self) -> float | None:

@@ -229,9 +229,13 @@ class Show:
         self._console.print(Text(" · ".join(facts).rjust(self._width - 1), "dim"), end="\n\n")
 
     def _summary(self, end: Json) -> None:
+        cause, _, last_screen = (end["detail"] or "").partition("\n")
+        if last_screen:
+            self._screen(last_screen)
+            cause = cause.removesuffix(":") + " is above."
         rows = {
             "ended": f"{end['reason']}: {_ENDINGS.get(end['reason'], 'unknown')}",
-            "cause": end["detail"],
+            "cause": cause,
             "played": f"turns {end['turns']}, lives {end['lives']}",
             "score": f"gain {figure(end['gain'], '{:+}')} over the start; "
             f"best {figure(end['best_score'])}, final {figure(end['score'])}",
