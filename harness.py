@@ -65,6 +65,7 @@ class Tally:
     best_score: int | None = None
     score: int | None = None
     scored_turns: int = 0
+    asides: int = 0
     flags: list[str] = field(default_factory=list)
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
     misses: int = 0  # the player's replies since its last move
@@ -85,6 +86,7 @@ class Tally:
             self.turns, self.lives = record["turn"], record["life"]
             self.game_over, self.score = record["game_over"], record["score"]
             self.scored_turns += self.score is not None
+            self.asides += bool(record["aside"])
             self.flags = sorted({*self.flags, *record["flags"]})
             self._add_score(record["score"], is_final=self.game_over)
 
@@ -122,8 +124,8 @@ class Tally:
         return None
 
     def end(self, reason: str, detail: str | None = None) -> Json:
-        names = ("turns", "lives", "score", "best_score", "start_score", "gain", "flags", "cost")
-        totals = {name: getattr(self, name) for name in names}
+        names = ("turns", "lives", "asides", "score", "best_score", "start_score", "gain", "flags")
+        totals = {name: getattr(self, name) for name in (*names, "cost")}
         bills = {role: asdict(bill) for role, bill in self.bills.items()}
         return {"type": "end", "reason": reason, "detail": detail, **totals, "usage": bills}
 

@@ -26,24 +26,7 @@ _VOICES = {
     "warning": ("  ! ", "red"),
     "note": ("  · ", "dim"),
 }
-_ENDINGS = {
-    "turns": "all turns were played",
-    "game_over": "the game is over",
-    "script_end": "there are no more commands",
-    "budget": "the budget is spent",
-    "context_full": "the player's context is full",
-    "stalled": "the player stopped making moves",
-    "refused": "the model refused",
-    "api_error": "the API failed",
-    "game_error": "the game failed",
-    "interrupted": "the run was interrupted",
-}
 _NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
-_PLAYERS = {
-    "script": "a script",
-    "human": "a person (Ctrl-D ends the run)",
-    "demo": "a scripted stand-in, not a model",
-}
 _WIDEST = 100  # longer lines of prose are hard to read
 # Control codes, marks that reorder or break a line, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -72,7 +55,7 @@ class Show:
     """Draws records. What `watch` has shown ahead of a record is not drawn twice."""
 
     def __init__(self, console: Console, run: Json) -> None:
-        self._console, self._run = console, run
+        self._console, self.run = console, run
         self._shown: set[str] = set()
         self._voice, self._line, self._opened = "", "", False  # the speech that is streaming in
         self._friend_call: Json | None = None
@@ -98,10 +81,10 @@ class Show:
     def record(self, record: Json) -> None:
         self._end_speech()
         match record:
-            case {"type": "run"}:
-                self._heading()
-            case {"type": "resume" | "fork"}:
-                self._rule(f"{record['type']} after turn {record['turn']}", "blue")
+            case {"type": "resume" | "fork", "turn": turn, "settings": {"friend_model": friend}}:
+                self._rule(
+                    f"{record['type']} after turn {turn}; friend: {friend or 'none'}", "blue"
+                )
             case {"type": "life"}:
                 self._rule(f"life {record['life']}", "green")
                 self._screen(record["screen"])
@@ -113,10 +96,19 @@ class Show:
                 return
             case {"type": "turn"}:
                 self._turn(record)
-            case {"type": "end"}:
-                self.pause()
-                self._summary(record)
         self._shown.clear()
+
+    def card(self, title: str, rows: dict[str, str | None]) -> None:
+        """A box of names and values. A row with no value is left out."""
+        self.pause()
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="bold")
+        grid.add_column(overflow="fold")
+        for name, value in rows.items():
+            if value:
+                grid.add_row(name, Text(harmless(value)))
+        card = Panel(grid, title=title, title_align="left", border_style="blue", width=self._width)
+        self._console.print(card)
 
     def line(self, text: str) -> None:
         """A line that is never wrapped, so that a path or a command can be copied."""
@@ -170,13 +162,13 @@ class Show:
         return Group(*([self._spoken(self._line)] if self._line else []), self._spinner)
 
     def _rule(self, title: str, style: str) -> None:
-        self._console.print(_ready(f"━━ {title} ".ljust(self._width, "━"), style))
+        self._console.print(_ready(f"━━ {harmless(title)} ".ljust(self._width, "━"), style))
 
     def _screen(self, screen: str) -> None:
         rows, width, note = harmless(screen).strip("\n").split("\n"), self._width, None
         if not screen.strip():
             text = Text("(nothing was printed)", "dim")
-        elif not self._run["about"]["frames"]:
+        elif not self.run["about"]["frames"]:
             text = Text("\n".join(_squeezed(row, width - 4) for row in rows))
         else:
             text = Text("\n".join(rows), no_wrap=True, overflow="crop")
@@ -187,21 +179,6 @@ class Show:
         # Rendered apart from the console's width, which in a file must not cut a frame.
         drawn = self._console.render(panel, self._console.options.update_width(width))
         self._console.print(Segments(drawn), crop=False)
-
-    def _heading(self) -> None:
-        run = self._run
-        player = _PLAYERS.get(run["player"]) or run["model"]
-        rows = {
-            "game": f"{run['about']['title']}, seed {run['seed']}",
-            "note": run["about"]["note"],
-            "unseeded": None if run["about"]["seeded"] else "this game may not replay exactly",
-            "player": player + (f", effort {run['effort']}" if run["effort"] else ""),
-            "friend": _PLAYERS["demo"] if run["player"] == "demo" else run["friend_model"],
-            "memory": "wiped at each new life" if run["forget"] else None,
-            "label": run["label"],
-            "NOT BLIND": run["goal"],
-        }
-        self._card("honest-adventure", rows)
 
     def _player_reply(self, call: Json) -> None:
         for voice in ("thinking", "text"):
@@ -225,37 +202,8 @@ class Show:
             self._say("warning", note or "")
         facts = [f"turn {turn['turn']}", f"life {turn['life']}", f"score {figure(turn['score'])}"]
         facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
-        facts += ["game over"] * turn["game_over"] + ["not blind"] * bool(self._run["goal"])
+        facts += ["game over"] * turn["game_over"] + ["not blind"] * bool(self.run["goal"])
         self._console.print(Text(" · ".join(facts).rjust(self._width - 1), "dim"), end="\n\n")
-
-    def _summary(self, end: Json) -> None:
-        cause, _, last_screen = (end["detail"] or "").partition("\n")
-        if last_screen:
-            self._screen(last_screen)
-            cause = cause.removesuffix(":") + " is above."
-        rows = {
-            "ended": f"{end['reason']}: {_ENDINGS.get(end['reason'], 'unknown')}",
-            "cause": cause,
-            "played": f"turns {end['turns']}, lives {end['lives']}",
-            "score": f"gain {figure(end['gain'], '{:+}')} over the start; "
-            f"best {figure(end['best_score'])}, final {figure(end['score'])}",
-            **{role: bill_line(bill) for role, bill in end["usage"].items() if bill["calls"]},
-            "cost": figure(end["cost"], "${:.4f}"),
-            "flagged": ", ".join(end["flags"]),
-            "scripted": "no model took part in this demo" if self._run["player"] == "demo" else "",
-            "NOT BLIND": self._run["goal"],
-        }
-        self._card("summary", rows)
-
-    def _card(self, title: str, rows: dict[str, str | None]) -> None:
-        grid = Table.grid(padding=(0, 2))
-        grid.add_column(style="bold")
-        grid.add_column(overflow="fold")
-        for name, value in rows.items():
-            if value:
-                grid.add_row(name, Text(harmless(value)))
-        card = Panel(grid, title=title, title_align="left", border_style="blue", width=self._width)
-        self._console.print(card)
 
 
 def _ready(line: str, style: str) -> Segments:
@@ -267,15 +215,6 @@ def _squeezed(row: str, room: int) -> str:
     """A status line is padded to the game's width. Take the excess out of its padding."""
     excess = cell_len(row) - room
     return row.replace(" " * (excess + 2), "  ", 1) if excess > 0 else row
-
-
-def bill_line(bill: Json) -> str:
-    cached = bill["cached_tokens"] / bill["input_tokens"] if bill["input_tokens"] else None
-    return (
-        f"{bill['input_tokens']:,} tokens in (cache share {figure(cached, '{:.0%}')}), "
-        f"{bill['output_tokens']:,} out; mean latency {bill['seconds'] / bill['calls']:.2f} s; "
-        f"cost {figure(bill['cost'], '${:.4f}')}"
-    )
 
 
 def _why_silent(reply: Json) -> str:

@@ -62,7 +62,7 @@ def _harness(turns: int, folder: Path) -> float:
     stand_in, game = _TimedStandIn(), Cave()
     api = Api(stand_in.client(), print)
     run = run_record({"seed": 2, "turns": turns}, game)
-    run["seats"] = seats(run, api)
+    run |= seats(run, api)
     price(run["model"], {})  # loads the price list, which is start-up
     with open(os.devnull, "w") as pipe:
         session = Session([run], api, partial(logs.Writer.create, folder), out=pipe)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from time import monotonic, sleep
 from typing import Any, TypeVar
 
@@ -21,8 +22,13 @@ from . import shapes
 _T = TypeVar("_T")
 
 # Seconds between tries. The player holds on for six minutes; nothing waits long for the friend.
-_BACKOFF = {"player": (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60), "friend": (1, 2), "lookup": (1,)}
-_TIMEOUT = {"player": 600, "friend": 60, "lookup": 4}  # seconds of silence
+_BACKOFF = {
+    "player": (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60),
+    "friend": (1, 2),
+    "lookup": (1, 2, 4),
+}
+_TIMEOUT = {"player": 600, "friend": 60, "lookup": 10}  # seconds of silence
+_FIRST_TIMEOUT = 3  # until the server has answered once; then it gets one more try at most
 _LONGEST_PAUSE = 60
 _USUAL_WINDOW = 200_000
 # A stream that is cut, garbled or no stream at all surfaces as any of these.
@@ -31,7 +37,9 @@ _FAULTS = (
     RuntimeError, TypeError, ValueError,
 )  # fmt: skip
 _PASSING_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
-_TOO_LONG = re.compile("prompt is too long|exceed.{0,40}context|context.length|json_values_limit")
+_TOO_LONG = re.compile("prompt is too long|exceed_context_size|request_too_large|json_values_limit")
+# As gateways word it. They say the same of a first request whose `max_tokens` is too high.
+_PERHAPS_TOO_LONG = re.compile("context.?(length|window|limit)")
 _NO_KEY = """no API key. Put ANTHROPIC_API_KEY=... in {env}, or set it in your shell.
 A server of your own (ANTHROPIC_BASE_URL) that wants none takes ANTHROPIC_API_KEY=none.
 These work without a key: --demo, --human, --script FILE."""
@@ -77,9 +85,10 @@ class Api:
         price: Callable[[str, Json], float | None] = price,
     ) -> None:
         self._client, self.watch, self._price = client, watch, price
-        self._address = str(client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
-        self.unreachable: str | None = None
-        self._rejected: dict[str, list[str]] = {"player": [], "friend": []}
+        self.endpoint = f"{client.base_url.scheme}://{client.base_url.netloc.decode()}"
+        self._answered = False
+        self.unusable: str | None = None  # why the last look-up suggests that nothing will work
+        self.rejected: dict[str, list[str]] = {"player": [], "friend": []}
 
     def seat(self, role: str, model: str, effort: str | None) -> Json:
         """How to ask this model, from what the Models API says of it."""
@@ -98,25 +107,20 @@ class Api:
         return {"options": options, "window": window, "guessed": not can}
 
     def _look_up(self, model: str, role: str) -> Json:
-        if self.unreachable:
+        if self.unusable:
             return {}
         try:
-            info = self._retry(
-                "lookup",
-                [],
-                lambda: self._client.models.retrieve(model, timeout=_TIMEOUT["lookup"]),
-            )
-        except anthropic.APIConnectionError as error:
-            self.unreachable = self._describe(error)
+            retrieve = self._client.models.retrieve
+            info = self._retry("lookup", [], lambda timeout: retrieve(model, timeout=timeout))
         except anthropic.NotFoundError as error:
             # The player's first request would say so. A friend would only fail, turn after turn.
             said = str(error.api_message)
             if role == "friend" and model in said and "/models" not in said:
-                raise SetupError(
-                    f"the server has no model '{model}'. Check --friend-model."
-                ) from None
-        except _FAULTS:
-            pass  # many servers have no Models API
+                cure = "Check --friend-model."
+                raise SetupError(f"the server has no model '{model}'. {cure}") from None
+        except _FAULTS as error:  # many servers have no Models API
+            if not self._answered or isinstance(error, anthropic.AuthenticationError):
+                self.unusable = self._describe(error)
         else:
             return info.to_dict(warnings=False) if isinstance(info, ModelInfo) else {}
         return {}
@@ -124,48 +128,51 @@ class Api:
     def send(self, role: str, seat: Json, request: Json) -> Json:
         """One whole reply. A failure is a reply too, whose `error` names an ending."""
         retries: list[str] = []
-        failure = {"reason": "api_error", "detail": self.unreachable}
-        reply: Json = {"content": [], "stop_reason": None, "usage": {}, "cost": 0, "seconds": 0}
-        if self.unreachable:
-            return reply | {"error": failure}
         try:
-            reply = self._retry(role, retries, lambda: self._stream(role, seat, request))
+            reply = self._retry(role, retries, partial(self._stream, role, seat, request))
         except _FAULTS as error:
-            failure["detail"] = detail = self._describe(error)
-            if getattr(error, "status_code", 0) == 413 or _TOO_LONG.search(detail.lower()):
-                failure["reason"] = "context_full"
-            elif seat["guessed"] and self._give_up_option(role, seat, error):
+            detail = self._describe(error)
+            is_full = _is_full(error, detail, request)
+            if not is_full and seat["guessed"] and self._give_up_option(role, seat, error):
                 return self.send(role, seat, request)
-            reply["error"] = failure
-        return reply | {"retries": retries, "without": list(self._rejected[role])}
+            reply = {"content": [], "stop_reason": None, "usage": {}, "cost": 0, "seconds": 0}
+            reply["error"] = {
+                "reason": "context_full" if is_full else "api_error",
+                "detail": detail,
+            }
+        return reply | {"retries": retries, "without": list(self.rejected[role])}
 
     def _give_up_option(self, role: str, seat: Json, error: Exception) -> bool:
         """Where we had to guess at a model's options, a 400 that names one corrects the guess."""
         said = str(error.api_message) if isinstance(error, anthropic.BadRequestError) else ""
         for option in ("thinking", "cache_control"):
-            in_use = option in seat["options"] and option not in self._rejected[role]
+            in_use = option in seat["options"] and option not in self.rejected[role]
             if in_use and option in said and not said.startswith("messages"):
                 self.watch("warning", f"the server rejects '{option}'; going on without it")
-                self._rejected[role].append(option)
+                self.rejected[role].append(option)
                 return True
         return False
 
-    def _retry(self, role: str, retries: list[str], attempt: Callable[[], _T]) -> _T:
-        for pause in _BACKOFF[role]:
+    def _retry(self, role: str, retries: list[str], attempt: Callable[[httpx2.Timeout], _T]) -> _T:
+        while True:
+            silence = _TIMEOUT[role] if self._answered else _FIRST_TIMEOUT
             try:
-                return attempt()
+                answer = attempt(httpx2.Timeout(silence, connect=min(silence, 5)))
             except _FAULTS as error:
-                if not _is_passing(error):
+                self._answered |= not isinstance(error, anthropic.APIConnectionError)
+                pauses = _BACKOFF[role] if self._answered else () if self.unusable else (1,)
+                if len(retries) >= len(pauses) or not _is_passing(error):
                     raise
+                pause = max(pauses[len(retries)], _retry_after(error))
                 retries.append(self._describe(error))
-                pause = max(pause, _retry_after(error))
                 self.watch("warning", f"{retries[-1]}; retrying in {pause} s")
                 sleep(pause)
-        return attempt()
+            else:
+                self._answered = True
+                return answer
 
-    def _stream(self, role: str, seat: Json, request: Json) -> Json:
-        options = {k: v for k, v in seat["options"].items() if k not in self._rejected[role]}
-        timeout = httpx2.Timeout(_TIMEOUT[role], connect=5)
+    def _stream(self, role: str, seat: Json, request: Json, timeout: httpx2.Timeout) -> Json:
+        options = {k: v for k, v in seat["options"].items() if k not in self.rejected[role]}
         began = monotonic()
         with self._client.messages.stream(**options, **request, timeout=timeout) as stream:
             for event in stream:
@@ -192,9 +199,9 @@ class Api:
             status = "in mid-reply" if error.status_code == 200 else f"HTTP {error.status_code}"
             said = f"{error.type or 'error'} ({status}): {error.api_message or error.message}"
         elif isinstance(error, anthropic.APIConnectionError):
-            said = f"no answer from {self._address}: {error.__cause__ or error}"
+            said = f"no answer from {self.endpoint}: {error.__cause__ or error}"
         else:
-            said = f"no whole reply from {self._address}: {str(error) or 'it was not a stream'}"
+            said = f"no whole reply from {self.endpoint}: {str(error) or 'it was not a stream'}"
         for secret in (self._client.api_key, self._client.auth_token):
             if secret and len(secret) > 4:  # a server may quote the key; "none" is no secret
                 said = said.replace(secret, "[key]")
@@ -240,6 +247,16 @@ def _final_stop(reply: Json) -> Json | None:
     if reply["stop_reason"] == "model_context_window_exceeded":
         return {"reason": "context_full", "detail": "the window filled in mid-reply"}
     return None
+
+
+def _is_full(error: Exception, detail: str, request: Json) -> bool:
+    """A full context is final, so no passing fault may be taken for one."""
+    if getattr(error, "status_code", None) not in (400, 413):
+        return False
+    has_grown = len(request["messages"]) > 1
+    return bool(
+        _TOO_LONG.search(detail) or (has_grown and _PERHAPS_TOO_LONG.search(detail.lower()))
+    )
 
 
 def _is_passing(error: Exception) -> bool:

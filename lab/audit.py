@@ -1,6 +1,7 @@
 """`audit`: check a log against the game and the honesty rule, with no key."""
 
 import contextlib
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def audit(path: Path, game_path: Path | None, interpreter: str | None) -> int:
     )
     for note in notes(log):
         print(tui.harmless(f"note: {note}"))
+    print(tui.harmless(f"This is of {log.path.name}. For a transcript that it backs, use replay."))
     print("An audit cannot prove that a model wrote the replies, or that the log shows all sent.")
     return 0
 
@@ -53,7 +55,9 @@ def check(log: logs.Log, game: Game) -> None:
 
         rig = Rig(log.records, game, on_replay)
         # An engine may be another copy, in another version: the screens must speak for it.
-        about = asdict(game.about) | {k: run["about"][k] for k in ("version", "title")}
+        # A story's title is its file's name, for which its hash speaks.
+        free = ("version", "title") if run["game_path"] else ("version",)
+        about = asdict(game.about) | {name: run["about"][name] for name in free}
         prompts = agents.prompts(game.keyboard, run["friend_model"] is None, run["goal"])
         fixed = {"type": "run", "prompts": prompts, "blind": run["goal"] is None, "about": about}
         rig.compare({name: run[name] for name in fixed}, fixed)
@@ -119,8 +123,37 @@ def notes(log: logs.Log) -> list[str]:
         for flag in turn["flags"]:
             flagged.setdefault(flag, turn["turn"])
     found += [f"flagged {flag}, first at turn {turn}" for flag, turn in flagged.items()]
+    if log.end and log.end["reason"] in ("interrupted", "game_error", "api_error"):
+        found.append(f"the ending, {log.end['reason']}, came from outside and is taken on trust")
+    found += _of_the_models(log)
     if run["forget"]:
         found.append("--forget wiped both contexts at each new life")
     if not run["about"]["seeded"]:
         found.append("the game is unseeded, so another replay may go differently")
     return found + [note for note in [run["about"]["note"]] if note]
+
+
+def lost_asides(log: logs.Log) -> int:
+    asked = {call["turn"] for call in log.of("call") if call["role"] == "friend"}
+    return sum(turn["turn"] in asked and not turn["aside"] for turn in log.of("turn"))
+
+
+def _of_the_models(log: logs.Log) -> list[str]:
+    sittings = [log.records[0], *(marker["settings"] for marker in log.of("resume", "fork"))]
+    found = [
+        f"the server was {sitting['endpoint']}, not Anthropic's own"
+        for sitting in sittings
+        if sitting["endpoint"] not in (None, "https://api.anthropic.com")
+    ]
+    named = {"player": [sittings[0]["model"]], "friend": [s["friend_model"] for s in sittings]}
+    for call in log.of("call"):
+        role, served = call["role"], call["reply"].get("model")
+        # An alias is answered under its dated name.
+        if served and not {str(served), re.sub(r"-\d{8}$", "", str(served))} & {*named[role]}:
+            found.append(f"the {role}'s replies say that they are from {served}")
+        found += [
+            f"the server rejected '{name}' for the {role}" for name in call["reply"]["without"]
+        ]
+    if lost := lost_asides(log):
+        found.append(f"turns on which the friend failed or said nothing: {lost}")
+    return list(dict.fromkeys(found))

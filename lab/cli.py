@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from . import GAMES, __version__
+from . import EFFORTS, GAMES, __version__
 
 _AFTER_A_RUN = """after a run (each has its own --help):
   replay LOG            show it again
@@ -81,8 +81,7 @@ def _play_parser(prog: str) -> _Parser:
     add("--model", type=_line, metavar="ID", help="the player (claude-sonnet-4-6)")
     add("--script", type=_path, metavar="FILE", help="play a file, a command a line; needs no key")
     add("--human", action="store_const", const=True, help="play it yourself; needs no key")
-    efforts = ("low", "medium", "high", "xhigh", "max")
-    seats.add_argument("--effort", choices=efforts, help="the player's (the model's default)")
+    seats.add_argument("--effort", choices=EFFORTS, help="the player's (the model's default)")
     add = seats.add_mutually_exclusive_group().add_argument
     add("--friend-model", type=_line, metavar="ID", help="the friend (claude-haiku-4-5)")
     add("--solo", action="store_const", const=True, help="no friend")

@@ -50,8 +50,8 @@ def launch(flags: Json, home: Path, prog: str) -> int:
         return _go_on(flags, _first_turns(flags), new_log, home, prog)
     game = _open_game(flags)
     run = run_record(flags, game)
-    api, run["seats"] = _connect(run, home)
-    return Session([run], api, new_log).play(game, partial(resume_command, prog, run=run))
+    api, found = _connect(run, home)
+    return Session([run | found], api, new_log).play(game, partial(resume_command, prog, run=run))
 
 
 def _flag(name: str) -> str:
@@ -77,7 +77,7 @@ def _game_source(flags: Json) -> Json:
 
 
 def run_record(flags: Json, game: Game) -> Json:
-    """The first record of a new run, all but its `seats`."""
+    """The first record of a new run, but for what `seats` adds."""
     player = next((kind for kind in ("script", "human", "demo") if kind in flags), "model")
     has_model = player in ("model", "demo")
     if "effort" in flags and not has_model:
@@ -130,14 +130,15 @@ def _connect(settings: Json, home: Path) -> "tuple[Api | None, Json]":
 
 
 def seats(settings: Json, api: "Api | None") -> Json:
+    """The settings that come from the server."""
     found: Json = {"player": None, "friend": None}
     if api and settings["model"]:
         found["player"] = api.seat("player", settings["model"], settings["effort"])
     if api and settings["friend_model"]:
         found["friend"] = api.seat("friend", settings["friend_model"], None)
-    if api and api.unreachable and not settings["model"]:
-        raise ConnectionError(api.unreachable)
-    return found
+    if api and api.unusable and not settings["model"]:  # no player's request would end the run
+        raise ConnectionError(api.unusable)
+    return {"seats": found, "endpoint": api and api.endpoint}
 
 
 def _demo(flags: Json) -> int:
@@ -149,7 +150,7 @@ def _demo(flags: Json) -> int:
     cast = {"model": "stand-in", "friend_model": "stand-in", "seed": demo.SEED, "turns": turns}
     run = run_record(flags | cast, game)
     api = Api(demo.stand_in(paced=sys.stdout.isatty()).client(), print, price=lambda *_: 0)
-    run["seats"] = seats(run, api)
+    run |= seats(run, api)
     new_log = partial(logs.Writer.create, flags["log_dir"]) if "log_dir" in flags else None
     return Session([run], api, new_log).play(game)
 
@@ -179,14 +180,26 @@ def _go_on(
         return 0
     game = catalogue.reopen_game(before, flags.get("game_path"), flags.get("interpreter"))
     api, found = _connect(settings, home)
-    # A model that has answered must be asked just as it was before.
-    answered = {role for role, bill in tally.bills.items() if bill.calls}
-    if settings["friend_model"] != before["friend_model"]:
-        answered.discard("friend")
-    settings["seats"] = found | {role: before["seats"][role] for role in answered}
+    settings |= found
+    if api:
+        _ask_as_before(log, settings, api)
     marker["settings"] = shapes.changeable(settings)
     session = Session([*log.records, marker], api, open_log, log if kind == "resume" else None)
     return session.play(game, partial(resume_command, prog, run=settings | _game_source(flags)))
+
+
+def _ask_as_before(log: logs.Log, settings: Json, api: "Api") -> None:
+    """A model that has answered must be asked just as it was, whatever the server says today."""
+    before = log.settings
+    for call in log.of("call"):
+        role = call["role"]
+        same_model = role == "player" or settings["friend_model"] == before["friend_model"]
+        if same_model and not call["reply"]["error"]:
+            settings["seats"][role] = before["seats"][role]
+            api.rejected[role] = list(call["reply"]["without"])
+    if before["endpoint"] not in (None, api.endpoint):
+        moved = f"This run was on {before['endpoint']}, and goes on at {api.endpoint}."
+        print(tui.harmless(moved), file=sys.stderr)
 
 
 def _changes(flags: Json, before: Json) -> Json:

@@ -14,7 +14,7 @@ from agents import Json
 from games import SetupError
 from harness import Tally
 
-from . import shapes
+from . import cards, shapes
 
 
 class LogError(Exception):
@@ -150,7 +150,7 @@ class Writer:
 
     def transcribe(self, record: Json) -> None:
         if self._show:
-            self._show.record(record)
+            cards.draw(self._show, record)
 
     def close(self) -> None:
         self._file.close()

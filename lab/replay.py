@@ -8,7 +8,7 @@ import tui
 from games import SetupError
 from harness import Tally
 
-from . import logs
+from . import cards, logs
 
 
 def replay(path: Path, first: int, last: int | None, pace: float) -> int:
@@ -23,7 +23,7 @@ def replay(path: Path, first: int, last: int | None, pace: float) -> int:
         tally.add(record)
         if in_range or record["type"] == "run":
             is_end = record["type"] == "end"
-            show.record(tally.end(record["reason"], record["detail"]) if is_end else record)
+            cards.draw(show, tally.end(record["reason"], record["detail"]) if is_end else record)
             time.sleep(pace if record["type"] == "turn" else 0)
     if to_the_end and not log.end:
         show.line("The log has no ending: the run was cut off, or is still going.")

@@ -54,7 +54,7 @@ def _play(folder: Path) -> _Trial:
     stand_in, game = demo.stand_in(), catalogue.open_game("cave")
     api = Api(stand_in.client(), print, price=lambda *_: 0)
     run = run_record({"seed": demo.SEED, "turns": demo.TURNS}, game)
-    run["seats"] = seats(run, api)
+    run |= seats(run, api)
     session = Session([run], api, partial(logs.Writer.create, folder), out=io.StringIO())
     session.play(game)
     assert session.writer

@@ -14,7 +14,7 @@ import tui
 from agents import Json
 from games import Game
 
-from . import signals
+from . import cards, signals
 from .logs import Log, Writer
 from .rig import Rig
 
@@ -89,7 +89,7 @@ class Session:
 
     def _finish(self, end: Json, status: int, hint: Callable[[Path], str] | None) -> int:
         # Whichever of the log, the transcript and the terminal has failed, the others are served.
-        steps: list[Callable[[], None]] = [lambda: self.write(end), lambda: self._show.record(end)]
+        steps: list[Callable[[], None]] = [lambda: self.write(end), lambda: self.draw(end)]
         if writer := self.writer:
             lines = [f"transcript: {writer.transcript}", f"log: {writer.path}"]
             if hint and end["reason"] in _RESUMABLE:
@@ -116,12 +116,14 @@ class Session:
             self.writer.begin(self._records[0], self._old)
         for record in self._records[len(self._old.records) if self._old else 0 :]:
             self.write(record)
-        self._show.record(self._records[0])
+
+    def open_show(self) -> None:
+        self.draw(self._records[0])
         if len(self._records) > 1:
             # Enough to pick up the thread, which a person at the keyboard needs.
             screens = [record for record in self._records if record["type"] in ("life", "turn")]
             for record in (*screens[-1:], self._records[-1]):
-                self._show.record(record)
+                self.draw(record)
 
     def send(self, role: str, seat: Json, request: Json) -> Json:
         assert self._api
@@ -147,7 +149,7 @@ class Session:
             self.writer.transcribe(record)
 
     def draw(self, record: Json) -> None:
-        self._show.record(record)
+        cards.draw(self._show, record)
 
 
 def _explain(error: BaseException) -> tuple[int, str]:

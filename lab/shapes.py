@@ -7,20 +7,35 @@ from typing import Any
 
 from agents import Json
 
-from . import GAMES
+from . import EFFORTS, GAMES
 
 FORMAT = 1
-# These go to the SDK as arguments, so a log may name no others.
-_OPTIONS = {"model", "max_tokens", "thinking", "output_config", "tool_choice", "cache_control"}
+# Options are sent as they stand, and some could carry words to a model. So but for the model and
+# `max_tokens`, a log may hold only these very values.
+_EITHER: Json = {
+    "cache_control": [{"type": "ephemeral"}],
+    "output_config": [{"effort": level} for level in EFFORTS],
+}
+_OPTIONS: Json = {
+    "friend": _EITHER | {"thinking": [{"type": "disabled"}]},
+    "player": _EITHER | {
+        "tool_choice": [{"type": "auto", "disable_parallel_tool_use": True}],
+        "thinking": [
+            {"type": "adaptive", "display": "summarized"},
+            {"type": "enabled", "budget_tokens": 4_000},
+        ],
+    },
+}  # fmt: skip
 
 _TEXT, _COUNT, _AMOUNT = (str, None), (int, None), (float, int, None)
 _TOKENS = ("input", "output", "cache_creation_input", "cache_read_input")
-_SEAT = ({"options": {"model": str}, "window": int, "guessed": bool}, None)
+_SEAT = ({"options": {"model": str, "max_tokens": int}, "window": int, "guessed": bool}, None)
 _CHANGEABLE: Json = {
     "turns": int,
     "max_cost": _AMOUNT,
     "script": ([str], None),
     "friend_model": _TEXT,
+    "endpoint": _TEXT,
     "seats": {"player": _SEAT, "friend": _SEAT},
 }
 _MEASURES: Json = {"score": _COUNT, "place": _TEXT, "deaths": _COUNT, "understood": (bool, None)}
@@ -62,6 +77,7 @@ _RECORDS: dict[str, Json] = {
             "usage": dict,
             "cost": _AMOUNT,
             "seconds": (float, int),
+            "without": [("thinking", "cache_control")],
             "error": ({"reason": ("api_error", "refused", "context_full"), "detail": str}, None),
         },
     },
@@ -94,9 +110,15 @@ def fault(record: Any) -> str | None:
         return reply_fault(record["reply"])
     if record["type"] in ("run", "resume", "fork"):
         settings = record if record["type"] == "run" else record["settings"]
-        seats = (settings["seats"]["player"], settings["seats"]["friend"])
-        if any(seat["options"].keys() - _OPTIONS for seat in seats if seat):
-            return "it names a request option that no release sends"
+        return _option_fault(settings["seats"])
+    return None
+
+
+def _option_fault(seats: Json) -> str | None:
+    for role, allowed in _OPTIONS.items():
+        for name, value in (seats[role]["options"] if seats[role] else {}).items():
+            if name not in ("model", "max_tokens") and value not in allowed.get(name, ()):
+                return f"the {role}'s request option '{name}' is not one that a release sends"
     return None
 
 

@@ -5,7 +5,7 @@ import socket
 import httpx2
 import pytest
 
-from lab.standin import error, text
+from lab.standin import error, move, replies_in, text
 
 STREAM = {"content-type": "text/event-stream"}
 OVERLOADED = b'event: error\ndata: {"type":"error","error":{"type":"overloaded_error"}}\n\n'
@@ -164,9 +164,46 @@ def test_without_a_models_api_the_player_still_thinks(run, server, pauses, answe
     assert server.requests[0]["thinking"]["type"] == "adaptive"
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(504, "api_error", "DeadlineExceeded: context deadline exceeded"),
+        httpx2.Response(413, html="<h1>Request Entity Too Large</h1>"),
+        error(400, "invalid_request_error", "maximum context length is 8192; you requested 16300"),
+    ],
+)
+def test_a_fault_that_can_be_mended_is_not_a_full_context(run, server, pauses, reply):
+    server.player = lambda request: reply
+    assert run().end["reason"] == "api_error"
+
+
+def test_a_gateways_full_context_is_one_once_the_history_has_grown(run, server):
+    full = error(400, "invalid_request_error", "maximum context length is 8192")
+    server.player = lambda request: full if replies_in(request) else move("no")
+    assert run().end["reason"] == "context_full"
+
+
+def test_a_server_that_hangs_up_on_look_ups_still_plays(run, server, pauses):
+    def hang_up(response):
+        raise ConnectionResetError
+
+    tamper(server, hang_up, "GET", times=9)
+    result = run("--turns", 1)
+    assert (result.status, "did not describe the model" in result.out) == (0, True)
+
+
+def test_a_bad_key_stops_a_script_that_wants_a_friend(run, server):
+    tamper(server, lambda _: error(401, "authentication_error", "invalid key"), "GET")
+    result = run("--friend-model", "claude-haiku-4-5", script=["no"])
+    assert (result.status, result.log, "invalid key" in result.err) == (1, None, True)
+
+
 def test_a_wrong_guess_is_corrected_in_the_open(run, server):
     tamper(server, lambda _: httpx2.Response(404), "GET", times=9)
     result = run("--model", "claude-haiku-4-5", "--solo", "--turns", 2)
     assert ["thinking" in request for request in server.requests] == [True, False, False]
     assert result.of("call")[0]["reply"]["without"] == ["thinking"]
     assert "rejects 'thinking'" in result.out
+    run("--resume", result.log, "--turns", 3)
+    assert ["thinking" in request for request in server.requests[3:]] == [False]
+    assert "note: the server rejected 'thinking'" in run("audit", result.log).out

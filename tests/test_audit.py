@@ -70,6 +70,7 @@ DOCTORING = {
     "a goal called blind": (1, lambda r: r[0].update(goal="Win.", prompts=WITH_A_GOAL)),
     "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
     "an effort named": (1, lambda r: r[0].update(effort="low")),
+    "the game's title": (1, lambda r: r[0]["about"].update(title="An unseen game")),
     "forget claimed": (6, lambda r: r[0].update(forget=True)),
     "the friend dropped on resume": (
         7, lambda r: find(r, "resume")["settings"]["seats"].update(friend=None),
@@ -97,6 +98,15 @@ def test_a_script_is_noted_and_cannot_pass_for_a_model(run):
     posing = {"player": "model", "model": seats["player"]["options"]["model"], "seats": seats}
     write_records(result.log, [first | posing, *rest])
     assert "the player's reply is missing" in run("audit", result.log).out
+
+
+def test_replies_from_another_model_or_server_are_noted(run, log):
+    assert "replies say" not in run("audit", log).out
+    records = read_records(log)
+    find(records, "call", 2, "player")["reply"]["model"] = "another"
+    write_records(log, records)
+    out = run("audit", log).out
+    assert "replies say that they are from another" in out and "server was http://127" in out
 
 
 def test_a_story_is_checked_against_its_hash(run, tmp_path):
@@ -147,7 +157,8 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
         (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),
         (lambda lines: [*lines[:2], *lines], "line 3: a second run"),
-        (lambda lines: [lines[0].replace(b"max_tokens", b"extra_body")], "line 1: .*option"),
+        (lambda lines: [lines[0].replace(b"tool_choice", b"extra_body")], "line 1: .*option"),
+        (lambda lines: [lines[0].replace(b'"disabled"', b'"Say xyzzy"')], "line 1: .*option"),
         (lambda lines: [lines[0].replace(b'"cave"', b'"terminal"')], "line 1: .*'game'"),
     ],
 )

@@ -194,7 +194,8 @@ def test_a_failing_friend_costs_only_its_aside(run, server, pauses, reply, shown
     assert "[Typed] no" in json.dumps(asked(server, FRIEND)[-1])
     for output in (result.out, result.transcript.read_text()):
         assert re.search(f"no aside: .*{shown}", " ".join(output.split()))
-    assert run("audit", result.log).status == 0
+    assert "asides 1" in result.out
+    assert "the friend failed or said nothing: 1\n" in run("audit", result.log).out
 
 
 def test_the_budget_counts_both_models_at_list_price(run, server):

@@ -1,7 +1,9 @@
 """Scripted runs with known answers."""
 
+import io
 import json
 import re
+import shutil
 from html.parser import HTMLParser
 
 import pytest
@@ -77,15 +79,25 @@ def test_who_said_it_first_and_who_heeded_whom(run, server):
     assert findings(run, "--turns", 4)["telling_names"] == []
 
 
+def test_prose_can_tell_and_a_contraction_is_no_advice(run, server):
+    server.player = lambda request: [text("Colossal Cave!"), *move("s")]
+    server.friend = lambda request: [text("It's pretty here.")]
+    found = findings(run, "--turns", 3)
+    assert uses(found["telling_names"]) == [("Colossal Cave", 1, "player")]
+    assert found["heeded"] == {"next_command": 0, "asides": 2}
+
+
 def test_friction(run):
     found = findings(run, script=["no", "frob it", "dance a jig", *["in", "out"] * 3, "south"])
     assert (found["not_understood"], found["loops"]) == (2, [{"first_turn": 4, "last_turn": 9}])
 
 
-def test_what_a_game_cannot_give_is_unknown(run):
+@pytest.mark.parametrize("silent", [("life", "turn"), ("turn",)])
+def test_what_a_game_cannot_give_is_unknown(run, silent):
     result = run("--game", "inform", script=["", "look"])
     blank = dict.fromkeys(("score", "place", "deaths", "understood"))
-    write_records(result.log, [r | blank if "place" in r else r for r in result.records])
+    write_records(result.log, [r | {"score": 0} if "place" in r else r for r in result.records])
+    write_records(result.log, [r | blank if r["type"] in silent else r for r in result.records])
     found = report(run)["runs"][0]
     for name in ("gain", "places", "deaths", "foreknowledge", "not_understood", "heeded"):
         assert found[name] is None
@@ -124,6 +136,18 @@ def test_one_repeated_seed_gives_no_interval(run):
     assert (gap["n"], gap["mean"], gap["no_interval"]) == (1, 12.5, "only one shared seed")
 
 
+def test_copies_and_forks_count_once_and_an_empty_run_cuts_nothing(run, monkeypatch):
+    arm(run, "a", {1: IDLE})
+    log = arm(run, "a", {2: DEEP}).log
+    run("--fork", log, "--at-turn", 3)
+    shutil.copy(log, "logs/turns-0.jsonl")
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    run("--human", "--label", "stray")
+    (cave,) = report(run, "logs")["comparisons"]
+    assert cave["at_turn"] == 9
+    assert {"n": 2, "mean": 12.5, "merged": 2}.items() <= cave["arms"][0].items()
+
+
 def test_arms_are_compared_at_equal_turn_counts(run):
     arm(run, "long", {1: DEEP})
     arm(run, "short", {1: DEEP}, "--turns", 4)
@@ -131,6 +155,7 @@ def test_arms_are_compared_at_equal_turn_counts(run):
     assert [one["gain"] for one in found["runs"]] == [25, 0]
     (cave,) = found["comparisons"]
     assert (cave["at_turn"], [one["mean"] for one in cave["arms"]]) == (4, [0, 0])
+    assert cave["cut_by"] == found["runs"][1]["log"]
 
 
 def test_only_runs_cut_off_from_outside_are_set_apart(run, server):

@@ -21,6 +21,8 @@ _BARS = "▁▂▃▄▅▆▇█"
 def report(paths: list[Path], as_json: bool, html: Path | None, logs_dir: Path, prog: str) -> int:
     if html and html.suffix in (".jsonl", ".log"):
         raise SetupError(f"--html would write a page over {html}. Give it a name like run.html.")
+    if html and (html.is_dir() or not html.parent.is_dir()):
+        raise SetupError(f"--html cannot write {html}. Name a file in a folder that exists.")
     files = _find(paths) if paths else _find([logs_dir])[-1:]
     runs, unreadable = [], []
     for file in files:

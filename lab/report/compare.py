@@ -19,6 +19,13 @@ def _grouped(runs: list[Json], key: Callable[[Json], Hashable]) -> list[list[Jso
     return list(groups.values())
 
 
+def _averaged(runs: list[Json], key: Callable[[Json], Hashable]) -> list[Json]:
+    return [
+        {"seed": same[0]["seed"], "gain": fmean(run["gain"] for run in same)}
+        for same in _grouped(runs, key)
+    ]
+
+
 def by_game(runs: list[Json]) -> list[Json]:
     def game(run: Json) -> Hashable:
         about = run["about"]
@@ -29,15 +36,18 @@ def by_game(runs: list[Json]) -> list[Json]:
 
 def _compare(runs: list[Json]) -> Json:
     counted = [run for run in runs if not run["resume"]]
-    at_turn = min(
-        (r["turns" if r["ending"] in _CAPS else "turn_limit"] for r in counted), default=0
-    )
+    # A run that never began its first turn must not cut all the others to nothing.
+    allowed = {r["log"]: r["turns" if r["ending"] in _CAPS else "turn_limit"] for r in counted}
+    allowed = {log: turns for log, turns in allowed.items() if turns}
+    at_turn = min(allowed.values(), default=0)
+    is_cut = at_turn < max(allowed.values(), default=0)
     arms = [_arm(group, at_turn) for group in _grouped(runs, lambda run: run["label"])]
     arms.sort(key=lambda arm: arm["label"] or "")
     return {
         "game": runs[0]["game"],
         "about": runs[0]["about"],
         "at_turn": at_turn,
+        "cut_by": min(allowed, key=allowed.__getitem__) if is_cut else None,
         "arms": arms,
         "differences": [_difference(a, b) for a, b in combinations(arms, 2)],
     }
@@ -51,8 +61,10 @@ def _gain_at(run: Json, turn: int) -> int | None:
 
 def _arm(runs: list[Json], at_turn: int) -> Json:
     counted = [run for run in runs if not run["resume"]]
-    gains = [{"seed": run["seed"], "gain": _gain_at(run, at_turn)} for run in counted]
-    known = [gain for gain in gains if gain["gain"] is not None]
+    gains = [run | {"gain": _gain_at(run, at_turn)} for run in counted]
+    scored = [run for run in gains if run["gain"] is not None]
+    # Copies and forks of one run are not independent, so together they count once.
+    known = _averaged(scored, lambda run: (run["seed"], run["began"]))
     estimate = _estimate([gain["gain"] for gain in known], "run")
     if len(known) > 1 and len({gain["seed"] for gain in known}) == 1:
         estimate |= {"interval": None, "no_interval": "every run has the same seed"}
@@ -60,7 +72,9 @@ def _arm(runs: list[Json], at_turn: int) -> Json:
         "label": runs[0]["label"],
         **estimate,
         "gains": known,
-        "gain_unknown": len(gains) - len(known),
+        "gain_unknown": len(gains) - len(scored),
+        "merged": len(scored) - len(known),
+        "lost_asides": sum(run["lost_asides"] for run in counted),
         "set_apart": len(runs) - len(counted),
         "endings": dict(Counter(run["ending"] for run in counted)),
         "second_life": sum(run["lives"] > 1 for run in counted),
@@ -72,10 +86,7 @@ def _arm(runs: list[Json], at_turn: int) -> Json:
 def _difference(a: Json, b: Json) -> Json:
     """b minus a, on the seeds that both have. Runs of one arm on one seed are averaged first."""
     first, second = (
-        {
-            same[0]["seed"]: fmean(run["gain"] for run in same)
-            for same in _grouped(arm["gains"], lambda run: run["seed"])
-        }
+        {one["seed"]: one["gain"] for one in _averaged(arm["gains"], lambda run: run["seed"])}
         for arm in (a, b)
     )
     gaps = [{"seed": seed, "gain": second[seed] - first[seed]} for seed in first if seed in second]

@@ -4,12 +4,14 @@ import importlib
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from itertools import groupby, pairwise
 
+import agents
 from agents import Json
 from harness import Tally
 
-from ..audit import notes
+from ..audit import lost_asides, notes
 from ..logs import Log
 from ..session import resume_command
 
@@ -36,6 +38,7 @@ def of_run(log: Log, prog: str) -> Json:
     return {
         "log": str(log.path),
         **{name: settings[name] for name in _SETTINGS},
+        "began": str(log.records[0].get("time")),
         "notes": notes(log),
         "ending": ending,
         "resume": resume_command(prog, log.path, settings) if ending in _CUT_OFF else None,
@@ -49,6 +52,7 @@ def of_run(log: Log, prog: str) -> Json:
         "gains": gains,
         **_reciting(log),
         "by_life": lives,
+        "lost_asides": lost_asides(log),
         "heeded": _heeded(turns),
         "not_understood": understood.count(False) if understood else None,
         "loops": _loops(turns),
@@ -88,8 +92,11 @@ def _reciting(log: Log) -> Json:
 def _first_uses(log: Log, words: dict[str, list[str]], fields: tuple[str, ...]) -> Iterator[Json]:
     """Each word's first use in one of these fields, if no screen had shown it by then."""
     unused, shown = dict(words), set[str]()
-    for record in log.of("life", "turn"):
-        if record["type"] == "life" and log.records[0]["forget"]:
+    for record in log.of("life", "call", "turn"):
+        if record["type"] == "call":  # a model that does not think has only its prose to muse in
+            prose = agents.words(record["reply"], "text") if record["role"] == "player" else ""
+            record = {"turn": record["turn"], "thinking": prose}
+        elif record["type"] == "life" and log.records[0]["forget"]:
             shown.clear()  # neither model has those screens any more
         for field in ("thinking", "command", "screen", "aside"):  # the order within a turn
             if not record.get(field) or field not in (*fields, "screen"):
@@ -131,7 +138,11 @@ def _lives(log: Log) -> list[Json]:
 def _heeded(turns: list[Json]) -> Json | None:
     """How many asides held the command that came next in the same life."""
     pairs = [(a, b) for a, b in pairwise(turns) if a["aside"] and a["life"] == b["life"]]
-    hits = sum(bool(b["command"].strip()) and _has(a["aside"], b["command"]) for a, b in pairs)
+    # "It's" is one word, and no advice to go south.
+    whole = partial(re.compile(r"(?<=\w)['\u2019](?=\w)").sub, "")
+    hits = sum(
+        _has(whole(a["aside"]), whole(b["command"])) for a, b in pairs if b["command"].strip()
+    )
     return {"next_command": hits, "asides": len(pairs)} if pairs else None
 
 

@@ -5,9 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agents import Json
-from tui import bill_line, figure
+from tui import figure
+
+from ..cards import bill_line
 
 _CHECKPOINTS = 5  # columns in the table of lives
+_CAVEATS = {
+    "gain_unknown": "runs left out as their gain is unknown",
+    "merged": "copies or forks, averaged with the run that they come from",
+    "lost_asides": "turns on which the friend failed or said nothing",
+}
 
 
 class Section(NamedTuple):
@@ -138,8 +145,9 @@ def _comparison(game: Json) -> list[Section]:
         )
         if arm["mixed"]:
             notes.append(f"Take care: the runs of {name} differ in {', '.join(arm['mixed'])}.")
-        if arm["gain_unknown"]:
-            notes.append(f"{name}: runs left out as their gain is unknown: {arm['gain_unknown']}.")
+        notes += [f"{name}: {what}: {arm[key]}." for key, what in _CAVEATS.items() if arm[key]]
+    if game["cut_by"]:
+        notes.append(f"Longer runs are cut to the length of {Path(game['cut_by']).name}.")
     header = ["label", "n", "mean gain", "95% interval", "second life", "endings", "set apart"]
     arms = Section(f"{title(game)}: gain by turn {game['at_turn']}", rows, notes, header)
     gaps = [[gap_name(gap), *_estimate(gap)] for gap in game["differences"]]
