@@ -242,8 +242,9 @@ def _nothing_left(log: logs.Log, settings: Json, marker: Json) -> bool:
         raise SetupError("what this run has cost so far is unknown. Leave out --max-cost.")
     tally.add(marker)
     due = tally.ending(settings)
-    if not due or (marker["type"] == "resume" and not log.end):
-        return False
+    logged = log.end and log.end["reason"]
+    if not due or (marker["type"] == "resume" and logged != due["reason"]):
+        return False  # if it was cut off at its very end, it is still owed that ending
     if due["reason"] == "game_over":
         cure = "Branch off earlier with --fork LOG --at-turn N."
         raise SetupError(f"this run ended for good (game_over under --no-restart). {cure}")

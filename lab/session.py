@@ -29,7 +29,7 @@ def resume_command(prog: str, path: Path, run: Json) -> str:
     words = [prog, "--resume", str(path)]
     if run["interpreter"]:
         words += ["--interpreter", run["interpreter"]]
-    if run["game_path"] and run["game"] != "inform":
+    if run["game_path"]:
         words += ["--game-path", run["game_path"]]
     return shlex.join(words)
 

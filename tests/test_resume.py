@@ -177,6 +177,13 @@ def test_a_run_at_its_limit_is_left_alone(run):
     assert log.read_bytes() == before
 
 
+def test_a_run_interrupted_at_its_last_moment_gets_its_ending(run):
+    result = run("--turns", 2, script=DEATH)
+    write_records(result.log, [*result.records[:-1], result.end | {"reason": "interrupted"}])
+    assert run("--resume", result.log).end["reason"] == "turns"
+    assert run("audit", result.log).status == 0
+
+
 def test_a_screen_that_differs_stops_the_resume_before_it_spends(run, server):
     log = run("--seed", 2, "--turns", 3).log
     log.write_text(log.read_text().replace("BRASS", "TIN") + '{"torn')
