@@ -36,7 +36,7 @@ def audit(path: Path, game_path: Path | None, interpreter: str | None) -> int:
     )
     for note in notes(log):
         print(tui.harmless(f"note: {note}"))
-    print(tui.harmless(f"This is of {log.path.name}. For a transcript that it backs, use replay."))
+    print(tui.harmless(f"Checked {log.path.name}, not the transcript; `replay` draws that anew."))
     print("An audit cannot prove that a model wrote the replies, or that the log shows all sent.")
     return 0
 
