@@ -132,7 +132,7 @@ def _logs_read_back(trial: _Trial) -> None:
 
 def _needs(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise _Skipped(f"the '{extra}' extra is not installed")
+        raise _Skipped(f"it needs {extra}")
 
 
 def _answers(open_game: Callable[[], Game]) -> None:
@@ -143,12 +143,12 @@ def _answers(open_game: Callable[[], Game]) -> None:
 
 
 def _inform_answers() -> None:
-    _needs("inform", "voxam")
+    _needs("the 'inform' extra, on Python 3.12 or newer", "voxam")
     _answers(partial(catalogue.open_game, "inform"))
 
 
 def _terminal_driver_answers() -> None:
-    _needs("cdda", "pyte", "psutil")
+    _needs("the 'cdda' extra", "pyte", "psutil")
     from games.terminal import Terminal
 
     shouter = [sys.executable, "-I", "-c", "print(input().upper()); input()"]
