@@ -102,7 +102,7 @@ class Api:
             options["output_config"] = {"effort": effort}
         if most := _field(info, "max_tokens", int):
             options["max_tokens"] = min(options["max_tokens"], most)
-        options |= {"model": model, "cache_control": {"type": "ephemeral"}}
+        options |= {"model": model, "cache_control": shapes.CACHE}
         window = _field(info, "max_input_tokens", int) or _USUAL_WINDOW
         return {"options": options, "window": window, "guessed": not can}
 
@@ -145,7 +145,7 @@ class Api:
     def _give_up_option(self, role: str, seat: Json, error: Exception) -> bool:
         """Where we had to guess at a model's options, a 400 that names one corrects the guess."""
         said = str(error.api_message) if isinstance(error, anthropic.BadRequestError) else ""
-        for option in ("thinking", "cache_control"):
+        for option in shapes.DROPPABLE:
             in_use = option in seat["options"] and option not in self.rejected[role]
             if in_use and option in said and not said.startswith("messages"):
                 self.watch("warning", f"the server rejects '{option}'; going on without it")
@@ -160,7 +160,7 @@ class Api:
                 answer = attempt(httpx2.Timeout(silence, connect=min(silence, 5)))
             except _FAULTS as error:
                 self._answered |= not isinstance(error, anthropic.APIConnectionError)
-                pauses = _BACKOFF[role] if self._answered else () if self.unusable else (1,)
+                pauses = self._backoff(role)
                 if len(retries) >= len(pauses) or not _is_passing(error):
                     raise
                 pause = max(pauses[len(retries)], _retry_after(error))
@@ -170,6 +170,11 @@ class Api:
             else:
                 self._answered = True
                 return answer
+
+    def _backoff(self, role: str) -> tuple[int, ...]:
+        if self._answered:
+            return _BACKOFF[role]
+        return () if self.unusable else (1,)  # a look-up that failed has had the one retry
 
     def _stream(self, role: str, seat: Json, request: Json, timeout: httpx2.Timeout) -> Json:
         options = {k: v for k, v in seat["options"].items() if k not in self.rejected[role]}
@@ -220,21 +225,18 @@ def _supports(capabilities: Any, *path: str) -> bool:
 
 
 def _player_options(can: Json) -> Json:
-    options: Json = {
-        "max_tokens": 64_000 if can else 16_000,
-        "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
-    }
+    options: Json = {"max_tokens": 64_000 if can else 16_000, "tool_choice": shapes.ONE_CALL}
     if not can or _supports(can, "thinking", "types", "adaptive"):
-        options["thinking"] = {"type": "adaptive", "display": "summarized"}
+        options["thinking"] = shapes.THINKING["adaptive"]
     elif _supports(can, "thinking", "types", "enabled"):
-        options["thinking"] = {"type": "enabled", "budget_tokens": 4_000}
+        options["thinking"] = shapes.THINKING["enabled"]
     return options
 
 
 def _friend_options(can: Json) -> Json:
     """An aside should be quick. A model that must think gets room to, and is asked to be brief."""
     if _supports(can, "thinking", "types", "disabled"):
-        return {"max_tokens": 1_000, "thinking": {"type": "disabled"}}
+        return {"max_tokens": 1_000, "thinking": shapes.THINKING["disabled"]}
     if _supports(can, "effort", "low"):
         return {"max_tokens": 4_000, "output_config": {"effort": "low"}}
     return {"max_tokens": 4_000}

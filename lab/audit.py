@@ -14,6 +14,8 @@ from . import catalogue, logs
 from .rig import Mismatch, Rig
 from .session import progress
 
+FROM_OUTSIDE = ("api_error", "game_error", "interrupted")  # endings that no player brought about
+
 
 def audit(path: Path, game_path: Path | None, interpreter: str | None) -> int:
     log = logs.read(path)
@@ -123,7 +125,7 @@ def notes(log: logs.Log) -> list[str]:
         for flag in turn["flags"]:
             flagged.setdefault(flag, turn["turn"])
     found += [f"flagged {flag}, first at turn {turn}" for flag, turn in flagged.items()]
-    if log.end and log.end["reason"] in ("interrupted", "game_error", "api_error"):
+    if log.end and log.end["reason"] in FROM_OUTSIDE:
         found.append(f"the ending, {log.end['reason']}, came from outside and is taken on trust")
     found += _of_the_models(log)
     if run["forget"]:

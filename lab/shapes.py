@@ -11,21 +11,21 @@ from . import EFFORTS, GAMES
 
 FORMAT = 1
 # Options are sent as they stand, and some could carry words to a model. So but for the model and
-# `max_tokens`, a log may hold only these very values.
-_EITHER: Json = {
-    "cache_control": [{"type": "ephemeral"}],
-    "output_config": [{"effort": level} for level in EFFORTS],
+# `max_tokens`, a log may hold only these very values, which are also the ones that `api` sends.
+CACHE = {"type": "ephemeral"}
+ONE_CALL = {"type": "auto", "disable_parallel_tool_use": True}
+THINKING: Json = {
+    "adaptive": {"type": "adaptive", "display": "summarized"},
+    "enabled": {"type": "enabled", "budget_tokens": 4_000},
+    "disabled": {"type": "disabled"},
 }
+DROPPABLE = ("thinking", "cache_control")  # if a server rejects them
+_EITHER: Json = {"cache_control": [CACHE], "output_config": [{"effort": e} for e in EFFORTS]}
 _OPTIONS: Json = {
-    "friend": _EITHER | {"thinking": [{"type": "disabled"}]},
-    "player": _EITHER | {
-        "tool_choice": [{"type": "auto", "disable_parallel_tool_use": True}],
-        "thinking": [
-            {"type": "adaptive", "display": "summarized"},
-            {"type": "enabled", "budget_tokens": 4_000},
-        ],
-    },
-}  # fmt: skip
+    "friend": _EITHER | {"thinking": [THINKING["disabled"]]},
+    "player": _EITHER
+    | {"thinking": [THINKING["adaptive"], THINKING["enabled"]], "tool_choice": [ONE_CALL]},
+}
 
 _TEXT, _COUNT, _AMOUNT = (str, None), (int, None), (float, int, None)
 _TOKENS = ("input", "output", "cache_creation_input", "cache_read_input")
@@ -77,7 +77,7 @@ _RECORDS: dict[str, Json] = {
             "usage": dict,
             "cost": _AMOUNT,
             "seconds": (float, int),
-            "without": [("thinking", "cache_control")],
+            "without": [DROPPABLE],
             "error": ({"reason": ("api_error", "refused", "context_full"), "detail": str}, None),
         },
     },

@@ -11,11 +11,11 @@ import agents
 from agents import Json
 from harness import Tally
 
-from ..audit import lost_asides, notes
+from ..audit import FROM_OUTSIDE, lost_asides, notes
 from ..logs import Log
 from ..session import resume_command
 
-_CUT_OFF = ("api_error", "game_error", "interrupted", None)
+_CUT_OFF = (*FROM_OUTSIDE, None)
 _NEW_WORLD_EACH_LIFE = ("cdda", "survival")
 _LONGEST_CYCLE, _SHORTEST_LOOP = 4, 6
 _SETTINGS = (
@@ -26,11 +26,7 @@ _SETTINGS = (
 
 def of_run(log: Log, prog: str) -> Json:
     settings, turns = log.settings, log.of("turn")
-    tally, gains = Tally(), []
-    for record in log.records:
-        tally.add(record)
-        if record["type"] == "turn":
-            gains.append(tally.gain)
+    tally, gains = _progress(log.records)
     ending = log.end and log.end["reason"]
     lives = _lives(log)
     deaths = [life["deaths"] for life in lives if life["deaths"] is not None]
@@ -59,6 +55,16 @@ def of_run(log: Log, prog: str) -> Json:
         "cost": tally.cost,
         "usage": {role: asdict(bill) for role, bill in tally.bills.items()},
     }
+
+
+def _progress(records: list[Json]) -> tuple[Tally, list[int | None]]:
+    """The tally of these records, and the gain after each of their turns."""
+    tally, gains = Tally(), []
+    for record in records:
+        tally.add(record)
+        if record["type"] == "turn":
+            gains.append(tally.gain)
+    return tally, gains
 
 
 def _places(records: list[Json], new_worlds: bool) -> int | None:
@@ -112,14 +118,10 @@ def _first_uses(log: Log, words: dict[str, list[str]], fields: tuple[str, ...]) 
 
 def _lives(log: Log) -> list[Json]:
     lives = []
-    for life, records in groupby(log.of("life", "turn"), key=lambda record: record["life"]):
-        tally, gains, turns = Tally(), [], []
-        for record in records:
-            tally.add(record)
-            if record["type"] == "turn":
-                gains.append(tally.gain)
-                turns.append(record)
-        if turns:
+    for life, group in groupby(log.of("life", "turn"), key=lambda record: record["life"]):
+        records = list(group)
+        tally, gains = _progress(records)
+        if turns := [record for record in records if record["type"] == "turn"]:
             deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
             lives.append(
                 {
