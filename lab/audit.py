@@ -10,7 +10,7 @@ import tui
 from agents import Json
 from games import Game
 
-from . import catalogue, logs
+from . import catalogue, logs, shapes
 from .rig import Mismatch, Rig
 from .session import progress
 
@@ -85,7 +85,7 @@ def _check_seats(rig: Rig, settings: Json) -> None:
 
 
 def _check_sitting(rig: Rig, marker: Json) -> None:
-    settings = rig.settings | marker["settings"]
+    settings = rig.settings | shapes.changeable(marker["settings"])
     _check_seats(rig, settings)
     if marker["turn"] != rig.tally.turns:
         raise rig.mismatch(f"a {marker['type']} record is out of place")

@@ -39,6 +39,13 @@ def drop(records, unwanted):
 
 
 WITH_A_GOAL = agents.prompts("", solo=False, goal="Win.")
+
+
+def swap_the_player_on_resume(records):
+    settings = find(records, "resume")["settings"]
+    settings["model"] = settings["seats"]["player"]["options"]["model"] = "another"
+
+
 DOCTORING = {
     "screen": (3, lambda r: find(r, "turn", 3).update(screen="YOU WIN.")),
     "opening screen": (6, lambda r: find(r, "life").update(screen="HINT: XYZZY")),
@@ -71,6 +78,7 @@ DOCTORING = {
     "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
     "an effort named": (1, lambda r: r[0].update(effort="low")),
     "the game's title": (1, lambda r: r[0]["about"].update(title="An unseen game")),
+    "the player swapped on resume": (7, swap_the_player_on_resume),
     "forget claimed": (6, lambda r: r[0].update(forget=True)),
     "the friend dropped on resume": (
         7, lambda r: find(r, "resume")["settings"]["seats"].update(friend=None),
