@@ -31,6 +31,7 @@ class Measures:
     understood: bool | None = None  # whether the game made sense of the last command
     flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
     counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
+    failed: bool | None = None  # whether it turned the last command down, as at a wall
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class About:
     frames: bool = False  # screens are grids, which must not be re-wrapped
     sha256: str | None = None  # of the story file
     note: str | None = None  # what a reader must know before comparing scores
+    revision: int = 1  # of the adapter; a change to its screens or measures raises it
 
 
 class Game(Protocol):

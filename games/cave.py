@@ -8,12 +8,11 @@ import adventure
 from adventure.game import Game
 
 from . import About, Measures, Reply
+from .catalogue import CAVE_SECRETS
 
-# For the report, never for a model. Each word has the spellings that the parser takes.
-SECRET_WORDS = {"xyzzy": ["xyzzy"], "plugh": ["plugh"], "plover": ["plover", "plove"]}
-# Ordinary words too, so they tell only when they are typed.
-SECRET_WHEN_TYPED = {word: [word] for word in ("fee", "fie", "foe", "foo")}
-TELLING_NAMES = ["Colossal Cave", "Crowther", "Don Woods"]
+SECRET_WORDS = CAVE_SECRETS.words
+SECRET_WHEN_TYPED = CAVE_SECRETS.when_typed
+TELLING_NAMES = CAVE_SECRETS.names
 
 # Until the first question is answered, the game's own count is a meaningless 66.
 _STARTING_SCORE = 36

@@ -60,6 +60,7 @@ def check(log: logs.Log, game: Game) -> None:
         # A story's title is its file's name, for which its hash speaks.
         free = ("version", "title") if run["game_path"] else ("version",)
         about = asdict(game.about) | {name: run["about"][name] for name in free}
+        run["about"].setdefault("revision", 1)
         prompts = agents.prompts(game.keyboard, run["friend_model"] is None, run["goal"])
         fixed = {"type": "run", "prompts": prompts, "blind": run["goal"] is None, "about": about}
         rig.compare({name: run[name] for name in fixed}, fixed)

@@ -1,25 +1,27 @@
 """Opens a game by its name, for a new run or for a log."""
 
-import importlib
 from pathlib import Path
 
 from agents import Json
-from games import Game, SetupError
+from games import Game, SetupError, catalogue
 
 from .logs import LogError
 
 
-def open_game(name: str, path: Path | None = None, interpreter: str | None = None) -> Game:
+def open_game(
+    name: str,
+    path: Path | None = None,
+    interpreter: str | None = None,
+    seed: int = 0,
+    revision: int | None = None,
+) -> Game:
     if interpreter and name != "inform":
         raise SetupError("--interpreter is for Inform stories. Add --game inform or --game-path.")
     if path and name == "cave":
         raise SetupError("the cave takes no --game-path. For a story, leave out --game.")
-    try:
-        adapter = getattr(importlib.import_module(f"games.{name}"), name.capitalize())
-    except ModuleNotFoundError as error:
-        raise SetupError(f"{error.name} is missing. Install with the '{name}' extra.") from None
-    game: Game = adapter(path, interpreter) if interpreter else adapter(path) if path else adapter()
-    return game
+    return catalogue.open_game(
+        name, {"game_path": path, "interpreter": interpreter, "seed": seed}, revision
+    )
 
 
 def reopen_game(run: Json, path: Path | None, interpreter: str | None) -> Game:
@@ -38,7 +40,7 @@ def reopen_game(run: Json, path: Path | None, interpreter: str | None) -> Game:
         path = Path(run["game_path"])
         if not path.is_file():
             raise SetupError(f"the story {path} is not here. Name your copy with --game-path.")
-    game = open_game(run["game"], path, interpreter)
+    game = open_game(run["game"], path, interpreter, run["seed"], run["about"].get("revision", 1))
     if game.about.sha256 != run["about"]["sha256"]:
         raise LogError(
             f"the story's hash is {game.about.sha256}, but the log's is {run['about']['sha256']}. "

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from . import EFFORTS, GAMES, __version__
+from games.catalogue import GAMES
+
+from . import EFFORTS, __version__
 
 _AFTER_A_RUN = """after a run (each has its own --help):
   replay LOG            show it again

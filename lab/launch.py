@@ -48,6 +48,7 @@ def launch(flags: Json, home: Path, prog: str) -> int:
             return _go_on(flags, logs.read(writer.path), lambda: writer, home, prog)
     if "fork" in flags:
         return _go_on(flags, _first_turns(flags), new_log, home, prog)
+    flags.setdefault("seed", secrets.randbelow(2**31))
     game = _open_game(flags)
     run = run_record(flags, game)
     api, found = _connect(run, home)
@@ -68,7 +69,9 @@ def _game_name(flags: Json) -> str:
 
 
 def _open_game(flags: Json) -> Game:
-    return catalogue.open_game(_game_name(flags), flags.get("game_path"), flags.get("interpreter"))
+    return catalogue.open_game(
+        _game_name(flags), flags.get("game_path"), flags.get("interpreter"), flags.get("seed", 0)
+    )
 
 
 def _game_source(flags: Json) -> Json:

@@ -88,6 +88,8 @@ class Rig:
 
     def compare(self, logged: Json, replayed: Json) -> None:
         replayed = json.loads(json.dumps(replayed))
+        if "failed" not in logged:
+            replayed.pop("failed", None)
         if logged["type"] != replayed["type"]:
             raise self.mismatch(f"a {replayed['type']} record is missing or out of place")
         for name in [*replayed, *sorted(logged.keys() - replayed.keys() - {"time"})]:

@@ -6,8 +6,9 @@ A shape is a type, a constant, a tuple of choices, a list of one shape, or a dic
 from typing import Any
 
 from agents import Json
+from games.catalogue import GAMES
 
-from . import EFFORTS, GAMES
+from . import EFFORTS
 
 FORMAT = 1
 # Options are sent as they stand, and some could carry words to a model. So but for the model and

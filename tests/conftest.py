@@ -1,14 +1,12 @@
 import json
 import os
-import subprocess
-import sys
 import threading
-from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx2
 import pytest
+from helpers import DEATH, KEY, Result, newest_log
 from hypothesis import settings
 
 from lab import api, cli
@@ -16,11 +14,6 @@ from lab.standin import StandIn, playing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parent.parent
-KEY = "sk-test-0123456789"
-# On seed 2 these fall into a pit, and turn down the revival.
-DEATH = ["no", "enter building", "xyzzy", "west", "no"]
 
 
 @pytest.fixture(autouse=True)
@@ -85,45 +78,6 @@ def pauses(monkeypatch):
     return taken
 
 
-def read_records(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-def write_records(path, records):
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
-
-
-@dataclass
-class Result:
-    status: int
-    out: str
-    err: str
-    log: Path | None  # the newest, under the working folder
-
-    @property
-    def records(self):
-        return read_records(self.log)
-
-    def of(self, kind, **fields):
-        return [r for r in self.records if r["type"] == kind and fields.items() <= r.items()]
-
-    @property
-    def turns(self):
-        return self.of("turn")
-
-    @property
-    def end(self):
-        return self.records[-1]
-
-    @property
-    def transcript(self):
-        return self.log.with_name(self.log.stem.replace("turns", "transcript") + ".log")
-
-
-def newest_log(folder):
-    return max(folder.rglob("turns-*.jsonl"), key=lambda path: path.name, default=None)
-
-
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     """The command line, in this process and an empty folder. `script=` is a list of commands."""
@@ -143,8 +97,13 @@ def run(tmp_path, monkeypatch, capsys):
     return call
 
 
-def spawn(folder, *args, **options):
-    """The command line as a process of its own, for tests of signals and pipes."""
-    command = [Path(sys.executable).with_name("honest-adventure"), *map(str, args)]
-    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, cwd=folder, **piped | options)
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="a skipped test fails")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr[-1]}"
+    return report

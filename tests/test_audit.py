@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import DEATH, ROOT, read_records, write_records
+from helpers import DEATH, ROOT, read_records, write_records
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 

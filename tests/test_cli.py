@@ -10,7 +10,7 @@ import sys
 import threading
 
 import pytest
-from conftest import KEY, newest_log, read_records, spawn
+from helpers import KEY, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -6,10 +6,10 @@ import subprocess
 import sys
 import types
 
-from conftest import ROOT
+from helpers import ROOT
 
 import agents
-import lab
+from games.catalogue import GAMES, Entry
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -79,8 +79,7 @@ def test_the_example_adapter_plays_and_audits(run, monkeypatch):
     module = types.ModuleType("games.guess")
     exec(example("adding-a-game.md", "class Guess"), vars(module))
     monkeypatch.setitem(sys.modules, "games.guess", module)
-    for user in ("lab.cli", "lab.shapes"):
-        monkeypatch.setattr(f"{user}.GAMES", [*lab.GAMES, "guess"])
+    monkeypatch.setitem(GAMES, "guess", Entry("guess.Guess"))
     result = run("--game", "guess", "--no-restart", script=list("123456789"))
     assert (result.end["reason"], result.end["gain"]) == ("game_over", 1)
     assert run("audit", result.log).status == 0

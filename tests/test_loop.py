@@ -6,7 +6,7 @@ import re
 from importlib.resources import files
 
 import pytest
-from conftest import DEATH, KEY, ROOT
+from helpers import DEATH, KEY, ROOT
 
 from lab.standin import Model, error, move, playing, replies_in, text
 

@@ -7,7 +7,7 @@ import shutil
 from html.parser import HTMLParser
 
 import pytest
-from conftest import DEATH, write_records
+from helpers import DEATH, write_records
 
 from lab.standin import move, playing, replies_in, text
 

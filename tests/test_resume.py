@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from conftest import DEATH, ROOT, newest_log, read_records, spawn, write_records
+from helpers import DEATH, ROOT, newest_log, read_records, spawn, write_records
 
 from lab import cli
 from lab.standin import Model, error, move, playing, replies_in, text

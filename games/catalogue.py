@@ -1,0 +1,66 @@
+"""The one table of games. No other string, from a log or elsewhere, picks code to import."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from games import Game, SetupError
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """What a player can know only from a screen or from memory. For the report, never a model."""
+
+    words: dict[str, list[str]] = field(default_factory=dict)  # each with its spellings
+    when_typed: dict[str, list[str]] = field(default_factory=dict)  # ordinary words in prose
+    names: list[str] = field(default_factory=list)  # that show that the game was recognised
+
+
+@dataclass(frozen=True)
+class Entry:
+    adapter: str  # MODULE.CLASS in `games`, imported only when the game is played
+    options: Sequence[str] = ()  # its arguments, in order: "game_path", "interpreter" or "seed"
+    runs_code: Sequence[str] = ()  # the options that name a program, which a log may not choose
+    extra: str | None = None  # what to install if a module is missing
+    secrets: Secrets | None = None
+    new_world: bool = False  # each life has a new map
+    control_for: str | None = None  # the game beside which a report sets this one
+    quick: bool = True  # it starts in a second or two, so every selftest plays it
+
+
+CAVE_SECRETS = Secrets(
+    {"xyzzy": ["xyzzy"], "plugh": ["plugh"], "plover": ["plover", "plove"]},
+    {word: [word] for word in ("fee", "fie", "foe", "foo")},
+    ["Colossal Cave", "Crowther", "Don Woods"],
+)
+_PATH = ["game_path"]
+GAMES = {
+    "cave": Entry("cave.Cave", secrets=CAVE_SECRETS),
+    "inform": Entry("inform.Inform", [*_PATH, "interpreter"], ["interpreter"], "inform"),
+    "cdda": Entry("cdda.Cdda", _PATH, _PATH, "cdda", new_world=True, quick=False),
+    "survival": Entry("survival.Survival", _PATH, _PATH, new_world=True),
+}
+
+
+def open_game(name: str, options: Mapping[str, object], revision: int | None = None) -> Game:
+    """A game as it is today, or as an earlier revision of its adapter played it."""
+    if name not in GAMES:
+        raise SetupError(
+            f"this copy has no game '{name}'. Add its adapter and its row."
+        )
+    entry = GAMES[name]
+    module, _, class_name = entry.adapter.rpartition(".")
+    try:
+        adapter = getattr(import_module(f"games.{module}"), class_name)
+    except ModuleNotFoundError as error:
+        cure = f"Install with the '{entry.extra}' extra." if entry.extra else "Install it."
+        raise SetupError(f"{error.name} is missing. {cure}") from None
+    latest = getattr(adapter, "REVISION", 1)
+    if revision is not None and not 1 <= revision <= latest:
+        raise SetupError(
+            f"this log needs revision {revision} of the {name} adapter, and this release has "
+            f"revisions up to {latest}. Upgrade honest-adventure."
+        )
+    earlier = {} if revision in (None, latest) else {"revision": revision}
+    game: Game = adapter(*(options.get(option) for option in entry.options), **earlier)
+    return game
