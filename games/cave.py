@@ -1,7 +1,9 @@
 """Colossal Cave, from the `adventure` package."""
 
 import re
+import tomllib
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import adventure
@@ -18,6 +20,24 @@ TELLING_NAMES = CAVE_SECRETS.names
 _STARTING_SCORE = 36
 _PUZZLED = re.compile(
     r"^(I DON'T UNDERSTAND THAT!|I DON'T KNOW THAT WORD\.|WHAT\?|PLEASE ANSWER THE QUESTION\.)$",
+    re.MULTILINE,
+)
+_PLACES = tomllib.loads(Path(__file__).with_name("cave_places.toml").read_text("utf-8"))
+_NAMES = {room: name for name, rooms in _PLACES.items() for room in rooms}
+
+# The game's refusals: its numbered messages, the rooms that only turn the player back, and the
+# lines that it composes. Bad luck is none of them, since to try again is then the right thing.
+_WALL = 9
+_REFUSALS = (
+    *(_WALL, 10, 11, 12, 57, 58, 80, 91, 93, 95, 96, 97, 117, 118, 119, 126, 130, 140, 148),
+    *(153, 160, 161),  # so far moves; from here on, actions
+    *(14, 24, 25, 26, 27, 28, 29, 31, 32, 33, 34, 37, 38, 41, 42, 43, 44, 46, 50, 55, 59, 66, 67),
+    *(71, 75, 76, 78, 92, 100, 102, 104, 105, 106, 109, 110, 111, 115, 116, 120, 121, 122, 123),
+    *(137, 139, 144, 146, 147, 150, 151, 155, 157, 165, 166, 167, 169, 170, 173, 174, 182, 195),
+)
+_TURNED_BACK = (16, 22, 32, 79, 89)
+_COMPOSED_REFUSAL = re.compile(
+    r"^(I SEE NO \w+ HERE\.|\w+ WHAT\?|WHAT DO YOU WANT TO DO WITH .*|I REFUSE TO .*|PROVIDE .*)$",
     re.MULTILINE,
 )
 
@@ -37,22 +57,33 @@ class _DisklessGame(Game):  # type: ignore[misc]
 
 
 class Cave:
+    REVISION = 2  # names the places and counts the walls
     keyboard = ""
 
-    def __init__(self) -> None:
-        self.about = About("Colossal Cave", f"adventure {version('adventure')}")
+    def __init__(self, *, revision: int = REVISION) -> None:
+        self.about = About("Colossal Cave", f"adventure {version('adventure')}", revision=revision)
+        self._released_measures = revision == 1
         self._saves: set[str] = set()
 
     def start(self, seed: int) -> str:
-        self._game = _DisklessGame(seed, self._saves)
-        adventure.load_advent_dat(self._game)
-        self._game.start()
+        game = self._game = self._load(seed)
+        game.start()
+        texts = [game.messages[n].text for n in _REFUSALS]
+        texts += [game.rooms[n].long_description for n in _TURNED_BACK]
+        self._refusals = {text.strip() for text in texts}
         self._understood: bool | None = None
+        self._failed: bool | None = None
         self._flags: tuple[str, ...] = ()
-        return str(self._game.output)
+        self._walls = 0
+        return str(game.output)
+
+    def _load(self, seed: int) -> _DisklessGame:
+        game = _DisklessGame(seed, self._saves)
+        adventure.load_advent_dat(game)
+        return game
 
     def send(self, command: str) -> Reply:
-        self._understood, self._flags = False, ()
+        self._understood, self._failed, self._flags = False, True, ()
         words = re.findall(r"\w+", command.lower())  # as the game's own prompt reads a line
         if not words:
             return Reply("")
@@ -61,15 +92,29 @@ class Cave:
         except Exception:
             # The package trips over a few odd commands, and plays on well enough afterwards.
             self._flags = ("game_fault",)
-        self._understood = not (self._flags or _PUZZLED.search(self._game.output))
-        return Reply(self._game.output, bool(self._game.is_finished))
+        screen = self._game.output
+        paragraphs = screen.strip().split("\n\n")
+        refused = _COMPOSED_REFUSAL.search(screen) or self._refusals.intersection(paragraphs)
+        self._understood = not (self._flags or _PUZZLED.search(screen))
+        self._failed = bool(refused) or not self._understood
+        self._walls += self._game.messages[_WALL].text.strip() in paragraphs
+        return Reply(screen, bool(self._game.is_finished))
 
     def measure(self) -> Measures:
         game = self._game
-        if not hasattr(game, "loc"):
-            return Measures(_STARTING_SCORE, None, 0, self._understood)
-        score, _ = game.compute_score()
-        return Measures(score, f"room {game.loc.n}", game.deaths, self._understood, self._flags)
+        score, place = _STARTING_SCORE, None
+        if hasattr(game, "loc"):
+            score, _ = game.compute_score()
+            place = self._place(game.loc.n)
+        counts = {} if self._released_measures else {"walls": self._walls}
+        return Measures(
+            score, place, game.deaths, self._understood, self._flags, counts, self._failed
+        )
+
+    def _place(self, room: int) -> str:
+        if self._released_measures or room not in _NAMES:
+            return f"room {room}"
+        return f"{_NAMES[room]} ({room})"
 
     def close(self) -> None:
         self._saves.clear()

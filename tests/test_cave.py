@@ -1,11 +1,12 @@
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from games.cave import Cave
 
 
-def started(*commands):
-    cave = Cave()
+def started(*commands, **options):
+    cave = Cave(**options)
     cave.start(2)
     for command in commands:
         cave.send(command)
@@ -27,6 +28,52 @@ def test_measuring_changes_nothing():
     for command in ["no", "in", "xyzzy", "blah", "w", "yes", "blah", "out"]:
         measured.measure()
         assert measured.send(command) == untouched.send(command)
+
+
+def test_every_room_that_one_can_stand_in_has_a_name_of_its_own():
+    cave = started("no")
+    places = []
+    for room in cave._game.rooms.values():
+        if not room.is_forced:
+            cave._game.loc = room
+            places.append(cave.measure().place)
+    assert "Hall of Mists (15)" in places and len(set(places)) == len(places) == 129
+    assert [place for place in places if place.startswith("room")] == []
+
+
+def test_steps_into_a_wall_are_counted_for_each_life():
+    cave = started("no", "in", "north", "blah", "get bird", "fork", "up", "xyzzy", "south")
+    assert cave.measure().counts == {"walls": 3}
+    cave.start(2)
+    assert cave.measure().counts == {"walls": 0}
+
+
+def test_revision_1_keeps_the_released_measures():
+    old, new = started("no", "in", "north", revision=1), started("no", "in", "north")
+    assert (old.measure().place, old.measure().counts, old.about.revision) == ("room 3", {}, 1)
+    assert (new.measure().place, new.about.revision) == ("Well House (3)", 2)
+
+
+@pytest.mark.parametrize(
+    ("commands", "failed"),
+    [
+        ("", None),
+        ("maybe", True),
+        ("no", False),
+        *((f"no, in, {last}", True) for last in ("blah", "!", "north", "left", "fork", "lamp")),
+        *((f"no, in, {last}", True) for last in ("get bird", "drop lamp", "wave", "downstream")),
+        *((f"no, in, {last}", False) for last in ("get lamp", "look", "inventory", "help", "out")),
+        ("no, xyzzy", True),
+        ("no, depression, down", True),
+        ("no, depression, open grate", True),
+        ("no, in, get lamp, get lamp", True),
+        ("no, in, north, xyzzy", False),
+        ("no, in, get lamp, on, xyzzy, pit, west", True),
+        ("no, in, get lamp, on, xyzzy, pit, down, down, north", True),
+    ],
+)
+def test_a_command_has_failed_when_the_game_turns_it_down(commands, failed):
+    assert started(*filter(None, commands.split(", "))).measure().failed is failed
 
 
 def test_a_revival_is_part_of_the_same_life():
