@@ -7,21 +7,21 @@ import struct
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import pytest
+from helpers import ROOT, needs, needs_voxam
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from games import GameError, Reply, SetupError, engine
-from games.inform import Inform
-from games.story import read_story
+from games import GameError, Reply, SetupError
+from games.inform import Inform, _engine
+from games.inform._story import read_story
 
-ROOT = Path(__file__).parent.parent
 SHIPPED = ROOT / "games/stories/icehouse.z5"
 PROBE = ROOT / "tests/inform/probe.inf"
 WIN = ["", "take lantern", "n", "take tongs", "n", "take ice", "s", "s", "give ice to cook"]
 DEATH = ["", "n", "n"]
+needs_inform6 = needs("inform6")
 
 
 def compile_story(source, target, *switches):
@@ -83,6 +83,7 @@ def prose(reply):
     return reply.screen.split("\n\n", 1)[1].removesuffix("\n\n>")
 
 
+@needs_voxam
 def test_the_shipped_story_is_won(started):
     game = started()
     assert game.measure().score is None  # the title page has no status line
@@ -98,6 +99,8 @@ def test_the_shipped_story_is_won(started):
     assert "*** You have won ***" in trace[-1][0].screen
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_a_death_ends_the_life_and_the_story_starts_afresh(started):
     game = started()
     opening = game.start(1)
@@ -110,6 +113,9 @@ def test_a_death_ends_the_life_and_the_story_starts_afresh(started):
     assert game.start(2) == opening
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_the_build_is_that_of_the_source(started, tmp_path):
     def screens(story):
         replies = play(started(story), ["", "x cook", "ask cook about ice", *WIN[1:]])
@@ -120,6 +126,8 @@ def test_the_build_is_that_of_the_source(started, tmp_path):
     assert screens(rebuilt) == screens(None)
 
 
+@needs_voxam
+@needs_inform6
 def test_about_names_the_story_and_the_engine(probes):
     about = Inform().about
     assert (about.title, about.seeded) == ("The Ice House", True)
@@ -129,6 +137,9 @@ def test_about_names_the_story_and_the_engine(probes):
 
 
 @pytest.mark.parametrize("kind", ["z3", "z4", "z5", "z8", "zblorb", "ulx", "gblorb"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_each_format_is_told_by_content_and_plays(started, probes, kind):
     assert read_story(probes[kind]).suffix == f".{kind}"
     game = started(probes[kind])
@@ -141,6 +152,9 @@ def test_each_format_is_told_by_content_and_plays(started, probes, kind):
 
 
 @pytest.mark.parametrize("kind", ["z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_a_menu_is_worked_by_keys(started, probes, kind):
     game = started(probes[kind])
     assert game.send("menu").screen == "Pick one\n* Apples\nPears"
@@ -155,6 +169,9 @@ def test_a_menu_is_worked_by_keys(started, probes, kind):
     assert game.measure().score == 7
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_timers_run_at_once_and_text_windows_stay_apart(started, probes):
     game = started(probes["ulx"])
     assert prose(game.send("timer")) == "Tick 1.\nTick 2.\nTick 3."
@@ -164,6 +181,9 @@ def test_timers_run_at_once_and_text_windows_stay_apart(started, probes):
 
 
 @pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_one_command_is_one_line(started, probes, kind):
     game = started(probes[kind])
     assert prose(game.send("a\r\nquit\n")) == "Heard [a quit]"
@@ -173,10 +193,15 @@ def test_one_command_is_one_line(started, probes, kind):
     assert "Moves: 3" in last.screen
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_what_zcode_cannot_hold_is_typed_plainly(started, probes):
     assert prose(started(probes["z5"]).send("à 😀\ud800")) == "Heard [a ??]"
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_any_text_gets_an_answer(started):
     game = started()
     game.send("")
@@ -191,6 +216,9 @@ def test_any_text_gets_an_answer(started):
     check()
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_an_engines_own_commands_are_not_typed(started, probes):
     game = started(probes["z5"])
     game.send("earn")
@@ -201,6 +229,9 @@ def test_an_engines_own_commands_are_not_typed(started, probes):
 
 
 @pytest.mark.parametrize("kind", ["z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_a_seed_repeats(started, probes, kind):
     game = started(probes[kind])
 
@@ -214,6 +245,9 @@ def test_a_seed_repeats(started, probes, kind):
 
 
 @pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind):
     game = started(probes[kind])
     assert prose(play(game, ["earn", "save"])[-1]) == "File name:"
@@ -228,16 +262,21 @@ def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind):
 
 
 @pytest.mark.parametrize("kind", ["z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_no_file_name_leaves_the_scratch_folder(started, probes, scratch, tmp_path, kind):
     game = started(probes[kind])
     names = ["../../out", str(tmp_path / "out"), "..", "", "~", "a\0b", "x" * 999, f"story.{kind}"]
     for name in names:
         assert prose(play(game, ["save", name])[-1]) == "Done."
-    (folder,) = scratch.iterdir()
+    (folder,) = {story.parent for story in scratch.glob(f"*/story.{kind}")}
     assert {path.parent for path in tmp_path.rglob("*") if path.is_file()} == {folder}
     assert (folder / f"story.{kind}").read_bytes() == probes[kind].read_bytes()
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_script_writes_in_the_scratch_folder(started, scratch):
     game = started()
     replies = play(game, ["", "script", "take lantern", "unscript", "quit", "y"])
@@ -247,6 +286,9 @@ def test_script_writes_in_the_scratch_folder(started, scratch):
     assert "Taken." in transcript.read_text()
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_cheats_are_flagged_in_a_debug_build_alone(started, tmp_path):
     debug = compile_story(SHIPPED.with_suffix(".inf"), tmp_path / "debug.z5", "-v5", "-D")
     commands = ["", "purloin ice", "x tree", "look. TREE", "look"]
@@ -257,11 +299,14 @@ def test_cheats_are_flagged_in_a_debug_build_alone(started, tmp_path):
 
 
 @pytest.mark.parametrize("switches", [["-v3"], ["-v8"], ["-G"], ["-G", "$DICT_CHAR_SIZE=4"]])
+@needs_inform6
 def test_a_debug_build_is_known_by_its_dictionary(tmp_path, switches):
     assert read_story(compile_story(PROBE, tmp_path / "a.dat", *switches, "$#CHEATS")).debug_build
     assert not read_story(compile_story(PROBE, tmp_path / "b.dat", *switches)).debug_build
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_understood_is_what_the_screen_shows(started):
     game = started()
     commands = ["", "frobnicate", "take moon", "take lantern", "version"]
@@ -270,17 +315,26 @@ def test_understood_is_what_the_screen_shows(started):
 
 
 @pytest.mark.parametrize("kind", ["z5", "ulx"])
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_a_crash_is_an_error_and_no_game_over(started, probes, kind):
     with pytest.raises(GameError, match=rf"{kind}.dat: .*zero.*--interpreter"):
         started(probes[kind]).send("crash")
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_an_endless_loop_meets_the_time_limit(started, probes, monkeypatch):
-    monkeypatch.setattr(engine, "_TURN_SECONDS", 0.3)
+    monkeypatch.setattr(_engine, "_TURN_SECONDS", 0.3)
     with pytest.raises(GameError, match=r"no input within 0\.3 seconds"):
         started(probes["z5"]).send("loop")
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_a_story_that_the_engine_refuses_points_to_another(started, probes, tmp_path):
     data = bytearray(probes["ulx"].read_bytes())
     data[4:8] = b"\0\x09\0\0"  # a version of Glulx that does not exist
@@ -289,6 +343,7 @@ def test_a_story_that_the_engine_refuses_points_to_another(started, probes, tmp_
         started(tmp_path / "future.ulx")
 
 
+@needs_inform6
 def test_bad_files_are_refused_by_name_and_cause(probes, tmp_path):
     whole = {kind: path.read_bytes() for kind, path in probes.items()}
     contents = [
@@ -324,6 +379,7 @@ def test_what_is_no_ordinary_file_is_refused(tmp_path):
 
 @settings(derandomize=True, database=None, suppress_health_check=list(HealthCheck), deadline=None)
 @given(data=st.data())
+@needs_inform6
 def test_a_damaged_header_is_read_or_refused_by_name(probes, tmp_path, data):
     story = bytearray(probes[data.draw(st.sampled_from(sorted(probes)))].read_bytes())
     for at, value in data.draw(st.dictionaries(st.integers(0, 80), st.integers(0, 255))).items():
@@ -344,16 +400,20 @@ def test_python_3_11_is_refused_unless_another_engine_is_named(monkeypatch):
 
 
 def test_a_missing_engine_names_the_extra(monkeypatch):
+    monkeypatch.setattr(sys, "version_info", (3, 12, 0))
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(SetupError, match="`inform` extra"):
         Inform()
 
 
+@needs_voxam
 def test_the_adapter_does_not_import_the_engine():
     check = "import sys, games.inform; games.inform.Inform(); print('voxam' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT) == b"False\n"
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_the_command_line_plays_on_through_a_death(run):
     result = run("--game", "inform", "--seed", 0, script=DEATH + WIN)
     assert (result.status, result.end["reason"]) == (0, "script_end")
@@ -361,6 +421,9 @@ def test_the_command_line_plays_on_through_a_death(run):
     assert endings == [(1, 0), (2, 10)]
 
 
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
     result = run("--game-path", probes["ulx"], script=["earn", "crash", "earn"])
     assert (result.status, result.end["reason"]) == (1, "game_error")

@@ -2,22 +2,23 @@
 
 import json
 import shlex
+import signal
 import subprocess
 import sys
-from contextlib import suppress
+import time
 from pathlib import Path
 
 import psutil
 import pytest
+from helpers import ROOT, eventually, is_gone, needs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from games import GameError, SetupError, engine
-from games._meter import Meter
-from games.glkote import Display, Page
-from games.inform import Inform, _is_closing_question
+from games import GameError, SetupError
+from games.inform import Inform, _engine, _is_closing_question
+from games.inform._glkote import Display, Page
+from games.inform._meter import Meter
 
-ROOT = Path(__file__).parent.parent
 STAND_IN = ROOT / "tests/inform/engine.py"
 HELLO = "prompt('Hello')"
 REPEAT = "prompt(json.dumps(event))"
@@ -48,22 +49,6 @@ def planned(tmp_path):
     yield make
     for game in games:
         game.close()
-
-
-def still_running(pids):
-    """Those that have not died, given time to. A zombie has died: it only awaits its parent."""
-    for _ in range(200):
-        alive = []
-        for pid in pids:
-            with suppress(psutil.NoSuchProcess):
-                if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                    alive.append(psutil.Process(pid))
-        if not alive:
-            break
-        psutil.wait_procs(alive, timeout=0.1)
-    for process in alive:
-        process.kill()
-    return alive
 
 
 def test_the_engine_inherits_no_secret_and_gets_a_fresh_home(planned, monkeypatch):
@@ -117,8 +102,8 @@ def test_a_program_that_cannot_run_leaves_nothing_behind(tmp_path):
     game = Inform(interpreter=f"{shlex.quote(str(tmp_path / 'junk'))} {{story}}")
     with pytest.raises(GameError, match="Exec format error"):
         game.start(1)
-    assert psutil.Process().children() == before
     game.close()
+    assert psutil.Process().children() == before
 
 
 def test_an_update_may_come_in_pieces_and_over_many_lines(planned):
@@ -186,16 +171,17 @@ def test_a_story_that_ends_before_any_input_is_an_error(planned):
 
 
 def test_an_engine_that_never_starts_meets_the_time_limit(planned, monkeypatch):
-    monkeypatch.setattr(engine, "_START_SECONDS", 0.2)
+    monkeypatch.setattr(_engine, "_START_SECONDS", 0.2)
     with pytest.raises(GameError, match=r"no input within 0\.2 seconds"):
         planned("time.sleep(99)").start(1)
 
 
-@pytest.mark.parametrize("proc", ["/proc", "/no-proc-as-on-macos"])
+@pytest.mark.slow
+@pytest.mark.parametrize("proc", ["/proc", pytest.param("/none-as-on-macos", marks=needs("ps"))])
 def test_a_silent_flood_meets_the_memory_limit(planned, monkeypatch, proc):
     game = planned(HELLO, "time.sleep(0.6); prompt('Fits')", "a = b'x' * 2**27; time.sleep(99)")
-    monkeypatch.setattr(engine, "_MAX_MEMORY", 100 * 2**20)
-    monkeypatch.setattr(engine, "_PROC", Path(proc))
+    monkeypatch.setattr(_engine, "_MAX_MEMORY", 100 * 2**20)
+    monkeypatch.setattr(_engine, "_PROC", Path(proc))
     game.start(1)
     assert game.send("").screen == "Fits"
     with pytest.raises(GameError, match="over 100 MB of memory"):
@@ -210,20 +196,59 @@ def test_close_stops_the_engine_and_its_children(planned):
     pids = [int(pid) for pid in game.start(1).split()]
     game.close()
     game.close()
-    assert still_running(pids) == []
+    assert eventually(lambda: all(map(is_gone, pids)))
 
 
-def test_no_engine_outlives_a_harness_that_is_killed(tmp_path):
+def harness_on(plan, folder):
+    """A process that starts a game, types one command, and prints both screens."""
     program = (
-        "import sys, tempfile; from games.inform import Inform; tempfile.tempdir = sys.argv[2];"
-        "game = Inform(interpreter=sys.argv[1]); print(game.start(1), flush=True); game.send('')"
+        "import sys, tempfile; from games.inform import Inform, _engine;"
+        "tempfile.tempdir = sys.argv[2]; _engine._TURN_SECONDS = 3;"
+        "game = Inform(interpreter=sys.argv[1]); print(game.start(1), flush=True);"
+        "print(game.send('').screen); game.close()"
     )
-    command = [sys.executable, "-c", program, command_for([WITH_CHILD], tmp_path), tmp_path]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as harness:
+    command = [sys.executable, "-c", program, command_for(plan, folder), folder]
+    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+
+
+@pytest.mark.slow
+def test_no_engine_or_folder_outlives_a_harness_that_is_killed(tmp_path):
+    with harness_on([WITH_CHILD], tmp_path) as harness:
         pids = [int(pid) for pid in harness.stdout.readline().split()]
         harness.kill()
     assert len(pids) == 2
-    assert still_running(pids) == []
+    assert eventually(lambda: all(map(is_gone, pids)))
+    assert eventually(lambda: [path.name for path in tmp_path.iterdir()] == ["plan.json"])
+
+
+@pytest.mark.slow
+def test_time_spent_suspended_counts_against_no_limit(tmp_path):
+    asked, resumed = tmp_path / "asked", tmp_path / "resumed"
+    slowly = (
+        f"open({str(asked)!r}, 'w')\n"
+        f"while not os.path.exists({str(resumed)!r}): time.sleep(0.01)\n"
+        "time.sleep(0.3); prompt('Still here')"
+    )
+    with harness_on([HELLO, slowly], tmp_path) as harness:
+        assert eventually(asked.exists)
+        harness.send_signal(signal.SIGSTOP)
+        time.sleep(3.5)
+        harness.send_signal(signal.SIGCONT)
+        resumed.touch()
+        assert harness.stdout.read() == "Hello\nStill here\n"
+
+
+def test_the_released_modules_still_drive_an_engine(tmp_path):
+    from games.engine import Engine
+    from games.glkote import Display, Page
+    from games.story import Story, read_story
+
+    assert isinstance(read_story(ROOT / "games/stories/icehouse.z5"), Story)
+    command = shlex.split(command_for(["prompt(os.environ['HOME'])"], tmp_path))
+    engine = Engine(command=command, folder=tmp_path, home=tmp_path / "home")
+    shown = f"\n{tmp_path / 'home'}"
+    assert Display(engine=engine, is_voxam=False).open() == Page([], [shown], "line", 80, shown)
+    engine.stop()
 
 
 class _OneAnswer:

@@ -14,13 +14,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from games import About, GameError, Measures, Reply, SetupError
-from games._meter import Meter
-from games.engine import Engine
-from games.glkote import Display
-from games.story import read_story
+from games._child import Child
+from games.inform._engine import Engine
+from games.inform._glkote import Display
+from games.inform._meter import Meter
+from games.inform._story import read_story
 
 _HERE = Path(__file__).resolve().parent
-_SHIPPED_STORY = _HERE / "stories" / "icehouse.z5"
+_SHIPPED_STORY = _HERE.parent / "stories" / "icehouse.z5"
 _MAX_LINE = 1000  # characters; most stories take far fewer
 _FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
 _KEYS = {name: name for name in ("up", "down", "left", "right", "escape", "delete", "return")}
@@ -49,7 +50,7 @@ class Inform:
             sha256=hashlib.sha256(self._story.data).hexdigest(),
         )
         self._meter = Meter(self._story.debug_build)
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._scratch: Child | None = None
         self._engine: Engine | None = None
 
     def start(self, seed: int) -> str:
@@ -86,12 +87,13 @@ class Inform:
     def close(self) -> None:
         self._stop()
         if self._scratch:
-            self._scratch.cleanup()
+            self._scratch.close()
             self._scratch = None
 
     def _launch(self, seed: int) -> Engine:
-        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="honest-adventure-")
-        self._folder = Path(self._scratch.name).resolve()
+        # Saved games outlast each life's engine, so their folder belongs to an idle child.
+        self._scratch = self._scratch or Child(["/bin/sh", "-c", ":"])
+        self._folder = self._scratch.folder
         # Engines save beside the story, so they get a copy. Some autosave under HOME, and would
         # pick up where the last life ended, so each life gets a new one.
         story = self._folder / f"story{self._story.suffix}"

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from games import Measures
-from games.glkote import Page
+from games.inform._glkote import Page
 
 # Not "High Score: 9", "Score: 1,000" or "Score: 2.5".
 _LABELLED_SCORE = re.compile(r"(?<![a-z] )\bscore: *(-?\d{1,10})(?![.,]?\d)", re.IGNORECASE)
