@@ -4,21 +4,15 @@ import json
 import os
 import re
 import shutil
-import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Literal
 
-from games import About, GameError, Measures, Reply, SetupError
-from games.terminal import Terminal, parse_keys
+from games import About, Measures, SetupError
+from games._child import Deadline
+from games.keyed import Keyed
 
-_MAX_KEYS = 500
-_COMMAND_SECONDS = 300.0  # a game day of waiting fits, as a busy frame cannot be replayed
-_HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
-_LOAD_SECONDS = 300.0  # for a step of the start-up, while the game works
-_WRONG_SCREEN_SECONDS = 5.0  # and once it has come to rest
+_WRONG_SCREEN_SECONDS = 5.0  # that the start-up may rest on a screen that it should not be on
 
 _FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
 _HOW_TO_GET = "Run `apt install cataclysm-dda-curses`, or give --game-path a curses build's file."
@@ -57,85 +51,66 @@ _CLOCK = re.compile(
 )
 
 
-class Cdda:
-    keyboard = (
-        f"Each character is one key press, case kept, up to {_MAX_KEYS} in a command, with no "
-        "Enter added; other keys are written <enter>, <esc>, <space>, <tab>, <btab>, <bs>, <del>, "
-        "<up>, <down>, <left>, <right>, <home>, <end>, <pgup>, <pgdn> and <f1>."
-    )
+class Cdda(Keyed):
+    columns, rows = 100, 36
 
     def __init__(self, executable: Path | None = None) -> None:
         self._executable = _find(executable)
         note = "The score is game minutes survived, known at a life's end or from a watch."
         title = "Cataclysm: Dark Days Ahead"
         self.about = About(title, _version(self._executable), frames=True, note=note)
-        self._cleanup = ExitStack()
-        self._is_running = self._saw_debug_menu = False
-        self._measures = Measures()
+        self._saw_debug_menu = False
+        self._settings: dict[str, list[bytes]] = {}
+
+    def command(self, seed: int) -> list[str]:
+        # Relative paths keep the folder's random name off the screens. --competitive bars cheats.
+        flags = ["--userdir", "./", "--configdir", "./config/", "--competitive"]
+        if (file := self._executable.resolve()).with_name("data").is_dir():  # an unpacked release
+            flags += ["--basepath", str(file.parent)]
+        return [str(self._executable), "--seed", str(seed), *flags]
 
     def start(self, seed: int) -> str:
-        self.close()
-        scratch = TemporaryDirectory(prefix="honest-adventure-cdda-")
-        self._folder = Path(self._cleanup.enter_context(scratch))
-        self._terminal = _launch(self._executable, self._folder, seed)
-        self._cleanup.callback(self._terminal.close)
-        for keys, landmark in _START_UP:
-            _expect(self._terminal, keys, landmark)
-        self._settings = _read_settings(self._folder)
-        self._busy_commands = 0
-        self._is_running = True
-        self._measures = replace(_read_sidebar(self._terminal.text()), score=0)
-        return _frame(self._terminal)
+        screen = super().start(seed)
+        self._measures = replace(self._measures, score=0)
+        return screen
 
-    def send(self, command: str) -> Reply:
-        if not self._is_running:
-            raise GameError("The game has not been started.")
-        keys = parse_keys(command)
-        self._saw_debug_menu = False
-        if keys is None or len(keys) > _MAX_KEYS:
-            return self._reply("not_typed")
-        return self._reply(None if self._type(keys) else "busy")
+    def is_over(self, screen: str) -> bool:
+        self._saw_debug_menu |= _DEBUG_MENU in screen  # every screen that gets a key passes here
+        return bool(_TOMBSTONE.search(screen) or _MAIN_MENU.search(screen))
 
-    def measure(self) -> Measures:
-        return self._measures
-
-    def close(self) -> None:
-        self._is_running = False
-        self._cleanup.close()
-
-    def _type(self, keys: list[bytes]) -> bool:
-        """Press each key once the game waits for it, until a life ends. False if time ran out."""
-        deadline = time.monotonic() + _COMMAND_SECONDS
-        # A key that reached a busy game would be lost, or land on a turn that the clock chose.
-        if (self._busy_commands or not keys) and not self._wait(deadline):
-            return False
-        for key in keys:
-            screen = self._terminal.text()
-            if _is_over(screen):
-                break
-            self._saw_debug_menu |= _DEBUG_MENU in screen
-            self._terminal.press(key)
-            if not self._wait(deadline):
-                return False
-        return True
-
-    def _wait(self, deadline: float) -> bool:
-        is_ready = self._terminal.settle(deadline - time.monotonic())
-        self._busy_commands = 0 if is_ready else self._busy_commands + 1
-        if self._terminal.exit_status is not None:
-            raise _stopped(self._terminal, "in mid-life")
-        if self._busy_commands >= _HUNG_AFTER:
-            raise _stopped(self._terminal, f"for {_HUNG_AFTER} commands in a row")
-        return is_ready
-
-    def _reply(self, notice: Literal["not_typed", "busy"] | None) -> Reply:
-        screen = _frame(self._terminal)
+    def read(self, screen: str) -> Measures:
         before, self._settings = self._settings, _read_settings(self._folder)
         flags = [name for name in _SETTINGS if self._settings[name] != before[name]]
         if self._saw_debug_menu or _DEBUG_MENU in screen:
             flags.append("debug menu")
-        self._measures = replace(_read_meter(screen, self._folder), flags=tuple(flags))
-        return Reply(screen, game_over=True) if _is_over(screen) else Reply(screen, notice=notice)
+        self._saw_debug_menu = False
+        return replace(_read_meter(screen, self._folder), flags=tuple(flags))
+
+    def _furnish(self, folder: Path) -> None:
+        super()._furnish(folder)
+        (folder / "config").mkdir()
+        options = [{"name": name, "value": value} for name, value in _OPTIONS.items()]
+        (folder / "config/options.json").write_text(json.dumps(options))
+
+    def _open_life(self) -> None:
+        for keys, landmark in _START_UP:
+            self._expect(keys, landmark)
+        self._settings = _read_settings(self._folder)
+
+    def _expect(self, keys: str, landmark: str) -> None:
+        self._load(keys)
+        deadline = Deadline(_WRONG_SCREEN_SECONDS)
+        while landmark not in self._load():
+            if deadline.passed():
+                raise self._stopped(f'before it showed "{landmark}"')
+
+    def _frame(self) -> str:
+        """The screen, and the selection, which a person sees as a blue background."""
+        # Blue also marks single map cells, and the arrows beside a tab.
+        blue = self._terminal.highlights("blue")
+        chosen = [text for text in blue if sum(map(str.isalnum, text)) > 1]
+        last_line = " | ".join(" ".join(text.split()) for text in chosen)
+        return self._terminal.text() + (f"\n[highlighted: {last_line}]" if chosen else "")
 
 
 def _find(executable: Path | None) -> Path:
@@ -156,50 +131,6 @@ def _version(executable: Path) -> str:
         if found := re.search(rb"\0(0\.[A-Z](?:-[\w.-]+)?)\0", executable.read_bytes()):
             return found[1].decode()
     return "unknown"
-
-
-def _launch(executable: Path, folder: Path, seed: int) -> Terminal:
-    (folder / "config").mkdir()
-    options = [{"name": name, "value": value} for name, value in _OPTIONS.items()]
-    (folder / "config/options.json").write_text(json.dumps(options))
-    # Relative paths keep the folder's random name off the screens. --competitive bars cheats.
-    flags = ["--userdir", "./", "--configdir", "./config/", "--seed", str(seed), "--competitive"]
-    if executable.resolve().with_name("data").is_dir():  # an unpacked release, not an installed one
-        flags = ["--basepath", str(executable.resolve().parent), *flags]
-    env = {"HOME": str(folder), "PATH": os.pathsep.join(os.get_exec_path())}
-    return Terminal([str(executable), *flags], env=env, cwd=str(folder))
-
-
-def _expect(terminal: Terminal, keys: str, landmark: str) -> None:
-    for key in parse_keys(keys) or []:
-        terminal.press(key)
-        if not terminal.settle(_LOAD_SECONDS):
-            raise _stopped(terminal, f"for {_LOAD_SECONDS:g} s of its start-up")
-    deadline = time.monotonic() + _WRONG_SCREEN_SECONDS
-    while terminal.settle(_LOAD_SECONDS) and terminal.exit_status is None:
-        if landmark in terminal.text():
-            return
-        if time.monotonic() > deadline:
-            break
-    raise _stopped(terminal, f'before it showed "{landmark}", as the curses build of 0.F-3 does')
-
-
-def _stopped(terminal: Terminal, when: str) -> GameError:
-    status = terminal.exit_status
-    what = "was stuck" if status is None else f"exited with status {status}"
-    return GameError(f"The game {what} {when}. Its screen:\n{terminal.text() or '(blank)'}")
-
-
-def _frame(terminal: Terminal) -> str:
-    """The screen, and the selection, which a person sees as a blue background."""
-    # Blue also marks single map cells, and the arrows beside a tab.
-    chosen = [text for text in terminal.highlights("blue") if sum(map(str.isalnum, text)) > 1]
-    last_line = " | ".join(" ".join(text.split()) for text in chosen)
-    return terminal.text() + (f"\n[highlighted: {last_line}]" if chosen else "")
-
-
-def _is_over(screen: str) -> bool:
-    return bool(_TOMBSTONE.search(screen) or _MAIN_MENU.search(screen))
 
 
 def _read_settings(folder: Path) -> dict[str, list[bytes]]:

@@ -5,18 +5,17 @@ import fcntl
 import os
 import re
 import select
-import signal
-import subprocess
-import sys
 import termios
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
 import psutil
 import pyte
 
 from games import GameError
+from games._child import Child, Deadline
 
 # As terminfo has them for TERM=linux, which asks nothing of the emulator that pyte lacks.
 _NAMED_KEYS = {
@@ -29,8 +28,8 @@ _NAMED_KEYS = {
     "<del>": b"\x1b[3~",
     "<up>": b"\x1b[A",
     "<down>": b"\x1b[B",
-    "<right>": b"\x1b[C",
     "<left>": b"\x1b[D",
+    "<right>": b"\x1b[C",
     "<home>": b"\x1b[1~",
     "<end>": b"\x1b[4~",
     "<pgup>": b"\x1b[5~",
@@ -44,20 +43,6 @@ _ENVIRONMENT = {"TERM": "linux", "LC_ALL": "C.UTF-8", "NCURSES_NO_UTF8_ACS": "1"
 # It must be seen several times too, lest a stall of this process pass for one.
 _REST_SECONDS, _REST_LOOKS = 0.015, 5
 _LOOK_SECONDS = 0.001
-
-# Makes the pty the program's controlling terminal, so that the kernel hangs up on it however we
-# die, and undoes nohup. It is a program of its own because forking is unsafe beside threads.
-_LAUNCHER = """
-import fcntl, os, signal, sys, termios
-for number in (signal.SIGHUP, signal.SIGPIPE, signal.SIGXFSZ):
-    signal.signal(number, signal.SIG_DFL)
-signal.pthread_sigmask(signal.SIG_SETMASK, [])
-try:
-    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    os.execv(sys.argv[1], sys.argv[1:])
-except OSError as error:
-    sys.exit(f"{sys.argv[1]}: {error.strerror}")
-"""
 
 
 def parse_keys(command: str) -> list[bytes] | None:
@@ -78,33 +63,34 @@ class Terminal:
         cwd: str | None = None,
         columns: int = 100,
         rows: int = 36,
+        furnish: Callable[[Path], object] | None = None,  # fills a scratch folder to run it in
     ) -> None:
         self._screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self._screen)
         self._stretches: dict[int, list[tuple[str, str]]] = {}
         self._cpu_seconds = 0.0
+        self._family: list[psutil.Process] = []
+        self._child: Child | None = None
         with contextlib.ExitStack() as cleanup:
             # The program's end stays open here too: that is where its unread keys can be seen.
             self._our_end, self._its_end = os.openpty()
             cleanup.callback(os.close, self._its_end)
             cleanup.callback(os.close, self._our_end)
             termios.tcsetwinsize(self._its_end, (rows, columns))
-            self._child = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", _LAUNCHER, *argv],
-                stdin=self._its_end,
-                stdout=self._its_end,
-                stderr=self._its_end,
-                env={**_ENVIRONMENT, **(env or {})},
-                cwd=cwd,
-                start_new_session=True,
-            )
-            self._family = [psutil.Process(self._child.pid)]
+            env, cwd = {**_ENVIRONMENT, **(env or {})}, cwd or (None if furnish else os.curdir)
+            try:
+                self._child = Child(argv, env=env, cwd=cwd, furnish=furnish, terminal=self._its_end)
+                cleanup.callback(self._child.close)
+            except OSError as error:
+                if error.filename != argv[0]:
+                    raise
+                self._screen.draw(f"{argv[0]}: {error.strerror}")  # as a shell would
             self._cleanup = cleanup.pop_all()
 
     @property
     def exit_status(self) -> int | None:
         """None while the program runs; negative if a signal ended it."""
-        return self._child.poll()
+        return self._child.status() if self._child else 1
 
     def press(self, key: bytes) -> None:
         """Send one key. Call `settle` before the next, as many programs drop typeahead."""
@@ -112,8 +98,8 @@ class Terminal:
 
     def settle(self, seconds: float) -> bool:
         """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        deadline = Deadline(seconds)
+        while not deadline.passed():
             has_ended = self.exit_status is not None
             if not self._draw() and (has_ended or self._rests()):
                 return True
@@ -129,11 +115,7 @@ class Terminal:
 
     def close(self) -> None:
         """Kill the program and all that it started. Safe to repeat."""
-        if self._child.returncode is None:  # once it is reaped, the id may be another's
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._child.pid, signal.SIGKILL)
         self._cleanup.close()
-        self._child.wait()
 
     def _rows(self) -> list[list[tuple[str, str]]]:
         """Each row as stretches of one background colour. Only changed rows are read again."""
@@ -170,7 +152,7 @@ class Terminal:
             if self._draw() or self._is_busy():
                 return False
             looks += 1
-        return not self._is_busy()
+        return not self._is_busy() and self._is_alive()
 
     def _is_busy(self) -> bool:
         # In this order, as a key moves from the queue through the program to the screen.
@@ -194,9 +176,17 @@ class Terminal:
         return self._cpu_seconds != before
 
     def _find_family(self) -> None:
-        """List the program's children again: a wrapper script sleeps while its child works."""
+        """List the program's processes again: a wrapper script sleeps while its child works."""
         with contextlib.suppress(psutil.Error):
-            self._family[1:] = self._family[0].children(recursive=True)
+            if self._child:
+                self._family = psutil.Process(self._child.keeper).children(recursive=True)
+
+    def _is_alive(self) -> bool:
+        """A program that has just ended is quiet too, but its status is still on the way."""
+        with contextlib.suppress(psutil.Error):
+            if self._child:
+                return psutil.Process(self._child.pid).status() != psutil.STATUS_ZOMBIE
+        return False
 
 
 def _is_readable(descriptor: int) -> bool:

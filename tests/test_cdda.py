@@ -6,7 +6,6 @@ import signal
 import string
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
 from dataclasses import asdict
@@ -14,17 +13,17 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import ROOT
+from helpers import ROOT, eventually, is_gone, needs
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_terminal import PATIENCE, has_ended
 
 from agents import prompt_tokens
 from games import GameError, Measures, Reply, SetupError, cdda
 from games.cdda import Cdda
-from games.terminal import _NAMED_KEYS, Terminal
+from games.terminal import _NAMED_KEYS
 from lab.standin import playing
 
+pytestmark = [pytest.mark.slow, needs("cataclysm")]
 SEED = 1  # a character with a watch, beside another survivor
 TOUR = {
     "five turns": ".....",
@@ -200,7 +199,7 @@ def test_1000_random_keys_and_then_a_crash():
 
         [process] = games_under(psutil.Process())
         process.kill()
-        assert has_ended(process)
+        assert eventually(lambda: is_gone(process.pid))
         with pytest.raises(GameError, match="exited with status -9"):
             game.send(".")
 
@@ -213,28 +212,12 @@ def test_killing_the_harness_leaves_no_game(tmp_path, prefix):
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, cwd=ROOT, env=environment, **quiet) as harness:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + 60
         while not any(tmp_path.glob("*/save/*/worldoptions.json")) and time.monotonic() < deadline:
             time.sleep(0.05)  # until it is loading, and deaf to its terminal
         games = games_under(psutil.Process(harness.pid))
         harness.send_signal(signal.SIGKILL)
-    assert [has_ended(game) for game in games] == [True]
-
-
-def test_a_busy_game_gets_no_keys_until_it_rests(fake, monkeypatch, tmp_path):
-    with monkeypatch.context() as patch:
-        patch.setattr(cdda, "_COMMAND_SECONDS", 0.2)
-        assert fake.send("w1").notice == "busy"
-        assert fake.send("2").notice == "busy"
-    (tmp_path / "game.py.release").touch()
-    assert fake.send("3t") == Reply("w3t")
-
-
-def test_a_game_that_stays_busy_has_hung(fake, monkeypatch):
-    monkeypatch.setattr(cdda, "_COMMAND_SECONDS", 0.05)
-    assert [fake.send("w").notice for _ in range(2)] == ["busy"] * 2
-    with pytest.raises(GameError, match="stuck for 3 commands"):
-        fake.send("")
+    assert len(games) == 1 and eventually(lambda: is_gone(games[0].pid))
 
 
 def test_even_a_clean_exit_is_no_game_over(fake):
@@ -262,7 +245,7 @@ def test_an_unpacked_release_is_told_where_its_data_is(fake, tmp_path):
             "print('Version 9', flush=True); input()",
             r'(?s)stuck before it showed "\[New.*Version 9',
         ),
-        ("raise SystemExit('no data')", r"(?s)exited with status 1 before.*no data"),
+        ("raise SystemExit('no data')", r"(?s)exited with status 1 in.*no data"),
     ],
 )
 def test_another_start_up_fails_with_its_screen(tmp_path, monkeypatch, code, message):
@@ -271,35 +254,6 @@ def test_another_start_up_fails_with_its_screen(tmp_path, monkeypatch, code, mes
         assert game.about.version == "unknown"
         with pytest.raises(GameError, match=message):
             game.start(0)
-
-
-def test_a_start_up_that_never_rests_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr(cdda, "_LOAD_SECONDS", 0.2)
-    game = Cdda(executable(tmp_path / "game", "while True: pass"))
-    with closing(game), pytest.raises(GameError, match="was stuck"):
-        game.start(0)
-
-
-@pytest.mark.parametrize("during", ["start", "send"])
-def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch, during):
-    def interrupt(*args):
-        raise KeyboardInterrupt
-
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    children = psutil.Process().children()
-    with closing(Cdda(executable(tmp_path / "game", FAKE))) as game:
-        game.close()
-        game.start(0)
-        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Terminal, "settle", interrupt)
-            game.start(0) if during == "start" else game.send("1")
-        game.close()
-        assert (list(scratch.iterdir()), psutil.Process().children()) == ([], children)
-        with pytest.raises(GameError, match="not been started"):
-            game.send("t")
-        game.start(0)
-        assert game.send("t") == Reply("t")
 
 
 def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
@@ -328,11 +282,6 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
     monkeypatch.setenv("CDDA_PATH", "absent")
     with pytest.raises(SetupError, match="CDDA_PATH is absent"):
         Cdda()
-
-
-def test_the_keyboard_sentence_names_every_key_and_no_game():
-    assert all(name in Cdda.keyboard for name in _NAMED_KEYS)
-    assert not {"cataclysm", "game", "move", "menu"} & set(Cdda.keyboard.lower().split())
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -5,14 +5,13 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import warnings
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import psutil
 import pytest
-from hypothesis import given, settings
+from helpers import ROOT, eventually, is_gone
+from hypothesis import given
 from hypothesis import strategies as st
 
 from games import GameError
@@ -53,20 +52,6 @@ def typed(terminal, command):
     return terminal.text()
 
 
-def has_ended(process):
-    """Waits for it. An orphan may stay a zombie where nothing reaps, as in a container."""
-    deadline = time.monotonic() + PATIENCE
-    try:
-        while process.status() != psutil.STATUS_ZOMBIE:
-            if time.monotonic() > deadline:
-                process.kill()
-                return False
-            time.sleep(0.01)
-    except psutil.NoSuchProcess:
-        pass
-    return True
-
-
 @pytest.mark.parametrize(
     ("command", "keys"),
     [
@@ -83,7 +68,6 @@ def test_key_notation(command, keys):
     assert parse_keys(command) == keys
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from([*_NAMED_KEYS, "<", ">"]) | st.characters()).map("".join))
 def test_any_text_is_refused_or_typed_whole_with_no_stray_control_byte(command):
     keys = parse_keys(command)
@@ -103,7 +87,7 @@ while True: window.addstr(curses.keyname(window.getch()) + b" "); window.refresh
 """
     terminal = opened(python(code), columns=200)
     screen = typed(terminal, "".join(name for name in _NAMED_KEYS if name != "<space>"))
-    names = "BTAB BACKSPACE DC UP DOWN RIGHT LEFT HOME END PPAGE NPAGE F(1)"
+    names = "BTAB BACKSPACE DC UP DOWN LEFT RIGHT HOME END PPAGE NPAGE F(1)"
     assert screen.split() == ["^M", "^[", "^I", *(f"KEY_{name}" for name in names.split())]
 
 
@@ -128,23 +112,49 @@ def test_the_program_is_told_the_size(opened):
     assert terminal.text() == "(50, 9)"
 
 
+@pytest.mark.slow
 def test_silent_work_is_waited_for(opened):
     terminal = opened(python("key(); say('working '); work(0.3); say('done'); key()"))
     assert typed(terminal, "x") == "working done"
 
 
+@pytest.mark.slow
 def test_a_key_is_waited_for_until_it_is_read(opened):
     terminal = opened(python("time.sleep(0.5); say(key().decode()); key()"))
     assert typed(terminal, "x") == "x"
 
 
+@pytest.mark.slow
 def test_a_wrapper_script_is_looked_through_and_killed_with_its_child(opened):
     child = python("work(0.2); say(str(os.getpid())); key(); work(0.2); say(' done'); key()")
     terminal = opened(["/bin/sh", "-c", '"$@"; true', "sh", *child])
-    process = psutil.Process(int(terminal.text()))
+    pid = int(terminal.text())
     assert typed(terminal, "x").endswith(" done")
     terminal.close()
-    assert has_ended(process)
+    assert eventually(lambda: is_gone(pid))
+
+
+def test_close_leaves_no_grandchild_even_of_a_program_that_has_ended(opened):
+    code = """
+import subprocess
+say(str(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"],
+                         start_new_session=True).pid))
+"""
+    terminal = opened(python(code))
+    pid = int(terminal.text())
+    assert (terminal.exit_status, is_gone(pid)) == (0, False)
+    terminal.close()
+    assert is_gone(pid)
+
+
+def test_the_program_runs_here_unless_it_is_given_a_folder(opened, tmp_path):
+    argv = python("say(str(os.listdir()) if sys.argv[1:] else os.getcwd()); key()")
+    assert opened(argv, columns=300).text() == os.getcwd()
+    assert opened(argv, columns=300, cwd=str(tmp_path)).text() == str(tmp_path.resolve())
+    furnished = opened([*argv, "list"], furnish=lambda folder: (folder / "chair").touch())
+    assert furnished.text() == "['chair']"
+    with pytest.raises(FileNotFoundError):
+        Terminal(argv, cwd=str(tmp_path / "absent"))
 
 
 def test_without_linux_work_is_told_by_cpu_time(opened, monkeypatch):
@@ -214,8 +224,7 @@ terminal = Terminal({child!r}); terminal.settle({PATIENCE})
 print(terminal.text(), flush=True); input()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    root = Path(__file__).parent.parent
-    with subprocess.Popen([*prefix, sys.executable, "-c", code], cwd=root, **pipes) as parent:
-        process = psutil.Process(int(parent.stdout.readline()))
+    with subprocess.Popen([*prefix, sys.executable, "-c", code], cwd=ROOT, **pipes) as parent:
+        pid = int(parent.stdout.readline())
         parent.send_signal(signal.SIGKILL)
-    assert has_ended(process)
+    assert eventually(lambda: is_gone(pid))
