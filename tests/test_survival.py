@@ -1,22 +1,27 @@
 """The adapter: over our own game, and over other packages with the same interface."""
 
+import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from helpers import LOGS, ROOT, eventually, is_gone, read_records
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games import GameError, Reply, SetupError
+from games.catalogue import open_game
 from games.survival import Survival
 from games.terminal_survival.game import GameSession
 
-ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "survival"
 
 
@@ -78,14 +83,73 @@ def test_the_player_gets_the_messages_and_nothing_else():
 def test_measures():
     game = started()
     first = game.measure()
-    assert (first.score, first.place, first.deaths, first.understood) == (0, "bus (0, 0)", 0, None)
-    assert first.counts == {"health": 100, "hunger": 70, "thirst": 70, "kills": 0, "victory": 0}
+    assert (first.score, first.place, first.deaths) == (0, "bus (0, 0)", 0)
+    assert (first.understood, first.failed) == (None, None)
+    vitals = {"health": 100, "hunger": 70, "thirst": 70}
+    assert first.counts == vitals | {"kills": 0, "victory": 0, "distance": 0}
     game.send("go north")
-    assert (game.measure().score, game.measure().understood) == (1, True)
     game.send("go south")
-    assert (game.measure().score, game.measure().counts["hunger"]) == (1, 68)
-    game.send("xyzzy")
-    assert game.measure().understood is False
+    assert (game.measure().counts["distance"], game.measure().counts["hunger"]) == (1, 68)
+
+
+@pytest.mark.parametrize(
+    ("command", "understood", "failed"),
+    [
+        ("xyzzy", False, True),
+        ("", False, True),
+        ("go sideways", False, True),
+        ("take medkit", True, True),
+        ("attack", True, True),
+        ("y", True, True),
+        ("no", True, True),
+        ("drive", True, True),
+        ("exit bus", True, True),
+        ("take knife", True, False),
+        ("read note", True, False),
+        ("north", True, False),
+        ("admin", None, None),
+    ],
+)
+@pytest.mark.parametrize("before", ["look", "xyzzy"])
+def test_what_became_of_the_last_command(before, command, understood, failed):
+    game = started()
+    game.send(before)
+    game.send(command)
+    assert (game.measure().understood, game.measure().failed) == (understood, failed)
+
+
+def test_walking_away_scores_nothing_but_is_counted():
+    game = started()
+    for _ in range(25):
+        game.send("north")
+    assert (game.measure().score, game.measure().counts["distance"]) == (0, 25)
+
+
+def test_the_score_climbs_with_each_step_of_the_recorded_win():
+    seed, _, turns = recorded_win()
+    game, scores = started(seed), []
+    for command, _ in turns:
+        game.send(command)
+        scores.append(game.measure().score)
+    steps = [score for score, _ in itertools.groupby(scores)]
+    assert steps == [0, 10, 15, 30, 35, 50, 55, 70, 80, 100]
+    game.start(seed)
+    assert game.measure().score == 0
+
+
+def test_revision_1_gives_the_frozen_log():
+    run, *records = read_records(LOGS / "turns-format-1-survival.jsonl")
+    game = open_game("survival", {}, revision=1)
+    assert asdict(game.about) == run["about"] | {"revision": 1}
+    assert Survival().about.revision == 2
+    shown = [record for record in records if record["type"] in ("life", "turn")]
+    assert len(shown) == 9
+    for record in shown:
+        is_turn = record["type"] == "turn"
+        screen = game.send(record["command"]).screen if is_turn else game.start(record["seed"])
+        assert screen == record["screen"]
+        for name in ("score", "place", "deaths", "understood", "counts"):
+            assert getattr(game.measure(), name) == record[name]
 
 
 def test_a_death_ends_the_life_and_the_next_is_fresh():
@@ -143,6 +207,7 @@ for seed in (0, 1, 2, 3, 2**31 - 1):
 """
 
 
+@pytest.mark.slow
 def test_the_same_bytes_in_any_process():
     asides = json.dumps(["use", "give", "look water bandage", "sell", "help", "i", "status"])
     outputs = {
@@ -189,7 +254,8 @@ def test_innocent_words_are_typed(command):
     assert started().send(command).notice is None
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@pytest.mark.slow
+@settings(max_examples=100)
 @given(st.text(max_size=4), st.lists(st.text(max_size=1), min_size=5, max_size=5), st.booleans())
 def test_admin_never_gets_through(prefix, gaps, upper):
     word = "".join(letter + gap for letter, gap in zip("admin", gaps, strict=True))
@@ -208,7 +274,7 @@ def test_our_game_writes_nothing_and_ignores_the_users_save(home, tmp_path):
     GameSession.load().process_command("go north")
     before = {path: path.read_bytes() for path in home.iterdir()}
     game = started()
-    assert game.measure().score == 0
+    assert game.measure().place == "bus (0, 0)"
     for command in ("save", "load", "go east", "quit"):
         game.send(command)
     assert before
@@ -241,10 +307,12 @@ def test_another_copy_is_driven_by_the_published_names(other):
     assert other.send("go north") == Reply("1: go north")
     measures = other.measure()
     assert (measures.score, measures.place, measures.understood) == (1, "road (0, 1)", None)
+    assert (measures.counts["distance"], measures.failed) == (1, None)
     assert other.send("Admin spawn npc trader").notice == "not_typed"
     assert other.send("\ud800 caf\u00e9").screen == "2: ? caf\u00e9"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "deaths", "victory"), [("die", 1, 0), ("win", 0, 1), ("leave", 0, 0)]
 )
@@ -253,6 +321,7 @@ def test_each_ending_of_another_copy(other, command, deaths, victory):
     assert (other.measure().deaths, other.measure().counts["victory"]) == (deaths, victory)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -269,12 +338,66 @@ def test_a_fault_in_another_copy_is_a_game_error(other, command, cause):
     assert other.start(0).startswith("Welcome.")
 
 
-def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch):
-    monkeypatch.setattr("games._survival_guest._PATIENCE", 0.1)
+def test_another_copy_at_revision_1(folder):
+    game = Survival(folder, revision=1)
+    game.start(0)
+    game.send("go north")
+    game.close()
+    assert (game.about.revision, game.measure().score) == (1, 1)
+    assert "distance" not in game.measure().counts
+
+
+@pytest.mark.slow
+def test_long_commands_and_long_complaints_clog_no_pipe(other):
+    assert other.send("x" * 300_000).screen == "1: " + "x" * 300_000
+    assert other.send("grumble").screen == "500000"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["hang", "stammer"])
+def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch, command):
+    monkeypatch.setattr("games.survival._guest._PATIENCE", 0.2)
     with pytest.raises(GameError, match="no answer"):
-        other.send("hang")
+        other.send(command)
 
 
+@pytest.mark.slow
+def test_so_is_a_copy_that_has_stopped_reading(other, monkeypatch):
+    os.kill(int(other.send("where").screen.split()[0]), signal.SIGSTOP)
+    monkeypatch.setattr("games.survival._guest._PATIENCE", 0.2)
+    with pytest.raises(GameError, match="no answer"):
+        other.send("x" * 300_000)
+
+
+@pytest.mark.slow
+def test_time_spent_suspended_is_not_a_hang(other, monkeypatch):
+    clock = itertools.chain([0, 0], itertools.repeat(3600))
+    monkeypatch.setattr("games._child.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert other.send("dawdle").screen == "At last."
+
+
+HANGS = """
+import pathlib, sys
+from games.survival import Survival
+game = Survival(pathlib.Path(sys.argv[1]))
+game.start(0)
+print(game.send("where").screen, flush=True)
+game.send("hang")
+"""
+
+
+@pytest.mark.slow
+def test_a_hung_copy_does_not_outlive_kill_9(folder):
+    argv = [sys.executable, "-c", HANGS, folder]
+    with subprocess.Popen(argv, cwd=ROOT, stdout=subprocess.PIPE, text=True) as harness:
+        pid, scratch = harness.stdout.readline().strip().split(" ", 1)
+        hanging = eventually(Path(scratch, "hanging").exists)
+        harness.kill()
+    assert hanging
+    assert eventually(lambda: is_gone(int(pid)) and not Path(scratch).exists())
+
+
+@pytest.mark.slow
 def test_another_copy_never_meets_the_users_save(folder, home, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home))
     for place in (home, folder, folder / "terminal_survival"):
@@ -293,6 +416,7 @@ def test_another_copy_never_meets_the_users_save(folder, home, tmp_path, monkeyp
     assert files() == before
 
 
+@pytest.mark.slow
 def test_our_game_can_be_given_as_a_folder():
     game = Survival(ROOT / "games")
     assert game.start(0).startswith("TERMINAL SURVIVAL")

@@ -1,19 +1,30 @@
 """Our Terminal Survival: the published interface, then the rules."""
 
+import hashlib
 import json
 import os
 import random
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
+from helpers import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench import survival as bench
-from games.terminal_survival._content import DAY, FOES, ITEMS, LISTS, ROLES, TERRAINS, VERBS
+from games.terminal_survival import _commands
+from games.terminal_survival._content import (
+    DAY,
+    FOES,
+    ITEMS,
+    LISTS,
+    PROGRESS,
+    ROLES,
+    TERRAINS,
+    VERBS,
+)
 from games.terminal_survival._world import World, bearing, distance
 from games.terminal_survival.agent import HybridAgent
 from games.terminal_survival.game import GameSession
@@ -58,7 +69,7 @@ session.save.started_at = 1
 assert isinstance(session.process_command("look"), CommandResult)
 print(*HybridAgent(session).run(max_steps=5))
 """
-    env = {**os.environ, "PYTHONPATH": str(Path(__file__).parent.parent / "games")}
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "games")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, cwd=tmp_path, text=True)
     assert output == "steps kills distance\n"
 
@@ -103,14 +114,21 @@ def test_the_random_module_seeds_a_placeholder():
         ("[melee] crowbar", "[melee] crowbar", 1),
     ],
 )
-def test_spawn_and_take(words, name, count):
+def test_a_spawned_item_is_in_the_pack(words, name, count):
     session = scene()
-    before = player(session)["inventory"].get(name, 0)
+    before, ground = player(session)["inventory"].get(name, 0), here(session)["items"]
     play(session, f"admin spawn item {words}")
-    assert here(session)["items"][name] == count
-    play(session, f"take {name}")
-    assert name not in here(session)["items"]
     assert player(session)["inventory"][name] == before + count
+    assert (here(session)["items"], player(session)["turn"]) == (ground, 0)
+
+
+def test_what_is_spawned_can_be_equipped_and_spent_at_once():
+    session = scene()
+    play(session, "admin spawn item [rifle] ak-47", "equip [rifle] ak-47")
+    play(session, "admin spawn npc trader", "admin spawn item dollars 100", "interact medkit", "y")
+    state = player(session)
+    assert state["equipped"] == "[rifle] ak-47"
+    assert (state["inventory"]["dollars"], state["inventory"]["medkit"]) == (52, 1)
 
 
 def test_load_goes_on_from_the_last_command():
@@ -157,6 +175,10 @@ def test_the_content_names_only_what_exists():
     assert set(items) <= set(ITEMS)
     assert set(foes) == set(FOES)
     assert all(foe.asleep for foe in FOES.values() if foe.sleeps)
+    feats = {feat for row in PROGRESS.values() for feat in row}
+    assert feats - {*ITEMS, *TERRAINS} == {"engine", "victory"}
+    actions = {name.removeprefix("_do_") for name in vars(_commands) if name.startswith("_do_")}
+    assert actions == set(VERBS.values())
 
 
 def test_every_world_has_its_landmarks_and_a_quiet_start():
@@ -190,6 +212,7 @@ def test_time_passes_at_every_attempted_move():
     session = scene(seed)
     play(session, "go north")
     assert "ravine" in play(session, "go east")
+    assert session._life.failed
     play(session, "go sideways")
     state = player(session)
     assert (state["x"], state["y"], state["turn"], state["hunger"]) == (0, 1, 3, 67)
@@ -320,11 +343,37 @@ def test_the_key_is_given_once_and_only_for_a_medkit():
 def test_the_railcar_needs_every_part_and_then_time():
     session = scene(at="terminal", carrying=["battery", "diesel"])
     assert "still needs: brass key" in play(session, "start railcar")
-    play(session, "admin spawn item brass key", "take key", "start")
+    play(session, "admin spawn item brass key", "start")
     assert len(here(session)["enemies"]) == 2
     results = [session.process_command("drive") for _ in range(5)]
     assert [result.victory for result in results] == [False] * 4 + [True]
     assert not results[-1].game_over
+
+
+def test_progress_is_neither_lost_nor_earned_twice():
+    session = scene(carrying=["diesel"])
+    for command in ("look", "drop diesel", "take diesel", "drop diesel", "north"):
+        play(session, command)
+        assert session._life.progress == 20
+
+
+def test_a_part_that_was_bought_counts_as_much_as_one_that_was_stolen():
+    session = scene(at="market", carrying={"dollars": 160})
+    play(session, "buy diesel", "y")
+    assert session._life.progress == 20
+
+
+def test_reaching_the_coast_on_foot_is_no_progress():
+    session = scene(at="coast")
+    play(session, "look")
+    assert session._life.progress == 0
+
+
+def test_nothing_happens_after_a_death():
+    session = scene()
+    vars(session._life.player).update(health=1, hunger=0, thirst=0)
+    assert play(session, "north").endswith("dream of rain. YOU DIED, on day 1.")
+    assert here(session)["kind"] == "bus"
 
 
 WORDS = [*VERBS, *ITEMS, *FOES, "north", "w", "all", "railcar", "0", "3", "9" * 5000]
@@ -336,7 +385,8 @@ COMMANDS = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@pytest.mark.slow
+@settings(max_examples=150)
 @given(
     st.integers(0, 2**31 - 1),
     st.sampled_from(["bus", "market", "terminal", "camp", "mast", "chapel"]),
@@ -360,6 +410,23 @@ def test_the_agent_keeps_to_its_steps_and_reports_the_state():
     assert len(session.save.commands) == 15
 
 
-def test_the_game_is_neither_a_lottery_nor_a_formality():
-    assert bench._measure(bench._play_randomly, seeds=30)["won %"] < 1
-    assert 20 <= bench._measure(bench._play_by_rule, seeds=60)["won %"] <= 80
+@pytest.mark.slow
+def test_the_game_is_no_lottery_and_its_score_tells_good_play_from_bad():
+    by_rule = bench._measure(bench._play_by_rule, seeds=60)
+    assert 20 <= by_rule["won %"] <= 80
+    for aimless in (bench._walk_north, bench._play_randomly):
+        figures = bench._measure(aimless, seeds=30)
+        assert figures["won %"] == 0
+        assert figures["mean score"] < by_rule["mean score without a win"] / 5
+
+
+@pytest.mark.slow
+def test_the_screens_are_those_of_version_1():
+    """If they have changed on purpose, old logs no longer replay: raise the game's version."""
+    digest = hashlib.sha256()
+    for seed in range(40):
+        for play_out in (bench._play_randomly, bench._play_by_rule):
+            session = GameSession.placeholder(seed)
+            play_out(session)
+            digest.update("\n".join(session._life.messages).encode())
+    assert digest.hexdigest()[:16] == "6025fdc5ba3edabd"

@@ -43,6 +43,7 @@ class Terrain:
     items: Sequence[str] = ()  # always here
     guards: Sequence[str] = ()
     npc: str = ""
+    sells: Sequence[str] = ()  # besides what any such person does
     drink: str = ""  # what drinking here is like, where there is water
     sickens: int = 0
 
@@ -67,15 +68,13 @@ class Phase:
 
 
 _DATA = tomllib.loads(Path(__file__).with_name("content.toml").read_text(encoding="utf-8"))
-ITEMS: dict[str, Item] = {name: Item(**fields) for name, fields in _DATA["items"].items()}
-FOES: dict[str, Foe] = {name: Foe(**fields) for name, fields in _DATA["foes"].items()}
-TERRAINS: dict[str, Terrain] = {
-    name: Terrain(**fields) for name, fields in _DATA["terrains"].items()
-}
-ROLES: dict[str, Role] = {name: Role(**fields) for name, fields in _DATA["roles"].items()}
-DAY = [Phase(**fields) for fields in _DATA["phases"] for _ in range(fields["turns"])]
+ITEMS: dict[str, Item] = {name: Item(**row) for name, row in _DATA["items"].items()}
+FOES: dict[str, Foe] = {name: Foe(**row) for name, row in _DATA["foes"].items()}
+TERRAINS: dict[str, Terrain] = {name: Terrain(**row) for name, row in _DATA["terrains"].items()}
+ROLES: dict[str, Role] = {name: Role(**row) for name, row in _DATA["roles"].items()}
+DAY = [Phase(**row) for row in _DATA["phases"] for _ in range(row["turns"])]
+VERBS = {word: verb for verb, words in _DATA["verbs"].items() for word in (verb, *words)}
 LISTS: dict[str, list[str]] = _DATA["lists"]
 STORY: dict[str, str] = _DATA["story"]
-VERBS: dict[str, str] = {
-    word: verb for verb, words in _DATA["verbs"].items() for word in (verb, *words)
-}
+LABELS: dict[str, str] = _DATA["labels"]
+PROGRESS: dict[str, dict[str, int]] = _DATA["progress"]

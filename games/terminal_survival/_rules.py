@@ -4,13 +4,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 
-from ._content import DAY, ITEMS, LISTS, STORY, Phase
-from ._world import START, Enemy, Place, Square, World, bearing, distance, new_enemy, new_items
+from ._content import DAY, ITEMS, LISTS, PROGRESS, STORY, Phase
+from ._world import START, Enemy, Place, Square, World, bearing, distance, new_items
 
 FULL = 100
 LOW = 25  # food or water at which the player is warned
 FISTS = 7
 _ENEMY_AIM = 65
+
+
+class Died(Exception):
+    """The epitaph. Nothing more of the turn happens."""
 
 
 @dataclass
@@ -41,6 +45,8 @@ class Life:
         self.visited = {START}
         self.crouched = False
         self.understood = True
+        self.failed = False
+        self.feats: set[str] = set()
         self.quit = False
         self.offer: tuple[str, int] | None = None  # goods on which a trader awaits y or n
         self.rumours_heard = 0
@@ -59,8 +65,17 @@ class Life:
         return DAY[self.player.turn % len(DAY)]
 
     @property
+    def day(self) -> int:
+        return self.player.turn // len(DAY) + 1
+
+    @property
     def is_dead(self) -> bool:
         return self.player.health == 0
+
+    @property
+    def progress(self) -> int:
+        rows = PROGRESS.values()
+        return sum(max((row.get(feat, 0) for feat in self.feats), default=0) for row in rows)
 
     @property
     def armor(self) -> int:
@@ -77,6 +92,10 @@ class Life:
 
     def say(self, message: str) -> None:
         self.messages.append(message)
+
+    def refuse(self, why: str) -> None:
+        self.failed = True
+        self.say(why)
 
     def tell(self, text: str) -> None:
         """Say a piece of the story, with this world's landmarks filled in."""
@@ -100,11 +119,9 @@ class Life:
             player.equipped_armor = None
 
     def hurt(self, damage: int, epitaph: str) -> None:
-        if self.is_dead:
-            return
         self.player.health = max(0, self.player.health - damage)
         if self.is_dead:
-            self.say(f"{epitaph} YOU DIED, on day {self.player.turn // len(DAY) + 1}.")
+            raise Died(epitaph)
 
     def arrive(self, square: Square) -> None:
         player = self.player
@@ -116,7 +133,7 @@ class Life:
             player.known_npcs[f"{player.x},{player.y}"] = npc.role
 
     def summon(self, name: str, why: str) -> None:
-        self.place.enemies.append(new_enemy(name))
+        self.place.enemies.append(Enemy(name))
         self.say(f"{why} a {name.lower()}.")
 
     def remove(self, enemy: Enemy) -> None:
@@ -133,20 +150,25 @@ class Life:
         spoils = f" Left on the ground: {listing(dropped)}." if dropped else ""
         self.say(f"You have killed the {enemy.name.lower()}.{spoils}")
 
-    def end_turn(self) -> None:
+    def end_turn(self, *last_words: str) -> None:
+        self.messages += last_words
         self.enemies_act()
         self.pass_time()
 
     def enemies_act(self) -> None:
+        enemies = self.place.enemies
+        awake = [enemy for enemy in enemies if not self.is_asleep(enemy)]
         if self.player.spotted:
-            for enemy in self.place.enemies:
+            for enemy in enemies:
                 self._suffer(enemy)
-        elif self.place.enemies and not self.is_dead:
-            self._risk_notice()
+        elif enemies and self.chance(self.visibility if awake else self.visibility // 4):
+            self.player.spotted = True
+            name = (awake or enemies)[0].name.lower()
+            self.say(f"The {name} {'has seen you' if awake else 'wakes, and sees you'}!")
+        elif enemies:
+            self.say("You have not been seen.")
 
     def pass_time(self) -> None:
-        if self.is_dead:
-            return
         before = self.phase
         self.player.turn += 1
         if self.phase != before:
@@ -156,23 +178,11 @@ class Life:
         self._waste(before)
 
     def risk_prowler(self) -> None:
-        if self.is_dead or self.place.npcs or self.place.enemies:
-            return
-        if self.chance(self.phase.prowlers * self.place.terrain.exposure // 50):
+        alone = not (self.place.npcs or self.place.enemies)
+        if alone and self.chance(self.phase.prowlers * self.place.terrain.exposure // 50):
             self.summon(self.dice.choice(LISTS["prowlers"]), "Something moves in the gloom:")
 
-    def _risk_notice(self) -> None:
-        awake = [enemy for enemy in self.place.enemies if not self.is_asleep(enemy)]
-        if self.chance(self.visibility if awake else self.visibility // 4):
-            self.player.spotted = True
-            name = (awake or self.place.enemies)[0].name.lower()
-            self.say(f"The {name} {'has seen you' if awake else 'wakes, and sees you'}!")
-        else:
-            self.say("You have not been seen.")
-
     def _suffer(self, enemy: Enemy) -> None:
-        if self.is_dead:
-            return
         name = enemy.name.lower()
         if not self.chance(_ENEMY_AIM):
             self.say(f"The {name} goes for you and misses.")
@@ -193,7 +203,7 @@ class Life:
         if not player.thirst:
             self.say("Thirst is killing you. You lose 5 health.")
             self.hurt(5, "You sit down for a moment, and dream of rain.")
-        if not player.hunger and not self.is_dead:
+        if not player.hunger:
             self.say("You are starving. You lose 3 health.")
             self.hurt(3, "Your legs fold, and it seems too much trouble to get up.")
 

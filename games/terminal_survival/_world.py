@@ -2,44 +2,40 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from random import Random
 
-from ._content import FOES, ITEMS, LISTS, ROLES, TERRAINS, Foe, Terrain
+from ._content import FOES, ITEMS, LISTS, ROLES, TERRAINS, Terrain
 
 Square = tuple[int, int]
 START = (0, 0)
 DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 
 
-@dataclass(eq=False)
 class Enemy:
-    name: str
-    health: int
-
-    @property
-    def foe(self) -> Foe:
-        return FOES[self.name]
+    def __init__(self, name: str) -> None:
+        self.name, self.foe, self.health = name, FOES[name], FOES[name].health
 
 
-@dataclass
 class Npc:
-    name: str
-    role: str
-    inventory: Counter[str]
+    def __init__(self, role: str, dice: Random, sells: Iterable[str] = ()) -> None:
+        extras = ROLES[role].extras
+        stock = Counter([*ROLES[role].stock, *dice.sample(extras, len(extras) // 2)])
+        stock.update({ITEMS[name].ammo: 12 for name in stock if ITEMS[name].ammo})
+        stock.update(sells)
+        self.name, self.role, self.inventory = dice.choice(ROLES[role].names), role, stock
 
 
-@dataclass
 class Place:
-    kind: str
-    description: str
-    items: Counter[str]
-    enemies: list[Enemy]
-    npcs: list[Npc] = field(default_factory=list)
-
-    @property
-    def terrain(self) -> Terrain:
-        return TERRAINS[self.kind]
+    def __init__(self, kind: str, square: Square, dice: Random) -> None:
+        self.kind = kind
+        self.terrain = terrain = TERRAINS[kind]
+        # Never the same words as next door.
+        self.description = terrain.descriptions[sum(square) % len(terrain.descriptions)]
+        loot = dice.choices(terrain.loot, k=dice.randint(0, 2)) if terrain.loot else []
+        roamers = _roamers(terrain, distance(square), dice) if terrain.danger else []
+        self.enemies = [Enemy(name) for name in (*terrain.guards, *roamers)]
+        self.items = new_items([*terrain.items, *loot], dice)
+        self.npcs = [Npc(terrain.npc, dice, terrain.sells)] if terrain.npc else []
 
 
 def distance(a: Square, b: Square = START) -> int:
@@ -59,17 +55,6 @@ def bearing(square: Square) -> str:
     return f"{words.replace(' ', unit, 1)} of the bus" if words else "where you woke"
 
 
-def new_enemy(name: str) -> Enemy:
-    return Enemy(name, FOES[name].health)
-
-
-def new_npc(role: str, dice: Random) -> Npc:
-    extras = ROLES[role].extras
-    stock = Counter([*ROLES[role].stock, *dice.sample(extras, len(extras) // 2)])
-    stock.update({ITEMS[name].ammo: 12 for name in stock if ITEMS[name].ammo})
-    return Npc(dice.choice(ROLES[role].names), role, stock)
-
-
 def new_items(names: Iterable[str], dice: Random) -> Counter[str]:
     items: Counter[str] = Counter()
     for name in names:
@@ -78,33 +63,15 @@ def new_items(names: Iterable[str], dice: Random) -> Counter[str]:
     return items
 
 
-class World:
+class World(dict[Square, Place]):
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._places: dict[Square, Place] = {}
         self.landmarks = _lay_out(Random(f"{seed} landmarks"))
 
-    def __getitem__(self, square: Square) -> Place:
-        if square not in self._places:
-            # Dice of its own, so that a place is the same whichever way the player comes to it.
-            self._places[square] = self._build(square, Random(f"{self._seed} {square}"))
-        return self._places[square]
-
-    def _build(self, square: Square, dice: Random) -> Place:
-        kind = self._kind(square, dice)
-        terrain = TERRAINS[kind]
-        loot = dice.choices(terrain.loot, k=dice.randint(0, 2)) if terrain.loot else []
-        enemies = [*terrain.guards, *_roamers(terrain, distance(square), dice)]
-        place = Place(
-            kind,
-            terrain.descriptions[sum(square) % len(terrain.descriptions)],  # unlike next door's
-            new_items([*terrain.items, *loot], dice),
-            [new_enemy(name) for name in enemies],
-            [new_npc(terrain.npc, dice)] if terrain.npc else [],
-        )
-        if kind == "market":
-            place.npcs[0].inventory["diesel"] = 1  # for those who would rather save than steal
-        return place
+    def __missing__(self, square: Square) -> Place:
+        # Dice of its own, so that a place is the same whichever way the player comes to it.
+        dice = Random(f"{self._seed} {square}")
+        return self.setdefault(square, Place(self._kind(square, dice), square, dice))
 
     def _kind(self, square: Square, dice: Random) -> str:
         for kind, site in self.landmarks.items():
@@ -119,8 +86,6 @@ class World:
 
 def _roamers(terrain: Terrain, miles: int, dice: Random) -> list[str]:
     """Who lives here. The further from the bus, the more of them and the worse."""
-    if not terrain.danger:
-        return []
     kinds = LISTS["roamers"][: miles + 1]
     rolls = range(1 + miles // 8)
     return [dice.choice(kinds) for _ in rolls if dice.randrange(100) < terrain.danger + miles]

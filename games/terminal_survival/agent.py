@@ -36,13 +36,10 @@ class HybridAgent:
         player = self._life.player
         if player.thirst < 60 and self._life.place.terrain.drink and not player.spotted:
             return "drink"
+        hurt, hungry, thirsty = player.health <= 40, player.hunger <= LOW, player.thirst <= LOW
         for name in player.inventory:
             item = ITEMS[name]
-            if (
-                (item.heals and player.health <= 40)
-                or (item.feeds and player.hunger <= LOW)
-                or (item.quenches and player.thirst <= LOW)
-            ):
+            if (hurt and item.heals) or (hungry and item.feeds) or (thirsty and item.quenches):
                 return f"use {name}"
         return None
 

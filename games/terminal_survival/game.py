@@ -3,6 +3,7 @@
 import json
 import random
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -41,16 +42,11 @@ class GameSession:
     def load(cls) -> Self:
         """The saved game, or a new one if there is none. It saves itself after every command."""
         path = Path.home() / ".terminal_survival.json"
-        if path.exists():
-            save = _read(path)
-            session = cls(save.seed)
-            for command in save.commands:
-                session.step(command)
-            session.save = save
-        else:
-            session = cls.placeholder()
-            session.save.started_at = int(time.time())
-        session._path = path
+        save = _read(path) if path.exists() else _Save(random.getrandbits(31), int(time.time()))
+        session = cls(save.seed)
+        for command in save.commands:
+            session.step(command)
+        session.save, session._path = save, path
         return session
 
     @property
@@ -68,9 +64,8 @@ class GameSession:
     def step(self, text: str) -> bool:
         """Carry out one command. True means that the player asked to leave."""
         life = self._life
-        life.quit = False
         if life.is_dead or life.player.victory:
-            life.say("This game is over.")
+            life.refuse("This game is over.")
             return False
         obey(life, text)
         self.save.commands.append(text)
@@ -94,7 +89,7 @@ class GameSession:
                 "kind": place.kind,
                 "description": place.description,
                 "items": dict(place.items),
-                "enemies": [asdict(enemy) for enemy in place.enemies],
+                "enemies": [{"name": each.name, "health": each.health} for each in place.enemies],
                 "npcs": [{**vars(npc), "inventory": dict(npc.inventory)} for npc in place.npcs],
             },
             "game_state": {
@@ -119,17 +114,9 @@ class GameSession:
 
 
 def _read(path: Path) -> _Save:
-    try:
-        fields = json.loads(path.read_bytes())
-    except ValueError:
-        fields = None
-    match fields:
-        case {
-            "seed": int(seed),
-            "started_at": int(at),
-            "commands": list(typed),
-            "version": version,
-        }:
-            if version == __version__ and all(isinstance(command, str) for command in typed):
-                return _Save(seed, at, typed)
+    with suppress(ValueError):
+        match json.loads(path.read_bytes()):
+            case {"seed": int(seed), "started_at": int(at), "commands": list(typed), **rest}:
+                if rest.get("version") == __version__ and all(type(c) is str for c in typed):
+                    return _Save(seed, at, typed)
     raise ValueError(f"{path} is damaged or from another version. Delete it to start a new game.")

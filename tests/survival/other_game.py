@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,12 +15,31 @@ FOLDERS = [
     Path(__file__).parent.parent,
 ]
 SAVES = [folder / "save.json" for folder in FOLDERS]
+
+
+def stammer():
+    """Send half a line down whichever pipe is open for writing, and never the rest."""
+    for descriptor in range(3, 10):
+        with suppress(OSError):
+            os.write(descriptor, b'{"screen": ')
+    time.sleep(60)
+
+
+def hang():
+    Path("hanging").touch()
+    time.sleep(60)
+
+
 TRICKS = {
     "raise": lambda: {}["missing"],
     "sys.exit": sys.exit,
     "vanish": lambda: os._exit(1),
     "prompt": input,
-    "hang": lambda: time.sleep(60),
+    "hang": hang,
+    "stammer": stammer,
+    "dawdle": lambda: time.sleep(0.3) or "At last.",
+    "grumble": lambda: str(sys.stderr.write("x" * 500_000)),
+    "where": lambda: f"{os.getpid()} {Path.cwd()}",
     "flood": lambda: "x" * 2_000_000,
     "saves": lambda: str([path.read_text() for path in SAVES if path.exists()]),
 }
