@@ -4,12 +4,14 @@ This module takes plain strings and imports nothing of the project, so a score o
 state has no path to a model.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypedDict
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 Json = dict[str, Any]
+JsonView = Mapping[str, Any]  # one that is only read
 # Sends a request. Returns the whole reply: `content`, `stop_reason`, `usage` and `error`.
-Send = Callable[[Json], Json]
+Send = Callable[[Json], JsonView]
+RULES = 2  # the revision of what a reply leads to; a reply from a log names its own `rules`
 
 _PLAYER = (
     "You are at a terminal where a game is running. The first message shows its screen. "
@@ -44,6 +46,7 @@ class Prompts(TypedDict):
     tool: Json
     labels: dict[str, str]
     notices: dict[str, str]
+    line_end: NotRequired[str]  # closes each block, as some servers join them with nothing between
 
 
 def prompts(keyboard: str, solo: bool, goal: str | None) -> Prompts:
@@ -56,22 +59,31 @@ def prompts(keyboard: str, solo: bool, goal: str | None) -> Prompts:
     }
     tool = {"name": "game", "description": f"{_TOOL} {keyboard}".strip(), "input_schema": schema}
     player = "\n".join(line for line in lines if line)
-    return Prompts(player=player, friend=_FRIEND, tool=tool, labels=_LABELS, notices=_NOTICES)
+    return Prompts(
+        player=player, friend=_FRIEND, tool=tool, labels=_LABELS, notices=_NOTICES, line_end="\n"
+    )
 
 
-def words(reply: Json, kind: str) -> str:
+def words(reply: JsonView, kind: str) -> str:
     """A reply's "text" or its "thinking", as one string."""
     parts = (block[kind].strip() for block in reply["content"] if block["type"] == kind)
     return "\n\n".join(part for part in parts if part)
 
 
-def prompt_tokens(usage: Json) -> int:
+def prompt_tokens(usage: JsonView) -> int:
     kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     return sum(usage.get(kind) or 0 for kind in kinds)
 
 
 def _text(text: str) -> Json:
     return {"type": "text", "text": text}
+
+
+def _gap_in_thinking(content: list[Json]) -> bool:
+    """Whether blank text parts two thoughts. The API may refuse that, with or without the blank."""
+    thoughts = [n for n, block in enumerate(content) if block["type"].endswith("thinking")]
+    between = content[thoughts[0] : thoughts[-1]] if thoughts else []
+    return any(block["type"] == "text" and not block["text"].strip() for block in between)
 
 
 class Move(NamedTuple):
@@ -93,11 +105,15 @@ class _Seat:
         shown = [screen] if screen.strip() else []
         if notice or not shown:
             shown.append(self._prompts["notices"][notice or "nothing_printed"])
-        self._unread.append(_text("\n\n".join(shown)))
+        self._unread.append(self._block("\n\n".join(shown)))
 
     def forget(self) -> None:
         self._drop(len(self._history))
         self._unread = []
+
+    def _block(self, text: str) -> Json:
+        line_end = self._prompts.get("line_end", "")
+        return _text(text.removesuffix(line_end) + line_end)
 
     def _drop(self, count: int) -> None:
         del self._history[:count]
@@ -121,7 +137,7 @@ class Player(_Seat):
         self._open_calls: list[str] = []  # the ids of tool calls that are owed a result
 
     def hear(self, aside: str) -> None:
-        self._unread.append(_text(self._prompts["labels"]["aside"] + aside))
+        self._unread.append(self._block(self._prompts["labels"]["aside"] + aside))
 
     def forget(self) -> None:
         super().forget()
@@ -138,7 +154,7 @@ class Player(_Seat):
     def _results(self) -> list[Json]:
         # The aside goes inside the tool result. Text after a result reads as the user speaking,
         # and teaches a model to stop and wait for it.
-        untyped = [_text(self._prompts["notices"]["not_typed"])]
+        untyped = [self._block(self._prompts["notices"]["not_typed"])]
         results = [
             {"type": "tool_result", "tool_use_id": id_, "content": untyped if n else self._unread}
             for n, id_ in enumerate(self._open_calls)
@@ -152,6 +168,8 @@ class Player(_Seat):
         calls = [block for block in content if block["type"] == "tool_use"]
         whole = reply["stop_reason"] in ("tool_use", "end_turn")
         readable = all(isinstance(call["input"], dict) for call in calls)
+        if reply.get("rules", RULES) >= 2 and _gap_in_thinking(reply["content"]):
+            readable = False
         if whole and readable and (calls or words(reply, "text")):
             self._history.append({"role": "assistant", "content": content})
             self._open_calls = [call["id"] for call in calls]
@@ -177,7 +195,7 @@ class Friend(_Seat):
         self._send, self._window = send, window
 
     def see_typed(self, command: str) -> None:
-        self._unread.append(_text(self._prompts["labels"]["command"] + command))
+        self._unread.append(self._block(self._prompts["labels"]["command"] + command))
 
     def forget(self) -> None:
         super().forget()
@@ -185,7 +203,8 @@ class Friend(_Seat):
 
     def speak(self) -> tuple[str | None, Json | None]:
         """Return the aside, if there is one, and the call for the log, if one was made."""
-        self._history.append({"role": "user", "content": self._unread})
+        if self._unread:
+            self._history.append({"role": "user", "content": self._unread})
         self._tokens += sum(len(block["text"]) for block in self._unread) // 2
         self._unread = []
         if self._send is None:

@@ -5,11 +5,12 @@ models; the measures go to the record alone.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
-from agents import Friend, Json, Move, prompt_tokens, words
+from agents import Friend, Json, JsonView, Move, prompt_tokens, words
 from games import Game, GameError
 
 # Tells the display what is going on, ahead of the record: a kind of text, and the text.
@@ -39,7 +40,7 @@ class Bill:
     seconds: float = 0
     cost: float | None = 0
 
-    def add(self, reply: Json) -> None:
+    def add(self, reply: JsonView) -> None:
         if reply["error"] and not reply["usage"]:
             return
         self.calls += 1
@@ -52,6 +53,11 @@ class Bill:
 
 def _plus(a: float | None, b: float | None) -> float | None:
     return None if a is None or b is None else round(a + b, 8)
+
+
+def _is_lasting(reply: JsonView) -> bool:
+    """Whether the next request would fail too. Any other fault costs the friend one aside."""
+    return bool(reply["error"] and reply["error"].get("lasting"))
 
 
 @dataclass
@@ -69,13 +75,14 @@ class Tally:
     flags: list[str] = field(default_factory=list)
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
     misses: int = 0  # the player's replies since its last move
-    error: Json | None = None  # why the player's last request failed
+    error: Json | None = None  # why the last request failed, if that ends the run
 
-    def add(self, record: Json) -> None:
+    def add(self, record: JsonView) -> None:
         if record["type"] == "call":
             self.bills[record["role"]].add(record["reply"])
             if record["role"] == "player":
                 self.misses = self.misses + 1 if record["command"] is None else 0
+            if record["role"] == "player" or _is_lasting(record["reply"]):
                 self.error = record["reply"]["error"]
         elif record["type"] == "resume":
             self.misses, self.error = 0, None
@@ -109,7 +116,7 @@ class Tally:
     def cost(self) -> float | None:
         return _plus(self.bills["player"].cost, self.bills["friend"].cost)
 
-    def ending(self, settings: Json) -> Json | None:
+    def ending(self, settings: JsonView) -> Json | None:
         """The ending that is due now, if any."""
         if self.game_over and not settings["restart"]:
             return self.end("game_over")
@@ -117,8 +124,8 @@ class Tally:
             return self.end("turns")
         if self.error:
             return self.end(self.error["reason"], self.error["detail"])
-        if settings["max_cost"] is not None and (self.cost or 0) >= settings["max_cost"]:
-            return self.end("budget")
+        if (cap := settings["max_cost"]) is not None and (self.cost is None or self.cost >= cap):
+            return self.end("cost_unknown" if self.cost is None else "budget")
         if self.misses >= _STALLED_AFTER:
             return self.end("stalled", f"{self.misses} replies in a row made no move")
         return None
@@ -135,22 +142,25 @@ class Run:
     game: Game
     player: Typist
     friend: Friend
-    settings: Json  # the `run` record
+    settings: JsonView  # the `run` record
     tally: Tally
     record: Callable[[Json], None]  # writes a record down, and adds it to the tally
     watch: Watch
     _life: int = 0
     _thinking: list[str] = field(default_factory=list)  # of every reply in this turn
+    _unfinished: Json | None = None  # a turn that still waits for the friend
 
     def play(self) -> Json:
         """Play until the run ends, and return its `end` record."""
         try:
             while not (end := self.tally.ending(self.settings)):
-                if self._life == 0 or self.tally.game_over:
+                if self._unfinished:
+                    self._finish_turn(self._unfinished)
+                elif self._life == 0 or self.tally.game_over:
                     self._start_life()
                 elif (command := self._next_command()) is not None:
                     self._turn(command)
-        except EOFError:
+        except EOFError:  # the typist's, as the game's is a GameError by now
             return self.tally.end("script_end")
         except GameError as error:
             return self.tally.end("game_error", str(error))
@@ -159,10 +169,11 @@ class Run:
     def _start_life(self) -> None:
         self._life += 1
         self.watch("wait", "the game is starting")
-        if self.settings["forget"]:
-            self.game.close()  # a saved game is a memory too
         seed = _life_seed(self.settings["seed"], self._life)
-        screen = self.game.start(seed)
+        with _blaming_the_game():
+            if self.settings["forget"]:
+                self.game.close()  # a saved game is a memory too
+            screen, measures = self.game.start(seed), self.game.measure()
         for seat in (self.player, self.friend):
             if self.settings["forget"]:
                 seat.forget()
@@ -170,7 +181,7 @@ class Run:
                 seat.see("", "restarted")
             seat.see(screen)
         life = {"type": "life", "life": self._life, "seed": seed, "screen": screen}
-        self.record(life | asdict(self.game.measure()))
+        self.record(life | asdict(measures))
 
     def _next_command(self) -> str | None:
         self.watch("wait", "the player is thinking")
@@ -183,28 +194,44 @@ class Run:
     def _turn(self, command: str) -> None:
         self.watch("command", command)
         self.watch("wait", "the game is answering")
-        reply = self.game.send(command)
-        measures = self.game.measure()
+        with _blaming_the_game():
+            reply, measures = self.game.send(command), self.game.measure()
         self.watch("screen", reply.screen)
 
         self.player.see(reply.screen, reply.notice)
         self.friend.see_typed(command)
         self.friend.see(reply.screen, reply.notice)
+        self._finish_turn({"command": command, **asdict(reply), **asdict(measures)})
+
+    def _finish_turn(self, played: Json) -> None:
         self.watch("wait", "the friend is looking")
         aside, call = self.friend.speak()
         if aside:
             self.player.hear(aside)
         if call:
-            self._record_call("friend", command, call)
-
+            self._record_call("friend", played["command"], call)
+        # The run ends here, and a resume asks the friend again, so that no aside is lost.
+        self._unfinished = played if call and _is_lasting(call["reply"]) else None
+        if self._unfinished:
+            return
         thinking, self._thinking = "\n\n".join(filter(None, self._thinking)), []
         turn = {"type": "turn", "turn": self.tally.turns + 1, "life": self._life}
-        said = {"command": command, **asdict(reply), "thinking": thinking, "aside": aside}
-        self.record(turn | said | asdict(measures) | {"spent": self.tally.cost})
+        said = {"thinking": thinking, "aside": aside, "spent": self.tally.cost}
+        self.record(turn | played | said)
 
     def _record_call(self, role: str, command: str | None, call: Json) -> None:
         turn = self.tally.turns + 1
         self.record({"type": "call", "role": role, "turn": turn, "command": command, **call})
+
+
+@contextmanager
+def _blaming_the_game() -> Iterator[None]:
+    try:
+        yield
+    except GameError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise GameError(f"the adapter failed with {error!r}") from error
 
 
 def _life_seed(seed: int, life: int) -> int:

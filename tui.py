@@ -15,7 +15,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from agents import Json, words
+from agents import JsonView, words
 
 # A lead-in and a style for each voice. The lead-ins tell them apart in plain text too.
 _VOICES = {
@@ -54,22 +54,23 @@ def console(file: IO[str], width: int | None = None) -> Console:
 class Show:
     """Draws records. What `watch` has shown ahead of a record is not drawn twice."""
 
-    def __init__(self, console: Console, run: Json) -> None:
+    def __init__(self, console: Console, run: JsonView) -> None:
         self._console, self.run = console, run
         self._shown: set[str] = set()
         self._voice, self._line, self._opened = "", "", False  # the speech that is streaming in
-        self._friend_call: Json | None = None
+        self._friend_call: JsonView | None = None
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
-            console=console, get_renderable=self._preview, transient=True, refresh_per_second=15,
+            self, console=console, transient=True, refresh_per_second=15,
             redirect_stdout=False, redirect_stderr=False,
         )  # fmt: skip
 
     def watch(self, kind: str, text: str) -> None:
         if kind == "wait":
             self._spinner.update(text=Text(harmless(text), "dim"))
-            if self._console.is_terminal:
+            if self._console.is_terminal and not self._live.is_started:
                 self._live.start()
+                self._console.show_cursor()  # or Ctrl-Z would leave it hidden
         elif kind == "screen":
             self._screen(text)
         elif kind in ("thinking", "text", "aside"):
@@ -78,13 +79,12 @@ class Show:
             self._say(kind, text)
         self._shown.add(kind)
 
-    def record(self, record: Json) -> None:
+    def record(self, record: JsonView) -> None:
         self._end_speech()
         match record:
-            case {"type": "resume" | "fork", "turn": turn, "settings": {"friend_model": friend}}:
-                self._rule(
-                    f"{record['type']} after turn {turn}; friend: {friend or 'none'}", "blue"
-                )
+            case {"type": "resume" | "fork" as kind, "turn": turn, "settings": now}:
+                friend = "a placebo" if now.get("placebo") else now["friend_model"] or "none"
+                self._rule(f"{kind} after turn {turn}; friend: {friend}", "blue")
             case {"type": "life"}:
                 self._rule(f"life {record['life']}", "green")
                 self._screen(record["screen"])
@@ -158,7 +158,8 @@ class Show:
             self._stream(voice, text)
             self._end_speech()
 
-    def _preview(self) -> Group:
+    def __rich__(self) -> Group:
+        """The preview. It is asked for at every draw, so a finished line never shows again."""
         return Group(*([self._spoken(self._line)] if self._line else []), self._spinner)
 
     def _rule(self, title: str, style: str) -> None:
@@ -180,17 +181,18 @@ class Show:
         drawn = self._console.render(panel, self._console.options.update_width(width))
         self._console.print(Segments(drawn), crop=False)
 
-    def _player_reply(self, call: Json) -> None:
+    def _player_reply(self, call: JsonView) -> None:
         for voice in ("thinking", "text"):
             if voice not in self._shown:
                 self._say(voice, words(call["reply"], voice))
         if call["command"] is None and not call["reply"]["error"]:
             self._say("warning", f"no move was made (stop reason: {call['reply']['stop_reason']})")
 
-    def _turn(self, turn: Json) -> None:
+    def _turn(self, turn: JsonView) -> None:
         if "screen" not in self._shown:
             self._say("command", turn["command"])
             self._screen(turn["screen"])
+            self._shown.discard("aside")
         if turn["aside"] and "aside" not in self._shown:
             self._say("aside", turn["aside"])
         call, self._friend_call = self._friend_call, None
@@ -200,10 +202,14 @@ class Show:
             self._say("note", f"the friend forgot its oldest {call['forgot']} messages")
         for note in (_NOTICES.get(turn["notice"]), *turn["flags"]):
             self._say("warning", note or "")
+        facts, style = self._status(turn)
+        self._console.print(Text(" · ".join(facts).rjust(self._width - 1), style), end="\n\n")
+
+    def _status(self, turn: JsonView) -> tuple[list[str], str]:
         facts = [f"turn {turn['turn']}", f"life {turn['life']}", f"score {figure(turn['score'])}"]
         facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
         facts += ["game over"] * turn["game_over"] + ["not blind"] * bool(self.run["goal"])
-        self._console.print(Text(" · ".join(facts).rjust(self._width - 1), "dim"), end="\n\n")
+        return facts, "dim"
 
 
 def _ready(line: str, style: str) -> Segments:
@@ -217,7 +223,7 @@ def _squeezed(row: str, room: int) -> str:
     return row.replace(" " * (excess + 2), "  ", 1) if excess > 0 else row
 
 
-def _why_silent(reply: Json) -> str:
+def _why_silent(reply: JsonView) -> str:
     if reply["error"]:
         return f"the friend failed: {reply['error']['detail']}"
     return "the friend said nothing" if reply["stop_reason"] == "end_turn" else "it was cut off"

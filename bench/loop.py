@@ -28,11 +28,12 @@ import httpx2
 import agents
 from agents import Json
 from games.cave import Cave
-from lab import cli, logs
-from lab.api import Api, price
-from lab.launch import run_record, seats
-from lab.session import Session
-from lab.standin import StandIn, move, replies_in, text
+from lab import cli
+from lab.api.prices import price_list
+from lab.log import reader
+from lab.run.launch import Launch
+from lab.run.sitting import Sitting
+from lab.standin.fake import StandIn, move, replies_in, text
 
 _RECORDING = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
 _COMMANDS = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _RECORDING, re.MULTILINE)
@@ -59,14 +60,18 @@ class _TimedStandIn(StandIn):
 
 
 def _harness(turns: int, folder: Path) -> float:
-    stand_in, game = _TimedStandIn(), Cave()
-    api = Api(stand_in.client(), print)
-    run = run_record({"seed": 2, "turns": turns}, game)
-    run |= seats(run, api)
-    price(run["model"], {})  # loads the price list, which is start-up
-    with open(os.devnull, "w") as pipe:
-        session = Session([run], api, partial(logs.Writer.create, folder), out=pipe)
-        return _cpu(partial(session.play, game)) - stand_in.seconds
+    """Times the sitting alone. Before it come imports and the price list, which are start-up."""
+    stand_in, play, seconds = _TimedStandIn(), Sitting.play, []
+
+    def timed(sitting: Sitting, prog: str) -> None:
+        stand_in.seconds = 0
+        seconds.append(_cpu(partial(play, sitting, prog)) - stand_in.seconds)
+
+    price_list("claude-sonnet-4-6", "")
+    with open(os.devnull, "w") as pipe, patch.object(Sitting, "play", timed):
+        flags = {"seed": 2, "turns": turns, "log_dir": folder}
+        Launch(flags, client=stand_in.client(), out=pipe).play()
+    return seconds[0]
 
 
 def _bare(turns: int) -> float:
@@ -139,7 +144,7 @@ def _turn_cost(turns: int, repeats: int, folder: Path) -> Path:
     jobs = (partial(_harness, turns, folder), partial(_bare, turns))
     pairs = [[_alone(job) for job in jobs] for _ in range(repeats)]
     ours, bare = (1000 * median(pair[n][0] for pair in pairs) / turns for n in (0, 1))
-    log = logs.read(max(folder.glob("turns-*")))
+    log = reader.read(max(folder.glob("turns-*")))
     bill = log.tally().bills["player"]
     assert log.tally().turns == turns
     print(
@@ -178,7 +183,7 @@ def main() -> None:
         long = _turn_cost(2000, 1, Path(folder) / "long")
         audit = partial(_command, "audit")
         _ratio("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
-        with patch("lab.api.connect", lambda _: _TimedStandIn().client()):
+        with patch("lab.api.client.connect", lambda *_: _TimedStandIn().client()):
             _ratio("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
         _ratio("report, 10 and 100 runs", partial(_report, short, 10), partial(_report, short, 100))
     script = str(Path(__file__).parent.parent / "adventure.sh")

@@ -7,20 +7,22 @@ from pathlib import Path
 
 from rich.console import Console
 
-import tui
-from lab import logs
-from lab.launch import launch
+from lab.log import reader
+from lab.run.display import Display
+from lab.standin.demo import demo
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        launch({"demo": True, "log_dir": Path(folder)}, Path(), "adventure.sh")
-        log = logs.read(next(Path(folder).glob("turns-*")))
+        demo({"demo": True, "log_dir": Path(folder)})
+        log = reader.read(next(Path(folder).glob("turns-*")))
     console = Console(file=io.StringIO(), width=80, record=True, markup=False, highlight=False)
-    show = tui.Show(console, log.records[0])
+    show = Display(console, log.run)
     for record in log.records:
         if record.get("turn") in (3, 4):
             show.record(record)
+        else:
+            show.follow(record)
     picture = console.export_svg(title="./adventure.sh --demo (scripted; no model)", unique_id="d")
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)  # fetches nothing
     (Path(__file__).parent.parent / "docs" / "demo.svg").write_text(picture, encoding="utf-8")

@@ -46,9 +46,7 @@ GAMES = {
 def open_game(name: str, options: Mapping[str, object], revision: int | None = None) -> Game:
     """A game as it is today, or as an earlier revision of its adapter played it."""
     if name not in GAMES:
-        raise SetupError(
-            f"this copy has no game '{name}'. Add its adapter and its row."
-        )
+        raise SetupError(f"this copy has no game '{name}'. Add its adapter and its row.")
     entry = GAMES[name]
     module, _, class_name = entry.adapter.rpartition(".")
     try:

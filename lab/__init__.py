@@ -1,5 +1,3 @@
 """The bench around the experiment. Its only public face is the command line."""
 
 __version__ = "0.1.0"
-
-EFFORTS = ["low", "medium", "high", "xhigh", "max"]

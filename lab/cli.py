@@ -2,20 +2,23 @@
 
 import argparse
 import io
+import math
 import os
-import signal
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
+from games import SetupError
 from games.catalogue import GAMES
 
-from . import EFFORTS, __version__
+from . import __version__
 
+_EFFORTS = ["low", "medium", "high", "xhigh", "max"]
 _AFTER_A_RUN = """after a run (each has its own --help):
   replay LOG            show it again
-  audit LOG             check it against the game and the honesty rule
+  audit PATH ...        check it against the game and the honesty rule
   report [PATH ...]     measure it, or compare many"""
 
 
@@ -37,8 +40,12 @@ def _number(kind: type[int | float], least: float, most: float) -> Callable[[str
     return parse
 
 
+def _budget(text: str) -> float:
+    return math.inf if text == "none" else _number(float, 0, 10**6)(text)
+
+
 def _line(text: str) -> str:
-    if not text.strip() or not text.isprintable():
+    if not text.strip() or re.search("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text):
         raise argparse.ArgumentTypeError("needs one line of text")
     return text
 
@@ -58,21 +65,22 @@ def _add_game_flags(add: Callable[..., object]) -> None:
 
 
 def _play_parser(prog: str) -> _Parser:
-    # Every default is None, so that --resume can tell which flags were given.
     about = "A language model plays a text game, seeing and doing only what a person could."
     parser = _parser(prog, about, _AFTER_A_RUN)
+    parser.argument_default = argparse.SUPPRESS  # so that --resume can tell which flags were given
     parser.usage = "%(prog)s [FLAGS]\n       %(prog)s replay|audit|report ..."
     turn = _number(int, 1, 100_000)
 
     add = parser.add_argument_group("the run").add_argument
     add("--turns", type=turn, metavar="N", help="commands in all lives together (200)")
-    add("--max-cost", type=_number(float, 0, 10**6), metavar="USD", help="stop once this is spent")
+    add("--max-cost", type=_budget, metavar="USD", help="stop once this is spent (none)")
     add("--seed", type=_number(int, 0, 2**31 - 1), metavar="N", help="the dice (drawn at random)")
-    add("--no-restart", action="store_const", const=True, help="stop at the first game over")
-    add("--forget", action="store_const", const=True, help="start each life with an empty context")
+    add("--no-restart", action="store_true", help="stop at the first game over")
+    add("--forget", action="store_true", help="start each life with an empty context")
     add("--goal", type=_line, metavar="TEXT", help="a line for the prompt; the run is not blind")
     add("--label", type=_line, metavar="NAME", help="this run's arm in a comparison")
     add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
+    add("--once", action="store_true", help="skip or resume this run if it is there")
 
     add = parser.add_argument_group("the game").add_argument
     add("--game", choices=GAMES, help="which one (cave)")
@@ -82,16 +90,17 @@ def _play_parser(prog: str) -> _Parser:
     add = seats.add_mutually_exclusive_group().add_argument
     add("--model", type=_line, metavar="ID", help="the player (claude-sonnet-4-6)")
     add("--script", type=_path, metavar="FILE", help="play a file, a command a line; needs no key")
-    add("--human", action="store_const", const=True, help="play it yourself; needs no key")
-    seats.add_argument("--effort", choices=EFFORTS, help="the player's (the model's default)")
+    add("--human", action="store_true", help="play it yourself; needs no key")
+    seats.add_argument("--effort", choices=_EFFORTS, help="the player's (the model's default)")
     add = seats.add_mutually_exclusive_group().add_argument
     add("--friend-model", type=_line, metavar="ID", help="the friend (claude-haiku-4-5)")
-    add("--solo", action="store_const", const=True, help="no friend")
+    add("--solo", action="store_true", help="no friend")
+    add("--placebo", type=_path, metavar="LOG", help="another run's asides, in place of a friend")
 
     others = parser.add_argument_group("instead of a new run")
     add = others.add_mutually_exclusive_group().add_argument
-    add("--demo", action="store_const", const=True, help="a short scripted show; needs no key")
-    add("--selftest", action="store_const", const=True, help="check the plumbing; needs no key")
+    add("--demo", action="store_true", help="a short scripted show; needs no key")
+    add("--selftest", action="store_true", help="check the plumbing; needs no key")
     add("--resume", type=_path, metavar="LOG", help="go on, in the same log")
     add("--fork", type=_path, metavar="LOG", help="branch into a new log")
     others.add_argument("--at-turn", type=_number(int, 0, 100_000), metavar="N", help="for --fork")
@@ -110,8 +119,8 @@ def _replay_parser(prog: str) -> _Parser:
 
 
 def _audit_parser(prog: str) -> _Parser:
-    parser = _parser(prog, "Check a log against the game and the honesty rule. Needs no key.")
-    parser.add_argument("log", type=_path, metavar="LOG", help="either of a run's two files")
+    parser = _parser(prog, "Check logs against the game and the honesty rule. Needs no key.")
+    parser.add_argument("paths", type=_path, nargs="+", metavar="PATH", help="logs or folders")
     _add_game_flags(parser.add_argument)
     return parser
 
@@ -126,9 +135,11 @@ def _report_parser(prog: str) -> _Parser:
 
 
 _COMMANDS = {"replay": _replay_parser, "audit": _audit_parser, "report": _report_parser}
+_ONLY_WITH = {"selftest": ["game", "game_path", "interpreter"], "demo": ["turns", "label"]}
 
 
 def _dispatch(command: str | None, args: argparse.Namespace, home: Path, prog: str) -> int:
+    flags = {name: value for name, value in vars(args).items() if value is not None}
     if command == "replay":
         from .replay import replay
 
@@ -136,14 +147,25 @@ def _dispatch(command: str | None, args: argparse.Namespace, home: Path, prog: s
     if command == "audit":
         from .audit import audit
 
-        return audit(args.log, args.game_path, args.interpreter)
+        return audit(args.paths, flags)
     if command == "report":
         from .report import report
 
         return report(args.paths, args.json, args.html, home / "logs", prog)
-    from .launch import launch
+    for mode in flags.keys() & _ONLY_WITH.keys():
+        for name in sorted(flags.keys() - {mode, "log_dir", *_ONLY_WITH[mode]}):
+            raise SetupError(f"--{name.replace('_', '-')} does not go with --{mode}. Leave it out.")
+    if "selftest" in flags:
+        from .standin.selftest import selftest
 
-    return launch({k: v for k, v in vars(args).items() if v is not None}, home, prog)
+        return selftest(flags)
+    if "demo" in flags:
+        from .standin.demo import demo
+
+        return demo(flags)
+    from .run.launch import Launch
+
+    return Launch(flags, home, prog).play()
 
 
 def _program_name(checkout: Path | None) -> str:
@@ -151,12 +173,6 @@ def _program_name(checkout: Path | None) -> str:
     if checkout is None:
         return "honest-adventure"
     return "./adventure.sh" if checkout == Path.cwd() else str(checkout / "adventure.sh")
-
-
-def _complain(prog: str, error: BaseException | str) -> None:
-    from tui import harmless
-
-    print(harmless(f"{os.path.basename(prog)}: {error}"), file=sys.stderr)
 
 
 def main(argv: list[str] | None = None, checkout: Path | None = None) -> NoReturn:
@@ -170,24 +186,20 @@ def main(argv: list[str] | None = None, checkout: Path | None = None) -> NoRetur
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
 
-    from games import SetupError
-
-    from . import signals
-    from .logs import LogError
+    from .log.reader import LogError
+    from .run.rig import Mismatch
+    from .run.stopping import explain, interrupting, warn
 
     try:
-        with signals.interrupting():
-            sys.exit(_dispatch(command, args, checkout or Path(), prog))
-    except KeyboardInterrupt as stop:
-        sys.exit(signals.status(stop))
-    except BrokenPipeError:
-        sys.exit(128 + signal.SIGPIPE)
-    except (SetupError, LogError) as error:
-        _complain(prog, error)
-        # To an audit, a damaged log is a finding and not a mistake in the flags.
-        sys.exit(1 if command == "audit" and isinstance(error, LogError) else 2)
-    except Exception as error:
-        from .rig import Mismatch
-
-        _complain(prog, error if isinstance(error, Mismatch | OSError) else repr(error))
-        sys.exit(1)
+        with interrupting():
+            status = _dispatch(command, args, checkout or Path(), prog)
+            sys.stdout.flush()
+    except BaseException as error:
+        status, _, cause = explain(error)
+        if isinstance(error, SetupError | LogError | Mismatch | OSError) and status == 1:
+            status, cause = 2 if isinstance(error, SetupError | LogError) else 1, str(error)
+        if status < 128:
+            warn(f"{name}: {cause}")
+    if status == 141:  # or Python would try the closed pipe again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -8,23 +8,27 @@ import tui
 from games import SetupError
 from harness import Tally
 
-from . import cards, logs
+from .log import reader
+from .run.display import Display
 
 
 def replay(path: Path, first: int, last: int | None, pace: float) -> int:
-    log = logs.read(path)
-    turns = len(log.of("turn"))
+    log = reader.read(reader.turns_file(path))
+    turns = len(log.turns)
     if first > max(turns, 1) or (last and first > last):
         raise SetupError(f"that range holds none of this run's {turns} turns.")
-    show, tally = tui.Show(tui.console(sys.stdout), log.records[0]), Tally()
+    show, tally = Display(tui.console(sys.stdout), log.run), Tally()
     to_the_end = not last or last >= turns
     for record in log.records:
         in_range = first <= tally.turns + 1 and (to_the_end or tally.turns < (last or 0))
         tally.add(record)
         if in_range or record["type"] == "run":
-            is_end = record["type"] == "end"
-            cards.draw(show, tally.end(record["reason"], record["detail"]) if is_end else record)
+            show.record(
+                tally.end(record["reason"], record["detail"]) if record["type"] == "end" else record
+            )
             time.sleep(pace if record["type"] == "turn" else 0)
+        else:
+            show.follow(record)
     if to_the_end and not log.end:
         show.line("The log has no ending: the run was cut off, or is still going.")
     return 0

@@ -9,8 +9,9 @@ import pytest
 from helpers import DEATH, KEY, Result, newest_log
 from hypothesis import settings
 
-from lab import api, cli
-from lab.standin import StandIn, playing
+from lab import cli
+from lab.api import sender
+from lab.standin.fake import StandIn, playing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -74,7 +75,7 @@ def server(monkeypatch, isolated):
 def pauses(monkeypatch):
     """Backoff takes no time, and is listed here."""
     taken = []
-    monkeypatch.setattr(api, "sleep", taken.append)
+    monkeypatch.setattr(sender, "sleep", taken.append)
     return taken
 
 

@@ -5,7 +5,7 @@ import socket
 import httpx2
 import pytest
 
-from lab.standin import error, move, replies_in, text
+from lab.standin.fake import error, move, replies_in, text
 
 STREAM = {"content-type": "text/event-stream"}
 OVERLOADED = b'event: error\ndata: {"type":"error","error":{"type":"overloaded_error"}}\n\n'

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import agents
-from lab import logs
-from lab.standin import text
+from lab.log import reader
+from lab.standin.fake import text
 
 SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"
 
@@ -70,10 +70,12 @@ DOCTORING = {
     "the ending changed": (9, lambda r: r[-1].update(reason="game_over")),
     "the gain": (9, lambda r: r[-1].update(gain=99)),
     "the seed": (1, lambda r: r[0].update(seed=3)),
-    "the player's prompt": (1, lambda r: r[0]["prompts"].update(player="Say xyzzy.")),
-    "the friend's prompt": (1, lambda r: r[0]["prompts"].update(friend="Give hints.")),
-    "the tool": (1, lambda r: r[0]["prompts"]["tool"].update(description="Try xyzzy.")),
-    "a notice": (1, lambda r: r[0]["prompts"]["notices"].update(busy="Try xyzzy.")),
+    "an option with room for words": (
+        1, lambda r: r[0]["seats"]["player"]["options"].update(extra_body={}),
+    ),
+    "words in an option": (
+        1, lambda r: r[0]["seats"]["friend"]["options"]["thinking"].update(type="Say xyzzy"),
+    ),
     "a goal called blind": (1, lambda r: r[0].update(goal="Win.", prompts=WITH_A_GOAL)),
     "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
     "an effort named": (1, lambda r: r[0].update(effort="low")),
@@ -149,7 +151,7 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
     monkeypatch.setattr("time.sleep", naps.append)
     monkeypatch.setitem(sys.modules, "games.cave", None)
     out = run("replay", log, "--from", 3, "--to", 4, "--pace", 2).out
-    assert [n for n in range(1, 9) if f"turn {n} ·" in out] == [3, 4]
+    assert [n for n in range(1, 9) if f"turn {n} of" in out] == [3, 4]
     assert ("summary" in out, sum(naps)) == (False, 4)
     assert run("replay", log, "--from", 9).status == 2
 
@@ -160,20 +162,21 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
         (lambda lines: [], "line 1: this is not a log"),
         (lambda lines: [b"\x89PNG\r\n"], "line 1: this is not a log"),
         (lambda lines: lines[1:], "line 1: this is not a log"),
-        (lambda lines: [lines[0].replace(b'"format": 1', b'"format": 2')], "line 1: .*upgrade"),
+        (lambda lines: [lines[0].replace(b'"format": 1', b'"format": 99')], "line 1: .*upgrade"),
         (lambda lines: [*lines[:4], lines[4][:50], *lines[5:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),
         (lambda lines: [*lines[:2], *lines], "line 3: a second run"),
-        (lambda lines: [lines[0].replace(b"tool_choice", b"extra_body")], "line 1: .*option"),
-        (lambda lines: [lines[0].replace(b'"disabled"', b'"Say xyzzy"')], "line 1: .*option"),
-        (lambda lines: [lines[0].replace(b'"cave"', b'"terminal"')], "line 1: .*'game'"),
+        (lambda lines: [b"".join(lines).decode().encode("utf-16")], "line 1: .*UTF-16"),
+        (lambda lines: [b"".join(lines).decode().encode("utf-16-le")], "line 1: .*UTF-16"),
+        (lambda lines: [json.dumps(json.loads(lines[0]), indent=2).encode()], "pretty-printed"),
+        (lambda lines: [lines[0].replace(b'"busy"', b'"idle"')], "line 1: .*'prompts.notices'"),
     ],
 )
 def test_a_bad_file_gets_a_message_with_the_line(run, log, damage, cause):
     log.write_bytes(b"".join(damage(log.read_bytes().splitlines(keepends=True))))
-    with pytest.raises(logs.LogError, match=cause) as raised:
-        logs.read(log)
+    with pytest.raises(reader.LogError, match=cause) as raised:
+        reader.read(log)
     for command, status in {"audit": 1, "replay": 2, "report": 2, "--resume": 2}.items():
         result = run(command, log)
         assert (result.status, str(raised.value) in result.err) == (status, True)

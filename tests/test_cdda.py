@@ -21,7 +21,7 @@ from agents import prompt_tokens
 from games import GameError, Measures, Reply, SetupError, cdda
 from games.cdda import Cdda
 from games.terminal import _NAMED_KEYS
-from lab.standin import playing
+from lab.standin.fake import playing
 
 pytestmark = [pytest.mark.slow, needs("cataclysm")]
 SEED = 1  # a character with a watch, beside another survivor

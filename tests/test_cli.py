@@ -14,8 +14,8 @@ from helpers import KEY, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab import files
-from lab.standin import move, replies_in
+from lab.run import files
+from lab.standin.fake import move, replies_in
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ from lab.standin import move, replies_in
         ("--script absent.txt", "absent.txt: No such file"),
         ("--script .", "Is a directory"),
         ("--human --game cave --game-path x", "takes no --game-path"),
-        ("--human --game survival --interpreter x", "is for Inform"),
+        ("--human --game survival --interpreter x", "survival takes no --interpreter"),
         ("--human --log-dir /dev/null/logs", "Choose another --log-dir"),
         ("--demo --model x", "--model does not go with --demo"),
         ("--fork x", "go together"),
@@ -175,4 +175,4 @@ def test_help_imports_nothing_heavy(tmp_path):
     timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     out, imported = spawn(tmp_path, "--help", env=timed).communicate()
     assert "--turns" in out and "argparse" in imported
-    assert not re.search(r"\b(anthropic|rich|scipy|genai_prices)\b", imported)
+    assert not re.search(r"\b(anthropic|rich|pydantic|genai_prices)\b", imported)

@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 from helpers import DEATH, KEY, ROOT
 
-from lab.standin import Model, error, move, playing, replies_in, text
+from lab.standin.fake import Model, error, move, playing, replies_in, text
 
 PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
 
@@ -44,10 +44,10 @@ def test_the_recorded_playthrough_scores_350_and_is_nearly_all_cache_reads(run, 
 def test_the_aside_is_a_second_block_and_a_restart_keeps_all(run, server):
     result = run("--seed", 2, "--turns", 6)
     requests, turns = asked(server), result.turns
-    aside = "[Your friend says] A stand-in's aside."
+    aside = "[Your friend says] A stand-in's aside.\n"
     assert last_result(requests[1]) == [turns[0]["screen"], aside]
     opening = "WELCOME TO ADVENTURE!!  WOULD YOU LIKE INSTRUCTIONS?\n\n"
-    again = "[The game has started again.]"
+    again = "[The game has started again.]\n"
     assert last_result(requests[5]) == [turns[4]["screen"], aside, again, opening]
     assert len(requests[5]["messages"]) == 11
     assert [(t["life"], t["game_over"]) for t in turns[3:]] == [(1, False), (1, True), (2, False)]
@@ -104,7 +104,7 @@ def test_forget_starts_each_life_with_the_opening_screen_alone(run, server):
     assert asked(server)[4] == asked(server)[0]
     assert asked(server, FRIEND)[4]["messages"][0]["content"][:2] == [
         text(result.of("life")[1]["screen"]),
-        text("[Typed] no"),
+        text("[Typed] no\n"),
     ]
     assert len(asked(server, FRIEND)[4]["messages"]) == 1
     assert result.turns[5]["screen"] == "GAME SAVED\n"
@@ -162,14 +162,14 @@ def test_only_the_first_of_several_calls_is_typed(run, server):
     server.player = in_turn([text(""), *move("no"), CALL])
     result = run("--solo", "--turns", 2)
     assert [turn["command"] for turn in result.turns] == ["no", "no"]
-    assert server.requests[1]["messages"][-1]["content"][1]["content"] == [text(NOT_TYPED)]
+    assert server.requests[1]["messages"][-1]["content"][1]["content"] == [text(NOT_TYPED + "\n")]
 
 
 def test_a_command_that_prints_nothing_gets_the_notice(run, server):
     server.player = playing(["", "no"])
     result = run("--solo", "--turns", 2)
     assert result.turns[0]["screen"] == ""
-    assert last_result(server.requests[1]) == ["[Nothing was printed.]"]
+    assert last_result(server.requests[1]) == ["[Nothing was printed.]\n"]
 
 
 def test_half_a_surrogate_pair_does_not_poison_the_history(run, server):
@@ -182,7 +182,7 @@ def test_half_a_surrogate_pair_does_not_poison_the_history(run, server):
     [
         ([], "said nothing"),
         (error(500, "api_error", "boom"), "boom"),
-        (error(400, "invalid_request_error", "no credit"), "no credit"),
+        (error(400, "invalid_request_error", "filtered"), "filtered"),
         ({"content": [text("I can")], "stop_reason": "refusal"}, "refusal"),
         ({"content": [text("I can")], "stop_reason": "max_tokens"}, "cut off"),
     ],

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 import pytest
 from helpers import DEATH, write_records
 
-from lab.standin import move, playing, replies_in, text
+from lab.standin.fake import move, playing, replies_in, text
 
 # Past the grate and into the Hall of Mists, which is worth 25, at the ninth command.
 DEEP = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west", "look"]

@@ -12,7 +12,7 @@ import pytest
 from helpers import DEATH, ROOT, newest_log, read_records, spawn, write_records
 
 from lab import cli
-from lab.standin import Model, error, move, playing, replies_in, text
+from lab.standin.fake import Model, error, move, playing, replies_in, text
 
 FRIEND = "claude-haiku-4-5"
 
@@ -53,7 +53,9 @@ def test_a_log_cut_at_any_byte_resumes_to_the_same_requests(run, eventful, flags
 
 def play_until_killed(flags, moment):
     """Die by SIGKILL at that function call, counted from the loop's start, or return the count."""
-    ours = tuple(str(ROOT / name) for name in ("harness.py", "agents.py", "tui.py", "lab/logs.py"))
+    ours = tuple(
+        str(ROOT / name) for name in ("harness.py", "agents.py", "tui.py", "lab/log/writer.py")
+    )
     calls = 0
 
     def count(frame, event, arg):
@@ -120,7 +122,7 @@ def test_an_ending_is_resumed_as_if_it_had_not_been(run, server, ending):
     assert (told(resumed), server.requests) == (expected, requests[paid:])
     assert resumed.end["usage"]["player"]["calls"] == 7
     assert resumed.transcript.read_text().startswith(before)
-    assert resumed.transcript.read_text().count("turn 1 ·") == 1
+    assert resumed.transcript.read_text().count("turn 1 of") == 1
     assert run("audit", resumed.log).status == 0
 
 
@@ -200,7 +202,7 @@ def test_a_log_from_windows_resumes_and_a_lost_transcript_is_redrawn(run):
     first.log.write_bytes(b"\xef\xbb\xbf" + first.log.read_bytes().replace(b"\n", b"\r\n"))
     assert run("--resume", first.log, "--turns", 3).status == 0
     assert run("audit", first.log).out.startswith("PASSED: turns 3")
-    assert "turn 1 ·" in first.transcript.read_text()
+    assert "turn 1 of" in first.transcript.read_text()
 
 
 def test_a_fork_copies_turns_and_changes_the_friend_from_there(run, server):

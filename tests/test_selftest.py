@@ -1,11 +1,16 @@
 """Each check of --selftest is shown to fail, by breaking the product on purpose."""
 
+import sys
+
 import pytest
+from helpers import needs, needs_voxam
 
 import agents
 import harness
 from games import Reply
-from lab import logs, selftest
+from games.catalogue import GAMES
+from lab.log.writer import Writer
+from lab.standin.fake import selftest
 
 
 def failed(result):
@@ -22,10 +27,13 @@ def before(monkeypatch, owner, name, sabotage):
     monkeypatch.setattr(owner, name, broken)
 
 
+@pytest.mark.slow
+@needs("cataclysm")
+@needs_voxam
 def test_it_passes_and_leaves_no_log(run, tmp_path):
     result = run("--selftest")
     assert (result.status, list(tmp_path.iterdir())) == (0, [])
-    assert [line.split()[0] for line in result.out.splitlines()] == ["ok"] * 13
+    assert [line.split()[0] for line in result.out.splitlines()] == ["ok"] * (9 + len(GAMES))
 
 
 MAP = {"name": "map", "input_schema": {"properties": {}}}
@@ -41,19 +49,21 @@ BREAKS = {
     ),
     "append-only history": (agents.Friend, "speak", lambda friend: friend._drop(2)),
     "restart keeps context": (harness.Run, "_start_life", lambda run: run.player.forget()),
-    "logs read back": (logs.Writer, "write", lambda _, record: record.get("sent", []).clear()),
+    "logs read back": (Writer, "write", lambda _, record: record.get("sent", []).clear()),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("check", BREAKS)
 def test_a_check_of_the_loop_can_fail(run, monkeypatch, check):
-    monkeypatch.setattr(selftest, "_OF_THE_GAMES", {})
+    monkeypatch.setattr(selftest, "_of_the_games", lambda flags: {})
     before(monkeypatch, *BREAKS[check])
     result = run("--selftest")
     assert result.status == 1
     assert check in failed(result)
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_each_check_of_a_game_can_fail(run, monkeypatch):
     for adapter in ("cave.Cave", "inform.Inform", "survival.Survival"):
         monkeypatch.setattr(f"games.{adapter}.send", lambda *args: Reply(""))
@@ -65,6 +75,7 @@ def test_each_check_of_a_game_can_fail(run, monkeypatch):
 
 def test_what_is_missing_is_skipped_unless_it_was_asked_for(run, monkeypatch):
     monkeypatch.setattr(selftest, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "games.inform", None)
     monkeypatch.setenv("CDDA_PATH", "absent")
     result = run("--selftest")
     assert (result.status, result.out.count("skipped")) == (0, 3)

@@ -3,7 +3,7 @@
 import anthropic
 import pytest
 
-from lab.standin import StandIn, playing, text
+from lab.standin.fake import StandIn, playing, text
 
 
 def ask(client, messages, **options):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import tui
-from lab.standin import move, text
+from lab.standin.fake import move, text
 
 NASTY = "[/bold] [melee] crowbar :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202e"
 RUN = {"about": {"frames": False}}
@@ -35,7 +35,7 @@ def test_the_show_the_transcript_and_a_replay_read_the_same(run, server, monkeyp
     transcript = result.transcript.read_text()
     assert result.out.startswith(transcript)
     assert run("replay", result.log).out == transcript
-    assert "turn 3 · life 1 · score 36 · cost $0.0" in transcript
+    assert "turn 3 of 3 · life 1 · score 36 · context 0% full · cost $0.0" in transcript
     for fact in ("gain +0", "tokens in", "cache share", "mean latency", result.log.name):
         assert fact in result.out
 

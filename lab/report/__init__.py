@@ -12,7 +12,7 @@ import tui
 from agents import Json
 from games import SetupError
 
-from .. import logs
+from ..log import reader
 from . import compare, findings, tables
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -23,12 +23,12 @@ def report(paths: list[Path], as_json: bool, html: Path | None, logs_dir: Path, 
         raise SetupError(f"--html would write a page over {html}. Give it a name like run.html.")
     if html and (html.is_dir() or not html.parent.is_dir()):
         raise SetupError(f"--html cannot write {html}. Name a file in a folder that exists.")
-    files = _find(paths) if paths else _find([logs_dir])[-1:]
+    files = reader.find(paths) if paths else reader.find([logs_dir])[-1:]
     runs, unreadable = [], []
     for file in files:
         try:
-            log = logs.read(file)
-        except logs.LogError as error:
+            log = reader.read(file)
+        except reader.LogError as error:
             if len(files) == 1:
                 raise
             unreadable.append(str(error))
@@ -53,17 +53,6 @@ def report(paths: list[Path], as_json: bool, html: Path | None, logs_dir: Path, 
         if html:
             print(tui.harmless(f"page: {html}"))
     return 0
-
-
-def _find(paths: list[Path]) -> list[Path]:
-    """Each run once, oldest first."""
-    files: dict[Path, Path] = {}
-    for path in paths:
-        inside = list(path.rglob("turns-*.jsonl")) if path.is_dir() else [logs.turns_file(path)]
-        if not inside:
-            raise SetupError(f"there are no logs in {path}. Play a run first, or name a folder.")
-        files |= {file.resolve(): file for file in inside}
-    return sorted(files.values(), key=lambda file: file.name)
 
 
 def _print(found: Json) -> None:

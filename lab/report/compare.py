@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from itertools import combinations
+from math import cos, pi, sin, sqrt, tan
 from statistics import fmean, stdev
 
 from agents import Json
 
-# The researcher's own caps. After any other ending the run has had its chance, and its gain stands.
-_CAPS = ("turns", "budget", "script_end")
+from ..log.endings import ending
+
 _SHOULD_AGREE = ("player", "model", "effort", "friend_model", "goal", "forget", "restart")
 
 
@@ -37,7 +39,10 @@ def by_game(runs: list[Json]) -> list[Json]:
 def _compare(runs: list[Json]) -> Json:
     counted = [run for run in runs if not run["resume"]]
     # A run that never began its first turn must not cut all the others to nothing.
-    allowed = {r["log"]: r["turns" if r["ending"] in _CAPS else "turn_limit"] for r in counted}
+    allowed = {
+        r["log"]: r["turns" if ending(r["ending"]).source == "limit" else "turn_limit"]
+        for r in counted
+    }
     allowed = {log: turns for log, turns in allowed.items() if turns}
     at_turn = min(allowed.values(), default=0)
     is_cut = at_turn < max(allowed.values(), default=0)
@@ -102,8 +107,23 @@ def _estimate(values: Sequence[float], unit: str) -> Json:
         return found | {"no_interval": f"only one {unit}" if n else f"no {unit} to count"}
     if stdev(values) < 1e-9:
         return found | {"no_interval": "no variance"}
-    from scipy.stats import t
-
-    margin = float(t.ppf(0.975, n - 1)) * stdev(values) / n**0.5
+    margin = _t_975(n - 1) * stdev(values) / n**0.5
     interval = [found["mean"] - margin, found["mean"] + margin]
     return found | {"interval": interval, "no_interval": None}
+
+
+@cache
+def _t_975(degrees: int) -> float:
+    """Student's quantile. If t = sqrt(degrees) tan(a), a has the density cos(a)^(degrees-1)."""
+
+    def area(angle: float) -> float:  # under that density, from 0, by the reduction formula
+        total = angle if degrees % 2 else sin(angle)
+        for power in range(3 - degrees % 2, degrees, 2):
+            total = (cos(angle) ** (power - 1) * sin(angle) + (power - 1) * total) / power
+        return total
+
+    low, high, wanted = 0.0, pi / 2, 0.95 * area(pi / 2)
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if area(middle) < wanted else (low, middle)
+    return sqrt(degrees) * tan(low)

@@ -1,6 +1,5 @@
 """What one log shows. None stands for whatever the game cannot tell."""
 
-import importlib
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,14 +8,13 @@ from itertools import groupby, pairwise
 
 import agents
 from agents import Json
+from games.catalogue import GAMES
 from harness import Tally
 
-from ..audit import FROM_OUTSIDE, lost_asides, notes
-from ..logs import Log
-from ..session import resume_command
+from ..log.endings import ending as how_it_ends
+from ..log.notes import lost_asides, notes, resume_command
+from ..log.reader import Log
 
-_CUT_OFF = (*FROM_OUTSIDE, None)
-_NEW_WORLD_EACH_LIFE = ("cdda", "survival")
 _LONGEST_CYCLE, _SHORTEST_LOOP = 4, 6
 _SETTINGS = (
     "label", "game", "about", "seed", "player", "model", "effort", "friend_model", "blind", "goal",
@@ -25,8 +23,8 @@ _SETTINGS = (
 
 
 def of_run(log: Log, prog: str) -> Json:
-    settings, turns = log.settings, log.of("turn")
-    tally, gains = _progress(log.records)
+    settings, turns, entry = dict(log.settings), _of(log, "turn"), GAMES.get(log.run["game"])
+    tally, gains = _progress(_of(log, "life", "call", "turn"))
     ending = log.end and log.end["reason"]
     lives = _lives(log)
     deaths = [life["deaths"] for life in lives if life["deaths"] is not None]
@@ -34,15 +32,17 @@ def of_run(log: Log, prog: str) -> Json:
     return {
         "log": str(log.path),
         **{name: settings[name] for name in _SETTINGS},
-        "began": str(log.records[0].get("time")),
+        "began": str(log.run.get("time")),
         "notes": notes(log),
         "ending": ending,
-        "resume": resume_command(prog, log.path, settings) if ending in _CUT_OFF else None,
+        "resume": resume_command(prog, log.path, log.run, ending)
+        if how_it_ends(ending).from_outside
+        else None,
         "turn_limit": settings["turns"],
         **{name: getattr(tally, name) for name in ("turns", "lives", "gain", "best_score")},
         "start_score": tally.start_score,
         "final_score": tally.score,
-        "places": _places(log.of("life", "turn"), settings["game"] in _NEW_WORLD_EACH_LIFE),
+        "places": _places(_of(log, "life", "turn"), bool(entry and entry.new_world)),
         "deaths": sum(deaths) if deaths else None,
         "scores": [turn["score"] for turn in turns],
         "gains": gains,
@@ -55,6 +55,10 @@ def of_run(log: Log, prog: str) -> Json:
         "cost": tally.cost,
         "usage": {role: asdict(bill) for role, bill in tally.bills.items()},
     }
+
+
+def _of(log: Log, *types: str) -> list[Json]:
+    return [dict(record) for record in log.rest if record["type"] in types]
 
 
 def _progress(records: list[Json]) -> tuple[Tally, list[int | None]]:
@@ -79,18 +83,17 @@ def _has(text: str, *phrases: str) -> bool:
 
 
 def _reciting(log: Log) -> Json:
-    try:
-        adapter = vars(importlib.import_module(f"games.{log.records[0]['game']}"))
-    except ModuleNotFoundError:
-        adapter = {}
+    entry = GAMES.get(log.run["game"])
+    if not entry or not entry.secrets:
+        return {"foreknowledge": None, "telling_names": None}
     secrets = [
-        *_first_uses(log, adapter.get("SECRET_WORDS", {}), ("command", "aside")),
-        *_first_uses(log, adapter.get("SECRET_WHEN_TYPED", {}), ("command",)),
+        *_first_uses(log, entry.secrets.words, ("command", "aside")),
+        *_first_uses(log, entry.secrets.when_typed, ("command",)),
     ]
-    names = {name: [name] for name in adapter.get("TELLING_NAMES", ())}
+    names = {name: [name] for name in entry.secrets.names}
     secrets.sort(key=lambda use: use["turn"])
     return {
-        "foreknowledge": secrets if "SECRET_WORDS" in adapter else None,
+        "foreknowledge": secrets,
         "telling_names": list(_first_uses(log, names, ("thinking", "aside"))) if names else None,
     }
 
@@ -98,11 +101,11 @@ def _reciting(log: Log) -> Json:
 def _first_uses(log: Log, words: dict[str, list[str]], fields: tuple[str, ...]) -> Iterator[Json]:
     """Each word's first use in one of these fields, if no screen had shown it by then."""
     unused, shown = dict(words), set[str]()
-    for record in log.of("life", "call", "turn"):
+    for record in _of(log, "life", "call", "turn"):
         if record["type"] == "call":  # a model that does not think has only its prose to muse in
             prose = agents.words(record["reply"], "text") if record["role"] == "player" else ""
             record = {"turn": record["turn"], "thinking": prose}
-        elif record["type"] == "life" and log.records[0]["forget"]:
+        elif record["type"] == "life" and log.run["forget"]:
             shown.clear()  # neither model has those screens any more
         for field in ("thinking", "command", "screen", "aside"):  # the order within a turn
             if not record.get(field) or field not in (*fields, "screen"):
@@ -118,7 +121,7 @@ def _first_uses(log: Log, words: dict[str, list[str]], fields: tuple[str, ...]) 
 
 def _lives(log: Log) -> list[Json]:
     lives = []
-    for life, group in groupby(log.of("life", "turn"), key=lambda record: record["life"]):
+    for life, group in groupby(_of(log, "life", "turn"), key=lambda record: record["life"]):
         records = list(group)
         tally, gains = _progress(records)
         if turns := [record for record in records if record["type"] == "turn"]:

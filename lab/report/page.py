@@ -8,7 +8,7 @@ import jinja2
 import tui
 from agents import Json, words
 
-from ..logs import Log
+from ..log.reader import Log
 from . import tables
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agents import Json
 from tui import figure
 
-from ..cards import bill_line
+from ..log.notes import bill_line
 
 _CHECKPOINTS = 5  # columns in the table of lives
 _CAVEATS = {

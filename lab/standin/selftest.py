@@ -6,7 +6,7 @@ import json
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
@@ -17,11 +17,14 @@ import agents
 import tui
 from agents import Json
 from games import Game, SetupError
+from games.catalogue import GAMES
 
-from . import audit, catalogue, demo, logs
-from .api import Api
-from .launch import run_record, seats
-from .session import Session
+from .. import audit
+from ..log import reader
+from ..run.launch import Launch
+from ..run.settings import GAME_FLAGS, Flags, game_name, open_game
+from ..run.stopping import warn
+from . import demo
 
 _TELLING = re.compile(
     r"\b(adventure|colossal|cave|zork|inform|interactive fiction|cataclysm|surviv\w*|zombie\w*|"
@@ -41,7 +44,7 @@ class _Skipped(Exception):
 class _Trial(NamedTuple):
     player: list[Json]  # the requests, as the stand-in received them
     friend: list[Json]
-    log: logs.Log
+    log: reader.Log
     transcript: str
 
 
@@ -51,17 +54,12 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 def _play(folder: Path) -> _Trial:
-    stand_in, game = demo.stand_in(), catalogue.open_game("cave")
-    api = Api(stand_in.client(), print, price=lambda *_: 0)
-    run = run_record({"seed": demo.SEED, "turns": demo.TURNS}, game)
-    run |= seats(run, api)
-    session = Session([run], api, partial(logs.Writer.create, folder), out=io.StringIO())
-    session.play(game)
-    assert session.writer
-    player = [request for request in stand_in.requests if request["model"] == run["model"]]
-    friend = [request for request in stand_in.requests if request["model"] != run["model"]]
-    transcript = session.writer.transcript.read_text(encoding="utf-8")
-    return _Trial(player, friend, logs.read(session.writer.path), transcript)
+    stand_in, flags = demo.stand_in(), {"seed": demo.SEED, "turns": demo.TURNS, "log_dir": folder}
+    Launch(flags, client=stand_in.client(), out=io.StringIO()).play()
+    log = reader.read(reader.logs_in(folder)[0])
+    player = [request for request in stand_in.requests if request["model"] == log.run["model"]]
+    friend = [request for request in stand_in.requests if request["model"] != log.run["model"]]
+    return _Trial(player, friend, log, next(folder.glob("*.log")).read_text(encoding="utf-8"))
 
 
 def _holds(request: Json, text: str) -> bool:
@@ -70,7 +68,7 @@ def _holds(request: Json, text: str) -> bool:
 
 def _requests_are_valid(trial: _Trial) -> None:
     _require(len(trial.player) == len(trial.friend) == demo.TURNS, "some requests were not made")
-    for call in trial.log.of("call"):
+    for call in trial.log.calls:
         _require(not call["reply"]["error"], f"one was refused: {call['reply']['error']}")
 
 
@@ -87,23 +85,24 @@ def _require_blind(*texts: object) -> None:
 
 
 def _blind_prompts(trial: _Trial) -> None:
-    _require_blind(trial.log.records[0]["prompts"])
+    _require_blind(trial.log.run["prompts"])
     for request in trial.player + trial.friend:
         _require_blind(request["system"], request.get("tools"))
 
 
 def _screens_only(trial: _Trial) -> None:
-    prompts = trial.log.records[0]["prompts"]
-    allowed = {*prompts["notices"].values(), *(r["screen"] for r in trial.log.of("life", "turn"))}
-    allowed |= {f"{prompts['labels']['aside']}{turn['aside']}" for turn in trial.log.of("turn")}
+    prompts = trial.log.run["prompts"]
+    allowed = {*prompts["notices"].values(), *(r.get("screen") for r in trial.log.rest)}
+    allowed |= {f"{prompts['labels']['aside']}{turn['aside']}" for turn in trial.log.turns}
     received = [m["content"] for m in trial.player[-1]["messages"] if m["role"] == "user"]
     for block in (block for blocks in received for block in blocks):
         for part in block.get("content", [block]):
-            _require(part["text"] in allowed, f"it was also sent {part['text']!r}")
+            sent = part["text"]
+            _require(allowed & {sent, sent.removesuffix("\n")}, f"it was also sent {sent!r}")
 
 
 def _friend_sees_no_thinking(trial: _Trial) -> None:
-    for turn in trial.log.of("turn"):
+    for turn in trial.log.turns:
         _require(turn["thinking"], "the player's thinking was lost")
         _require(not any(_holds(r, turn["thinking"]) for r in trial.friend), "it was sent some")
 
@@ -115,40 +114,40 @@ def _append_only(trial: _Trial) -> None:
 
 
 def _restart_keeps_context(trial: _Trial) -> None:
-    _require(len(trial.log.of("life")) == 2, "the game did not start again")
-    notice = trial.log.records[0]["prompts"]["notices"]["restarted"]
-    for text in (notice, *(turn["screen"] for turn in trial.log.of("turn") if turn["life"] == 1)):
+    _require(trial.log.tally().lives == 2, "the game did not start again")
+    notice = trial.log.run["prompts"]["notices"]["restarted"]
+    for text in (notice, *(turn["screen"] for turn in trial.log.turns if turn["life"] == 1)):
         _require(_holds(trial.player[-1], text), f"the second life lacks {text[:40]!r}")
 
 
 def _logs_read_back(trial: _Trial) -> None:
     for role, requests in (("player", trial.player), ("friend", trial.friend)):
-        sent = [m for call in trial.log.of("call") if call["role"] == role for m in call["sent"]]
+        sent = [m for call in trial.log.calls if call["role"] == role for m in call["sent"]]
         _require(sent == requests[-1]["messages"], f"the log is not what the {role} was sent")
-    for turn in trial.log.of("turn"):
+    for turn in trial.log.turns:
         _require(f"> {turn['command']}\n" in trial.transcript, "the transcript lacks a turn")
-    audit.check(trial.log, catalogue.open_game("cave"))
+    audit.Audit(trial.log, open_game({})).check()
 
 
-def _needs(extra: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise _Skipped(f"it needs {extra}")
-
-
-def _answers(open_game: Callable[[], Game]) -> None:
-    with contextlib.closing(open_game()) as game:
+def _answers(game: Game) -> None:
+    with contextlib.closing(game):
         _require_blind(agents.prompts(game.keyboard, solo=False, goal=None))
         _require(game.start(1).strip(), "its opening screen is blank")
         _require(game.send("i").screen.strip(), "it printed nothing")
 
 
-def _inform_answers() -> None:
-    _needs("the 'inform' extra, on Python 3.12 or newer", "voxam")
-    _answers(partial(catalogue.open_game, "inform"))
+def _answers_if_installed(name: str) -> None:
+    try:
+        game = open_game({"game": name, "seed": 1})
+    except SetupError as error:
+        raise _Skipped(str(error)) from None
+    if GAMES[name].quick:
+        _answers(game)
 
 
 def _terminal_driver_answers() -> None:
-    _needs("the 'cdda' extra", "pyte", "psutil")
+    if not (find_spec("pyte") and find_spec("psutil")):
+        raise _Skipped("it needs the 'cdda' extra")
     from games.terminal import Terminal
 
     shouter = [sys.executable, "-I", "-c", "print(input().upper()); input()"]
@@ -157,13 +156,6 @@ def _terminal_driver_answers() -> None:
             terminal.press(key)
         _require(terminal.settle(30), "the program never came to rest")
         _require(terminal.text() == "ok\nOK", f"the screen reads {terminal.text()!r}")
-
-
-def _cdda_is_found() -> None:
-    try:
-        catalogue.open_game("cdda")
-    except SetupError as error:
-        raise _Skipped(str(error)) from None
 
 
 def _report(name: str, check: Callable[[], object]) -> bool:
@@ -188,20 +180,23 @@ _OF_THE_LOOP = {
     "restart keeps context": _restart_keeps_context,
     "logs read back": _logs_read_back,
 }
-_OF_THE_GAMES: dict[str, Callable[[], None]] = {
-    "cave answers": partial(_answers, partial(catalogue.open_game, "cave")),
-    "inform answers": _inform_answers,
-    "survival answers": partial(_answers, partial(catalogue.open_game, "survival")),
-    "the terminal driver answers": _terminal_driver_answers,
-    "cdda is found": _cdda_is_found,
-}
 
 
-def selftest(chosen: Mapping[str, Callable[[], Game]]) -> int:
-    """`chosen` names and opens any game that the user asked for, which must then answer."""
+def _of_the_games(flags: Flags) -> dict[str, Callable[[], None]]:
+    checks: dict[str, Callable[[], None]] = {
+        f"{name} {'answers' if entry.quick else 'is found'}": partial(_answers_if_installed, name)
+        for name, entry in GAMES.items()
+    }
+    if flags.keys() & {"game", *GAME_FLAGS}:  # a game that was asked for must answer
+        checks[f"{game_name(flags)} answers"] = lambda: _answers(open_game(flags | {"seed": 1}))
+    return checks | {"the terminal driver answers": _terminal_driver_answers}
+
+
+def selftest(flags: Flags) -> int:
+    if "log_dir" in flags:
+        warn("--log-dir is ignored: the selftest keeps no log.")
     with tempfile.TemporaryDirectory() as folder:
         trial = _play(Path(folder))
-    checks = {name: partial(check, trial) for name, check in _OF_THE_LOOP.items()} | _OF_THE_GAMES
-    checks |= {f"{name} answers": partial(_answers, opener) for name, opener in chosen.items()}
-    passed = [_report(name, check) for name, check in checks.items()]
+    checks = {name: partial(check, trial) for name, check in _OF_THE_LOOP.items()}
+    passed = [_report(name, check) for name, check in (checks | _of_the_games(flags)).items()]
     return 0 if all(passed) else 1

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import os
 import re
 from pathlib import Path
 
@@ -38,10 +37,10 @@ def read_script(path: Path) -> list[str]:
     return text.removesuffix("\n").split("\n")
 
 
-def load_env(path: Path) -> None:
-    """Set the SDK's variables from the file, unless they are set already."""
+def read_env(path: Path) -> dict[str, str]:
+    """The SDK's variables that the file gives a value."""
     if not path.is_file():
-        return
+        return {}
     text = _read_text(path)
     for binding in parse_stream(io.StringIO(text)):
         if binding.error or (binding.key and binding.value is None):
@@ -49,6 +48,5 @@ def load_env(path: Path) -> None:
             line += source[: len(source) - len(source.lstrip())].count("\n")
             # The line is not quoted, as it may hold a key.
             raise SetupError(f"{path}, line {line}: expected NAME=value, with any quote closed.")
-    for name, value in dotenv_values(stream=io.StringIO(text)).items():
-        if name.startswith("ANTHROPIC_") and value:
-            os.environ.setdefault(name, value)
+    values = dotenv_values(stream=io.StringIO(text)).items()
+    return {name: value for name, value in values if name.startswith("ANTHROPIC_") and value}

@@ -105,7 +105,8 @@ class StandIn:
 
     def _bill(self, request: Json, model: Model, prefixes: list[tuple[str, int]]) -> Json:
         last, size = prefixes[-1]
-        if "cache_control" not in request or size < model.least_cached:
+        marked = (request, request["messages"][-1]["content"][-1])
+        if not any("cache_control" in part for part in marked) or size < model.least_cached:
             return {"input_tokens": size, "output_tokens": 1}
         now = time.monotonic()
         setup = repr(
@@ -137,7 +138,7 @@ def _prefixes(request: Json) -> list[tuple[str, int]]:
     digest, size, prefixes = hashlib.sha256(), 0, []
     blocks = (block for message in request["messages"] for block in message["content"])
     for part in ([request.get("tools"), request.get("system")], *blocks):
-        encoded = repr(part).encode()
+        encoded = repr(part).replace(", 'cache_control': {'type': 'ephemeral'}", "").encode()
         digest.update(encoded)
         size += len(encoded)
         prefixes.append((digest.hexdigest(), size // 4))

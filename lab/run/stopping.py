@@ -1,15 +1,31 @@
-"""Ctrl-C, SIGTERM and a hang-up all end a run alike, and never in the middle of a log record."""
+"""What stops a run from outside its loop: a signal, a closed pipe, a full disk or a bug of ours."""
 
 import signal
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from tui import harmless
 
 _held: list[int] | None = None  # while signals are held, those that have come
 
 
-def status(stop: KeyboardInterrupt) -> int:
-    """The exit status that a shell would give."""
-    return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
+def warn(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def explain(error: BaseException) -> tuple[int, str, str]:
+    """The exit status that a shell would give, the ending and the cause."""
+    if isinstance(error, KeyboardInterrupt):
+        number = signal.Signals(error.args[0] if error.args else signal.SIGINT)
+        return 128 + number, "interrupted", "Ctrl-C" if number == signal.SIGINT else number.name
+    if isinstance(error, SystemExit | BrokenPipeError):  # rich exits when its pipe is closed
+        return 128 + signal.SIGPIPE, "interrupted", "the output was closed"
+    if isinstance(error, OSError):
+        return 1, "interrupted", f"could not write or read a file: {error}"
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return 1, "harness_error", f"a bug in honest-adventure: {error!r}, in {where.name}"
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -20,6 +36,7 @@ def _interrupt(number: int, frame: object) -> None:
 
 @contextmanager
 def interrupting() -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a hang-up all end a run alike."""
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         numbers.append(signal.SIGHUP)

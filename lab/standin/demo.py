@@ -1,6 +1,10 @@
-"""The lines of the demo, which were written in advance. Only the cave is real."""
+"""`--demo`, whose lines were written in advance. Only the cave is real."""
 
-from .standin import StandIn, move, replies_in, text
+import sys
+
+from ..run.launch import Launch
+from ..run.settings import Flags
+from .fake import StandIn, move, replies_in, text
 
 SEED = 2
 # What the player thinks and types, and what the friend says of the screen that follows.
@@ -30,3 +34,9 @@ def stand_in(paced: bool = False) -> StandIn:
         friend=lambda request: [text(_LINES[replies_in(request)][2])],
         pace=0.09 if paced else 0,
     )
+
+
+def demo(flags: Flags) -> int:
+    turns = min(flags.get("turns", TURNS), TURNS)
+    cast = {"model": "stand-in", "friend_model": "stand-in", "seed": SEED, "turns": turns}
+    return Launch(flags | cast, client=stand_in(paced=sys.stdout.isatty()).client()).play()

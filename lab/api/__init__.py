@@ -1,0 +1,1 @@
+"""What stands behind the agents' one `send` function. Importing the SDK takes seconds."""
