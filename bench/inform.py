@@ -15,7 +15,7 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
-from games.inform import _SHIPPED_STORY, Inform, _voxam
+from games.inform import _SHIPPED_STORY, Inform, _default
 
 _COMMANDS = ("look", "inventory", "north", "wait", "south", "frobnicate")
 _TURNS = 600
@@ -24,7 +24,7 @@ _TARGET_MS = 2.0
 
 class _BareEngine:
     def __init__(self, story: Path, folder: str) -> None:
-        command = [word.format(seed=1, story=story) for word in _voxam()[0]]
+        command = [word.format(seed=1, story=story) for word in _default(Inform.REVISION)[0]]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder
         )

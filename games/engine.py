@@ -1,5 +1,3 @@
 """The released path of the Inform adapter's engine process."""
 
-from games.inform._engine import Engine
-
-__all__ = ["Engine"]
+from games.inform._engine import Engine as Engine

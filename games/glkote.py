@@ -1,5 +1,4 @@
 """The released path of the Inform adapter's display."""
 
-from games.inform._glkote import Display, Page
-
-__all__ = ["Display", "Page"]
+from games.inform._glkote import Display as Display
+from games.inform._glkote import Page as Page

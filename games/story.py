@@ -1,5 +1,4 @@
 """The released path of the Inform adapter's reader of story files."""
 
-from games.inform._story import Story, read_story
-
-__all__ = ["Story", "read_story"]
+from games.inform._story import Story as Story
+from games.inform._story import read_story as read_story

@@ -196,8 +196,8 @@ def test_one_command_is_one_line(started, probes, kind):
 @pytest.mark.slow
 @needs_voxam
 @needs_inform6
-def test_what_zcode_cannot_hold_is_typed_plainly(started, probes):
-    assert prose(started(probes["z5"]).send("à 😀\ud800")) == "Heard [a ??]"
+def test_what_zcode_cannot_hold_becomes_a_question_mark(started, probes):
+    assert prose(started(probes["z5"]).send("à ő😀\ud800")) == "Heard [à ???]"
 
 
 @pytest.mark.slow
@@ -314,6 +314,24 @@ def test_understood_is_what_the_screen_shows(started):
     assert verdicts == [None, False, False, True, None]
 
 
+@pytest.mark.slow
+@needs_voxam
+def test_failed_is_told_by_the_librarys_stock_answers(started):
+    game = started()
+    expected = [
+        ("", None),
+        ("frobnicate", True),
+        ("take moon", True),
+        ("up", True),
+        ("take lantern", False),
+        ("take lantern", True),
+        ("/undo", None),
+        ("examine lantern", None),
+        ("north", False),
+    ]
+    assert [(line, game.send(line) and game.measure().failed) for line, _ in expected] == expected
+
+
 @pytest.mark.parametrize("kind", ["z5", "ulx"])
 @pytest.mark.slow
 @needs_voxam
@@ -392,18 +410,11 @@ def test_a_damaged_header_is_read_or_refused_by_name(probes, tmp_path, data):
         assert str(error).startswith(f"{path} is ")
 
 
-def test_python_3_11_is_refused_unless_another_engine_is_named(monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 11, 9))
-    with pytest.raises(SetupError, match=r"Python 3\.12 or newer"):
+def test_a_missing_engine_is_refused_unless_another_is_named(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(SetupError, match=r"Python 3\.12 or newer.*`inform` extra"):
         Inform()
     assert Inform(interpreter="sh {story}").about.version == "sh"
-
-
-def test_a_missing_engine_names_the_extra(monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 12, 0))
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(SetupError, match="`inform` extra"):
-        Inform()
 
 
 @needs_voxam

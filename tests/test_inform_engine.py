@@ -300,17 +300,23 @@ def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
         ("*** Fin ***\n\n[RESTART, RESTORE your last save, or QUIT.]\n\n>", True),
         ("*** You have died ***\n\nBut you are given another chance.\n\n>", False),
         ("You can RESTART, RESTORE or QUIT at any time.\n\n>", False),
+        ("You can type RESTART, RESTORE or QUIT.\n\n>", False),
         ("Stuck? Try HINT, SAVE, RESTORE, RESTART or QUIT.\n\n>", False),
         ("Restart, restore or quit?\n\nOnly joking.\n\n>", False),
         ("Is it quite restored, or restarted?\n>", False),
     ],
 )
 def test_the_closing_question_is_told_from_help(prose, is_ending):
-    assert _is_closing_question(prose, "look") is is_ending
+    assert [_is_closing_question(prose, "look", revision) for revision in (1, 2)] == [is_ending] * 2
+
+
+def test_a_bare_order_to_type_one_of_the_three_closes_a_life_from_revision_2():
+    prose = "Start over, or stop?\n\n[Type RESTART, RESTORE or QUIT.] >"
+    assert [_is_closing_question(prose, "look", revision) for revision in (1, 2)] == [False, True]
 
 
 def test_a_story_that_quotes_the_player_has_not_ended():
-    assert not _is_closing_question("'Restart restore quit'?\n>", "say restart restore quit")
+    assert not _is_closing_question("'Restart restore quit'?\n>", "say restart restore quit", 2)
 
 
 def scores(*rows):
@@ -376,3 +382,22 @@ def test_the_state_dump_of_a_generated_game_is_flagged():
     assert meter.measures.flags == ("debug_verb",)
     meter.read(Page([], ["\nThat's not a verb I recognise."], "line"), "print_state")
     assert meter.measures.flags == ()
+
+
+@pytest.mark.parametrize(
+    ("prose", "failed"),
+    [
+        ("You can't go that way.", True),
+        ("(first taking the key)\nIt seems to be locked.", True),
+        ("You're not holding that.", True),
+        ('I don\'t know the word "frob".', True),
+        ("(the brass lantern)\nTaken.", False),
+        ("You can't make out much, but it is a ship.", None),
+        ("A sign reads:\nYou can't go that way.", None),
+        ("Time passes.", None),
+    ],
+)
+def test_only_a_stock_answer_tells_whether_a_command_failed(prose, failed):
+    meter = Meter(debug_build=False)
+    meter.read(Page([], [f"\n{prose}\n\n>"], "line"), "try")
+    assert meter.measures.failed is failed

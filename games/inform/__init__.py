@@ -1,6 +1,7 @@
 """Any Z-code or Glulx story, as a person at an interpreter would see it."""
 
 import hashlib
+import importlib.metadata
 import importlib.util
 import os
 import re
@@ -32,22 +33,29 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 class Inform:
     """A story in an engine: voxam, unless `interpreter` is another's 'COMMAND {story} {seed}'."""
 
+    REVISION = 2  # docs/inform.md lists what changed
     keyboard = (
         "When a single key is awaited, the first character is pressed, an empty string is Return, "
         "and <space>, <escape>, <up>, <down>, <left> and <right> stand for those keys."
     )
 
-    def __init__(self, story: Path | None = None, interpreter: str | None = None) -> None:
+    def __init__(
+        self, story: Path | None = None, interpreter: str | None = None, *, revision: int = REVISION
+    ) -> None:
         path = story or _SHIPPED_STORY
         self._story = read_story(path)
         self._default_engine = interpreter is None
-        self._command, version = _voxam() if interpreter is None else _interpreter(interpreter)
+        self._command, version = _default(revision) if interpreter is None else _other(interpreter)
         self._is_voxam = version.startswith("voxam")
+        # Unless it is repaired, anything but ASCII stops voxam once a story splits it into words.
+        repaired = self._default_engine and revision > 1
+        self._ascii_only = self._story.is_zcode and self._is_voxam and not repaired
         self.about = About(
             title=path.name if story else "The Ice House",
             version=version,
             seeded=any("{seed}" in word for word in self._command),
             sha256=hashlib.sha256(self._story.data).hexdigest(),
+            revision=revision,
         )
         self._meter = Meter(self._story.debug_build)
         self._scratch: Child | None = None
@@ -75,7 +83,8 @@ class Inform:
             page = self._display.enter(typed)
         line = typed if self._page.wants == "line" else None
         self._page = page
-        game_over = page.wants is None or _is_closing_question(page.question, line or "")
+        closing = _is_closing_question(page.question, line or "", self.about.revision)
+        game_over = page.wants is None or closing
         self._meter.read(page, line, game_over)
         if game_over:
             self._stop()
@@ -99,11 +108,8 @@ class Inform:
         story = self._folder / f"story{self._story.suffix}"
         story.write_bytes(self._story.data)
         home = Path(tempfile.mkdtemp(prefix="home.", dir=self._folder))
-        command = [
-            word.replace("{seed}", str(seed)).replace("{story}", str(story))
-            for word in self._command
-        ]
-        return Engine(command, self._folder, home)
+        words = [word.replace("{seed}", str(seed)) for word in self._command]
+        return Engine([word.replace("{story}", str(story)) for word in words], self._folder, home)
 
     def _stop(self) -> None:
         engine, self._engine = self._engine, None
@@ -133,9 +139,7 @@ class Inform:
         return line[: min(self._page.max_length or _MAX_LINE, _MAX_LINE)]
 
     def _readable(self, text: str) -> str:
-        """A character that the engine cannot take loses its accent, or becomes a question mark."""
-        if self._story.is_zcode and self._is_voxam:
-            # Anything but ASCII stops voxam once an Inform story splits the line into words.
+        if self._ascii_only:  # any other character loses its accent, or becomes a question mark
             bare = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
             return "".join(bare).encode("ascii", "replace").decode()
         return text.encode("utf-8", "replace").decode()
@@ -147,13 +151,13 @@ class Inform:
         return screen.replace(str(self._folder), ".")  # it differs from run to run
 
 
-def _is_closing_question(prose: str, line: str) -> bool:
+def _is_closing_question(prose: str, line: str, revision: int) -> bool:
     """Whether the prose ends on the story's offer to restart, restore or quit."""
     last_paragraph = re.split(r"\n *\n", prose.rstrip("> \n"))[-1].lower()
     if not _offers_ending(last_paragraph) or _offers_ending(line):  # the story may be quoting
         return False
     # Help lists the same three words, but it has no banner, asks nothing, and mentions SAVE.
-    asks = re.search(r"\?|:$|please", last_paragraph)
+    asks = re.search(r"\?|:$|please" + (r"|^\W*type " if revision > 1 else ""), last_paragraph)
     mentions_save = re.search(r"(?<!\ba )\bsave\b", last_paragraph)
     return "***" in prose or bool(asks and not mentions_save)
 
@@ -162,42 +166,31 @@ def _offers_ending(text: str) -> bool:
     return {"restart", "restore", "quit"} <= set(re.findall(r"[a-z]+", text.lower()))
 
 
-def _voxam() -> tuple[list[str], str]:
+def _default(revision: int) -> tuple[list[str], str]:
     """The default engine's command and version."""
-    if sys.version_info < (3, 12):
-        raise SetupError(
-            "The Inform engine, voxam, needs Python 3.12 or newer. Set up again with a newer "
-            "Python, or name another engine with --interpreter."
-        )
     package = importlib.util.find_spec("voxam")
     if package is None or package.origin is None:
         raise SetupError(
-            "The Inform engine, voxam, is not installed. Run ./setup.sh in a checkout, or install "
-            "with the `inform` extra, as honest-adventure[inform]."
+            "The Inform engine, voxam, is not installed. It needs Python 3.12 or newer, and comes "
+            "with ./setup.sh or the `inform` extra. Or name another engine with --interpreter."
         )
-    from importlib.metadata import version  # slow to import
-
     site_packages = str(Path(package.origin).parent.parent)
-    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), site_packages]
-    return [*launcher, "--glkote", "--seed", "{seed}", "{story}"], f"voxam {version('voxam')}"
+    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), site_packages, str(revision)]
+    version = importlib.metadata.version("voxam")
+    return [*launcher, "--glkote", "--seed", "{seed}", "{story}"], f"voxam {version}"
 
 
-def _interpreter(template: str) -> tuple[list[str], str]:
+def _other(template: str) -> tuple[list[str], str]:
     """Another engine's command, and its name, as the protocol has no way to ask for a version."""
     try:
         words = shlex.split(template)
     except ValueError as error:
         raise SetupError(f"--interpreter cannot be split into words: {error}.") from None
     if not any("{story}" in word for word in words[1:]):
-        raise SetupError(
-            "--interpreter needs a program and {story}, as in 'emglken {story} --rem'."
-        )
+        raise SetupError("--interpreter needs a program and {story}: 'emglken {story} --rem'.")
     program = shutil.which(os.path.expanduser(words[0]))
     if program is None:
-        raise SetupError(
-            f"--interpreter names {words[0]}, which is not a program that can be run. "
-            "Install it, or give its full path."
-        )
+        raise SetupError(f"--interpreter names {words[0]}. Install that, or give its full path.")
     # The engine runs in the scratch folder, but the paths were written for this one.
     arguments = [os.path.abspath(word) if os.path.isfile(word) else word for word in words[1:]]
     return [os.path.abspath(program), *arguments], os.path.basename(program)

@@ -5,7 +5,6 @@ import json
 import os
 import selectors
 import subprocess
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ _START_SECONDS = 120.0
 _TURN_SECONDS = 60.0
 _MAX_OUTPUT = 4 * 2**20  # bytes of protocol in one turn
 _MAX_MEMORY = 2**30
-_CHECK_SECONDS = 0.25  # how often a slow engine's memory is measured
+_CHECK_SECONDS = 0.25  # how often a silent engine's memory is measured
 _EXIT_SECONDS = 5.0
 _PROC = Path("/proc")
 
@@ -38,11 +37,11 @@ class Engine:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unparsed = ""
         self._stderr = b""
-        self._allow(_START_SECONDS)
+        self._deadline, self._received = Deadline(_START_SECONDS), 0
 
     def begin_turn(self) -> None:
         """Renew the allowance of time and output, which all of a turn's messages share."""
-        self._allow(_TURN_SECONDS)
+        self._deadline, self._received = Deadline(_TURN_SECONDS), 0
 
     def write(self, event: dict[str, Any]) -> None:
         with suppress(OSError):  # an engine that has gone, or does not listen, shows in `read`
@@ -55,21 +54,20 @@ class Engine:
                 if self._unparsed:
                     raise GameError("the engine stopped in the middle of a message")
                 return None
-            self._check_limits()
-            self._receive(_CHECK_SECONDS)
+            self._wait_within_limits()
+            self._receive()
         return message
 
     def failure(self) -> str | None:
         """Let an engine that says it is done exit, and say what went wrong if it exits badly."""
-        status = self._child.status(wait=_EXIT_SECONDS)
-        if not status:
+        if not (status := self._child.status(wait=_EXIT_SECONDS)):
             return None
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         return f"the engine {how}{self.last_words()}"
 
     def last_words(self) -> str:
         """The last line on the engine's stderr, as the end of a sentence."""
-        self._receive(0)
+        self._receive()
         lines = self._stderr.decode(errors="replace").strip().splitlines()
         return f": {lines[-1][:200]}" if lines else ""
 
@@ -94,8 +92,8 @@ class Engine:
                 return dict(message)
         raise GameError(f"the engine did not answer in GlkOte's JSON: {text.splitlines()[0][:200]}")
 
-    def _receive(self, seconds: float) -> None:
-        for pipe, _ in self._outputs.select(seconds):
+    def _receive(self) -> None:
+        for pipe, _ in self._outputs.select(0):
             chunk = os.read(pipe.fd, 2**16)
             self._received += len(chunk)
             if not chunk:
@@ -105,22 +103,15 @@ class Engine:
             else:
                 self._stderr = (self._stderr + chunk)[-2000:]
 
-    def _allow(self, seconds: float) -> None:
-        self._deadline = Deadline(seconds)
-        self._last_measured = time.monotonic()
-        self._received = 0
-
-    def _check_limits(self) -> None:
+    def _wait_within_limits(self) -> None:
         if self._deadline.passed():
-            seconds = self._deadline.seconds
-            raise GameError(f"the engine asked for no input within {seconds:g} seconds")
+            raise GameError(f"the engine wanted no input within {self._deadline.seconds:g} seconds")
         if self._received > _MAX_OUTPUT:
             raise GameError(f"the engine printed over {_MAX_OUTPUT // 2**20} MB in one turn")
         # Engines hold their text back until they want input, so most floods show only as memory.
-        if time.monotonic() - self._last_measured >= _CHECK_SECONDS:
-            self._last_measured = time.monotonic()
-            if _memory_of_group(self._child.pid) > _MAX_MEMORY:
-                raise GameError(f"the engine took over {_MAX_MEMORY // 2**20:,} MB of memory")
+        silent = not self._outputs.select(_CHECK_SECONDS)
+        if silent and _memory_of_group(self._child.pid) > _MAX_MEMORY:
+            raise GameError(f"the engine took over {_MAX_MEMORY // 2**20:,} MB of memory")
 
 
 def _memory_of_group(group: int) -> int:

@@ -41,7 +41,7 @@ class Display:
         self._is_voxam = is_voxam
         self._generation = 0
         self._windows: dict[int, _Json] = {}
-        self._rows: dict[int, dict[int, str]] = {}
+        self._rows: dict[int, list[str]] = {}  # of each grid
         self._prose: dict[int, str] = {}
         self._request: _Json | None = None
         self._timer = False
@@ -88,17 +88,14 @@ class Display:
                 break
             # A story that waits on a timer alone is moved on at once: nobody can type meanwhile.
             update = self._answer_to({"type": "timer"}) if self._timer else self._engine.read()
-        self._check_exit()
-
-    def _answer_to(self, event: _Json) -> _Json | None:
-        self._engine.write(event | {"gen": self._generation})
-        return self._engine.read()
-
-    def _check_exit(self) -> None:
         if fatal := _FATAL.search("\n".join(self._prose.values())):
             raise GameError(f"the engine stopped: {fatal[0].strip()[:200]}")
         if failure := self._engine.failure():
             raise GameError(failure)
+
+    def _answer_to(self, event: _Json) -> _Json | None:
+        self._engine.write(event | {"gen": self._generation})
+        return self._engine.read()
 
     def _apply(self, update: _Json, echo_in: int | None) -> None:
         if update["type"] == "error":
@@ -110,9 +107,9 @@ class Display:
             self._arrange(update["windows"])
         for content in update.get("content") or []:
             window = content["id"]
-            if "lines" in content:
-                rows = {line["line"]: _text(_runs(line)) for line in content["lines"]}
-                self._rows.setdefault(window, {}).update(rows)
+            if "lines" in content and window in self._rows:
+                new = {line["line"]: _text(_runs(line)).rstrip() for line in content["lines"]}
+                self._rows[window] = [new.get(n, row) for n, row in enumerate(self._rows[window])]
             elif "text" in content:
                 echoed = window == echo_in and not content.get("clear")
                 self._prose[window] = self._prose.get(window, "") + _prose(content, echoed)
@@ -134,18 +131,13 @@ class Display:
         in_reading_order = sorted(windows, key=lambda w: (w.get("top", 0), w.get("left", 0)))
         self._windows = {window["id"]: window for window in in_reading_order}
         self._rows = {
-            key: {n: row for n, row in self._rows.get(key, {}).items() if n < window["gridheight"]}
+            key: (self._rows.get(key, []) + [""] * _MAX_ROWS)[:_MAX_ROWS][: window["gridheight"]]
             for key, window in self._windows.items()
             if window["type"] == "grid"
         }
 
     def _page(self) -> Page:
-        status = [
-            self._rows[key].get(n, "").rstrip()
-            for key, window in self._windows.items()
-            if window["type"] == "grid"
-            for n in range(min(window["gridheight"], _MAX_ROWS))
-        ]
+        status = [row for rows in self._rows.values() for row in rows]
         closed = [key for key in self._prose if key not in self._windows]
         prose = [self._prose[key] for key in [*closed, *self._windows] if key in self._prose]
         if self._request is None:

@@ -17,6 +17,15 @@ _NOT_UNDERSTOOD = re.compile(
     r"|You used the word|That sentence isn't one I recognize|There was no verb in that sentence)",
     re.MULTILINE,
 )
+# What their libraries say to a command that makes sense: that it cannot be done, or that it was.
+_REFUSED = re.compile(
+    r"You can't(,| go | reach | do that| see (that|\")| \w+ that[.!]| (open|close|eat|wear) the )"
+    r"|You( already have| haven't got| don't have|( aren't|'re not| need to be) holding) th"
+    r"|(That's|They're) (hardly portable|fixed in place|not something you|already|plainly inedible)"
+    r"|(It|That) (seems to be locked|doesn't seem to (fit|be something)|is already|isn't available)"
+    r"|But you aren't in|You can only do that|There are none at|I('m not sure| don't see) what "
+)
+_DONE = re.compile(r"(Taken|Dropped|Removed|Opened|Closed|Done)\.")
 _DEBUG_VERBS = """
     abstract actions changes daemons dict glklist gonear goto messages purloin random relations
     routines rules scenes scope showdict showheap showme showobj showverb test timers trace tree
@@ -43,23 +52,32 @@ class Meter:
         """Take in a page, and the line that led to it, if it was a line."""
         prose = "\n".join(page.prose)
         understood = self._understood(page, prose) if line is not None else None
+        place = self._place(page, prose)
         self.measures = Measures(
             score=self._closing_score(page, prose) if game_over else self._score(page),
-            place=self._place(page, prose),
+            place=place,
             understood=understood,
             flags=("debug_verb",) if line and self._cheats(line, prose) else (),
+            failed=None if line is None else self._failed(understood, place, prose),
         )
         self._status = page.status
 
     def skip(self) -> None:
         """Nothing was typed, so what was said of the last command no longer holds."""
-        self.measures = replace(self.measures, understood=None, flags=())
+        self.measures = replace(self.measures, understood=None, flags=(), failed=None)
 
     def _understood(self, page: Page, prose: str) -> bool | None:
         if _NOT_UNDERSTOOD.search(prose):
             return False
         # A story may word its own refusals, but it does not count them as moves.
         return True if page.status != self._status else None
+
+    def _failed(self, understood: bool | None, place: str | None, prose: str) -> bool | None:
+        answer = re.sub(r"^(\s*\(.*\)\n)*\s*", "", prose)  # past "(first taking the key)"
+        if understood is False or _REFUSED.match(answer):
+            return True
+        moved = place and self.measures.place and place != self.measures.place
+        return False if moved or _DONE.match(answer) else None
 
     def _score(self, page: Page) -> int | None:
         self._score_format = self._score_format or self._learn_score_format(page.status)

@@ -31,7 +31,11 @@ class Story:
 def read_story(path: Path) -> Story:
     """Read a story file, or raise a SetupError that says what is wrong with it."""
     try:
-        return _recognise(_read(path))
+        if path.stat().st_size > _MAX_BYTES:
+            raise ValueError(f"is larger than the limit of {_MAX_BYTES // 2**20} MB")
+        if not path.is_file():
+            raise ValueError("is a folder" if path.is_dir() else "is not an ordinary file")
+        return _recognise(path.read_bytes())
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
     except ValueError as error:
@@ -39,14 +43,6 @@ def read_story(path: Path) -> Story:
     raise SetupError(
         f"{path} {cause}. Give --game-path a whole .z3, .z4, .z5, .z8, .zblorb, .ulx or .gblorb."
     )
-
-
-def _read(path: Path) -> bytes:
-    if path.stat().st_size > _MAX_BYTES:
-        raise ValueError(f"is larger than the limit of {_MAX_BYTES // 2**20} MB")
-    if not path.is_file():
-        raise ValueError("is a folder" if path.is_dir() else "is not an ordinary file")
-    return path.read_bytes()
 
 
 def _recognise(data: bytes) -> Story:
@@ -85,8 +81,7 @@ def _check_zcode(code: bytes) -> None:
     first_instruction, dictionary, objects, variables, static = struct.unpack_from(">5H", code, 6)
     if not (first_instruction and 64 <= objects <= static and 64 <= variables <= static):
         raise ValueError(_NOT_A_STORY)
-    unit = 2 if version <= 3 else 4 if version <= 5 else 8
-    # The oldest stories state no length.
+    unit = 2 if version <= 3 else 4 if version <= 5 else 8  # of the length, which some leave at 0
     _require(code, max(_number(code, 26, 2) * unit, static, dictionary, first_instruction))
 
 
