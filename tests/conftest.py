@@ -3,6 +3,7 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urljoin
 
 import httpx2
 import pytest
@@ -36,7 +37,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         request = httpx2.Request(
-            self.command, f"http://127.0.0.1{self.path}", content=body, headers=dict(self.headers)
+            self.command,
+            urljoin("http://127.0.0.1", self.path),
+            content=body,
+            headers=dict(self.headers),
         )
         try:
             response = self.server.stand_in.handle(request)

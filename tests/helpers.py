@@ -13,10 +13,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from lab.standin.fake import move
+
 ROOT = Path(__file__).parent.parent
 KEY = "sk-test-0123456789"
 # On seed 2 these fall into a pit, and turn down the revival.
 DEATH = ["no", "enter building", "xyzzy", "west", "no"]
+STREAM = {"content-type": "text/event-stream"}
 LOGS = ROOT / "tests" / "logs"
 
 
@@ -91,3 +94,23 @@ def spawn(folder, *args, **options):
     command = [Path(sys.executable).with_name("honest-adventure"), *map(str, args)]
     piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, cwd=folder, **piped | options)
+
+
+def tamper(server, change, method="POST", times=1):
+    """Pass the first responses to that method through `change`."""
+    handle, left = server.handle, [times]
+
+    def tampered(request):
+        response = handle(request)
+        if request.method != method or not left[0]:
+            return response
+        left[0] -= 1
+        return change(response)
+
+    server.handle = tampered
+
+
+def in_turn(*replies):
+    """A speaker that gives these replies first, and then answers `no` for ever."""
+    queue = list(replies)
+    return lambda request: queue.pop(0) if queue else move("no")

@@ -4,25 +4,11 @@ import socket
 
 import httpx2
 import pytest
+from helpers import STREAM, tamper
 
 from lab.standin.fake import error, move, replies_in, text
 
-STREAM = {"content-type": "text/event-stream"}
 OVERLOADED = b'event: error\ndata: {"type":"error","error":{"type":"overloaded_error"}}\n\n'
-
-
-def tamper(server, change, method="POST", times=1):
-    """Pass the first responses to that method through `change`."""
-    handle, left = server.handle, [times]
-
-    def tampered(request):
-        response = handle(request)
-        if request.method != method or not left[0]:
-            return response
-        left[0] -= 1
-        return change(response)
-
-    server.handle = tampered
 
 
 def cut(keep, then=b""):

@@ -4,13 +4,14 @@ import io
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 
 import pytest
-from helpers import KEY, newest_log, read_records, spawn
+from helpers import KEY, LOGS, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -176,3 +177,47 @@ def test_help_imports_nothing_heavy(tmp_path):
     out, imported = spawn(tmp_path, "--help", env=timed).communicate()
     assert "--turns" in out and "argparse" in imported
     assert not re.search(r"\b(anthropic|rich|pydantic|genai_prices)\b", imported)
+
+
+def test_a_no_break_space_is_text(run):
+    result = run("--label", "a\xa0b", "--log-dir", "my\xa0logs\u202f", script=["no"])
+    assert (result.records[0]["label"], run("audit", result.log).status) == ("a\xa0b", 0)
+
+
+def test_a_log_dir_that_is_ignored_gets_a_warning(run):
+    log = run("--turns", 1, script=["no", "in"]).log
+    result = run("--resume", log, "--turns", 2, "--log-dir", "other")
+    assert (result.status, result.log, "--log-dir is ignored" in result.err) == (0, log, True)
+
+
+MISHAPS = {
+    "deleted": lambda path: path.unlink(),
+    "its folder deleted": lambda path: shutil.rmtree(path.parent, ignore_errors=True),
+    "emptied": lambda path: path.write_text(""),
+    "replaced": lambda path: path.unlink() or path.write_text("my notes"),
+}
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_files_that_are_lost_in_mid_run_are_written_again_whole(run, server, tmp_path, mishap):
+    def player(request):
+        for path in list(tmp_path.glob("logs/*")) if replies_in(request) == 2 else ():
+            MISHAPS[mishap](path)
+        return move("no")
+
+    server.player = player
+    result = run("--resume", run("--turns", 1).log, "--turns", 4)
+    assert run("audit", result.log).out.startswith("PASSED: turns 4")
+    assert result.transcript.read_text().count(" · score ") == 4
+    kept = [path.read_text() for path in tmp_path.glob("logs/*.displaced-*")]
+    assert mishap != "replaced" or kept == ["my notes"] * 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["replay", "audit", "report", "report --json"])
+def test_a_reader_on_a_closed_pipe_exits_141(tmp_path, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = spawn(tmp_path, *command.split(), LOGS / "turns-format-1.jsonl", stdout=writing)
+    os.close(writing)
+    assert (process.communicate()[1], process.returncode) == ("", 141)

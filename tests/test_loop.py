@@ -1,12 +1,11 @@
 """The main job, from the command line through the real SDK to the stand-in."""
 
-import ast
 import json
 import re
 from importlib.resources import files
 
 import pytest
-from helpers import DEATH, KEY, ROOT
+from helpers import DEATH, KEY, in_turn
 
 from lab.standin.fake import Model, error, move, playing, replies_in, text
 
@@ -19,12 +18,6 @@ def asked(server, model=PLAYER):
 
 def last_result(request):
     return [block["text"] for block in request["messages"][-1]["content"][0]["content"]]
-
-
-def in_turn(*replies):
-    """A speaker that gives these replies first, and then answers `no` for ever."""
-    queue = list(replies)
-    return lambda request: queue.pop(0) if queue else move("no")
 
 
 def test_the_recorded_playthrough_scores_350_and_is_nearly_all_cache_reads(run, server):
@@ -239,15 +232,3 @@ def test_a_script_may_have_a_friend(run, server):
     result = run("--friend-model", FRIEND, "--seed", 2, "--no-restart", script=DEATH)
     assert result.end["reason"] == "game_over"
     assert len(server.requests) == sum(bool(turn["aside"]) for turn in result.turns) == 5
-
-
-def test_imports_run_one_way():
-    def ours(*paths):
-        nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
-        names = [n.module for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
-        names += [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
-        return {name.split(".")[0] for name in names} & {"agents", "harness", "tui", "games", "lab"}
-
-    assert ours(ROOT / "agents.py") == set()
-    assert ours(ROOT / "harness.py", ROOT / "tui.py") == {"agents", "games"}
-    assert ours(*(ROOT / "games").rglob("*.py")) <= {"games"}

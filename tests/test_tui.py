@@ -2,6 +2,7 @@ import io
 import re
 
 import pytest
+from helpers import DEATH
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
@@ -80,3 +81,25 @@ def test_a_status_line_gives_up_padding_rather_than_wrap():
     out = io.StringIO()
     tui.Show(tui.console(out, 80), RUN).watch("screen", "West of House".ljust(71) + "Score: 0")
     assert re.search(r"^│ West of House +Score: 0 │$", out.getvalue(), re.MULTILINE)
+
+
+def test_a_gain_and_a_death_stand_out(run):
+    deep = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west"]
+    result = run("--seed", 2, "--turns", 13, script=DEATH + deep)
+    news = re.findall(r"turn (\d+) of 13 .*(✝ died|★ \+\d+)", result.out)
+    assert news == [("4", "✝ died"), ("12", "★ +25")]
+
+
+def test_the_preview_leaves_no_finished_line_and_no_hidden_cursor(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    out = Terminal()
+    show = tui.Show(tui.console(out, 60), RUN)
+    show.watch("wait", "waiting")
+    show.watch("thinking", "The last line.")
+    show._live.refresh()
+    show.watch("command", "look")
+    show.watch("screen", "A room.")
+    shown = out.getvalue()
+    show.pause()
+    assert "The last line." not in shown[shown.index("> look") :]
+    assert re.findall(r"\?25([hl])", shown)[-1] == "h"

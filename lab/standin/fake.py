@@ -85,6 +85,8 @@ class StandIn:
     def handle(self, http: httpx2.Request) -> httpx2.Response:
         request = json.loads(http.content) if http.method == "POST" else {}
         name = request.get("model") or http.url.path.removeprefix("/v1/models/")
+        if request and http.url.path != "/v1/messages":
+            return error(404, "not_found_error", "Not found")
         if name not in self.models:
             return error(404, "not_found_error", f"model: {name}")
         model = self.models[name]

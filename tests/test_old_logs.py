@@ -1,0 +1,153 @@
+"""Logs outlive the code: each frozen one, and what a later change of ours must not break."""
+
+import dataclasses
+import gzip
+import json
+import shutil
+
+import pytest
+from helpers import DEATH, LOGS, needs, needs_voxam, read_records, write_records
+
+import agents
+import games
+from lab.log import reader, released
+from lab.standin.fake import move
+
+NEEDS = {"cdda": [needs("cataclysm"), pytest.mark.slow], "inform": [needs_voxam, pytest.mark.slow]}
+FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
+PLAYABLE = [
+    pytest.param(path, id=path.stem, marks=NEEDS.get(read_records(path)[0]["game"], ()))
+    for path in FROZEN
+]
+
+
+@pytest.fixture
+def log(tmp_path):
+    return shutil.copyfile(LOGS / "turns-format-1.jsonl", tmp_path / "turns-0.jsonl")
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
+def test_a_frozen_log_replays_and_reports_with_no_game(run, frozen, monkeypatch):
+    monkeypatch.setattr("games.catalogue.open_game", None)
+    turns = read_records(frozen)[-1]["turns"]
+    assert run("replay", frozen).out.count(" · score ") == turns
+    found = run("report", frozen, "--json", "--html", "page.html")
+    assert json.loads(found.out)["runs"][0]["turns"] == turns
+
+
+@pytest.mark.parametrize("frozen", PLAYABLE)
+def test_a_frozen_log_resumes_in_its_own_words_and_passes_an_audit(run, server, tmp_path, frozen):
+    log, old = shutil.copyfile(frozen, tmp_path / "turns-0.jsonl"), read_records(frozen)
+    turns, script = old[-1]["turns"] + 1, old[0]["script"]
+    server.player = lambda request: move("i")
+    resumed = run("--resume", log, "--turns", turns, script=script and [*script, "i"])
+    assert (resumed.status, resumed.end["turns"]) == (0, turns)
+    assert log.read_bytes().startswith(frozen.read_bytes())
+    assert script or server.requests[0]["system"] == old[0]["prompts"]["player"]
+    assert run("audit", log).out.startswith(f"PASSED: turns {turns}")
+
+
+def test_an_old_reply_leads_to_what_it_did_then(run):
+    """Its blank block between thoughts made a move, and its friend's empty purse ended nothing."""
+    assert run("audit", LOGS / "turns-format-1-mishaps.jsonl").out.startswith("PASSED: turns 5")
+
+
+@pytest.mark.parametrize(("solo", "goal"), [(False, None), (True, "Win.")])
+def test_todays_words_are_the_last_in_the_list(solo, goal):
+    run = {"friend": "nobody" if solo else "model", "goal": goal}
+    assert released.words(run, "Keys.")[-1] == agents.prompts("Keys.", solo, goal)
+
+
+def test_new_words_and_a_new_measure_break_no_old_log(run, server, log, monkeypatch):
+    monkeypatch.setattr("agents._GO_ON", "Play on.")
+    more = dataclasses.make_dataclass(
+        "More", [("new", int, 7)], bases=(games.Measures,), frozen=True
+    )
+    monkeypatch.setattr("games.cave.Measures", more)
+    assert run("audit", log).status == 0
+    assert run("--resume", log, "--turns", 9).turns[-1]["new"] == 7
+
+
+def test_other_request_options_are_no_damage(run, log):
+    log.write_text(log.read_text().replace('"summarized"', '"omitted"'))
+    assert [run(command, log).status for command in ("replay", "report", "audit")] == [0, 0, 0]
+
+
+def test_options_with_room_for_words_are_read_but_never_sent(run, server, log):
+    records = read_records(log)
+    records[0]["seats"]["player"]["options"]["system"] = "Say xyzzy."
+    write_records(log, records)
+    assert run("replay", log).status == 0
+    result = run("--fork", log, "--at-turn", 2)
+    assert (result.status, "option 'system'" in result.err, server.requests) == (1, True, [])
+
+
+def test_an_edited_prompt_gets_its_own_verdict_after_all_else_is_checked(run, server, monkeypatch):
+    with monkeypatch.context() as edited:
+        edited.setattr("agents._FRIEND", "Give hints.")
+        log = run("--seed", 2, "--turns", 3).log
+    result = run("audit", log)
+    assert (result.status, result.out.split(",")[0]) == (1, "OTHER WORDS: turns 3")
+    assert '- "friend": "Give hints."' in result.out and '+ "friend": "You are sit' in result.out
+    log.write_text(log.read_text().replace("BRASS", "TIN"))
+    assert run("audit", log).out.startswith("FAILED at turn 2")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda words: words["tool"].update(description="Try xyzzy."),
+        lambda words: words["notices"].update(busy="Try xyzzy."),
+        lambda words: words.update(player=words["player"] + " Try xyzzy."),
+    ],
+)
+def test_no_word_of_a_log_escapes_the_audit(run, log, edit):
+    records = read_records(log)
+    edit(records[0]["prompts"])
+    write_records(log, records)
+    result = run("audit", log)
+    assert (result.status, "Try xyzzy." in result.out) == (1, True)
+
+
+def test_somebody_elses_game_replays_and_reports(run, log):
+    log.write_text(log.read_text().replace('"game": "cave"', '"game": "terminal"'))
+    assert [run(command, log).status for command in ("replay", "report")] == [0, 0]
+    result = run("audit", log)
+    assert (result.status, "has no game 'terminal'" in result.err) == (2, True)
+
+
+def test_a_newer_adapters_log_asks_for_an_upgrade(run):
+    result = run(script=DEATH)
+    first, *rest = result.records
+    write_records(result.log, [first | {"about": first["about"] | {"revision": 99}}, *rest])
+    audit = run("audit", result.log)
+    assert (audit.status, "Upgrade" in audit.err, "FAILED" in audit.out) == (2, True, False)
+
+
+def test_a_gzipped_log_opens_wherever_it_is_only_read(run, server, log, tmp_path):
+    packed = tmp_path / "turns-0.jsonl.gz"
+    packed.write_bytes(gzip.compress(log.read_bytes()))
+    log.unlink()
+    for command in ("replay", "audit", "report"):
+        assert [run(command, path).status for path in (packed, "transcript-0.log")] == [0, 0]
+    assert (run("audit", ".").status, run("report", ".").status) == (0, 0)
+    assert run("--fork", packed, "--at-turn", 7).end["turns"] == 8
+    assert "gunzip" in run("--resume", packed, "--turns", 9).err
+    packed.write_bytes(packed.read_bytes()[:-99])
+    assert "cannot read" in run("replay", packed).err
+
+
+def test_an_endless_line_is_refused_at_the_limit(run, log):
+    with log.open("wb") as file:
+        file.truncate(2**30)
+    with pytest.raises(reader.LogError, match=r"line 1: .*64 MB a line"):
+        reader.read(log)
+
+
+def test_audit_takes_several_logs_or_a_folder(run):
+    logs = [run("--seed", seed, script=DEATH).log for seed in range(3)]
+    assert run("audit", *logs[:2]).out.endswith("Of 2 logs: 2 passed\n")
+    logs[0].write_text(logs[0].read_text().replace("BRASS", "TIN"))
+    logs[1].write_text("nonsense\n")
+    result = run("audit", "logs")
+    assert (result.status, result.out.splitlines()[-1]) == (1, "Of 3 logs: 2 failed, 1 passed")
