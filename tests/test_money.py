@@ -78,9 +78,11 @@ def test_a_lasting_fault_ends_the_run_by_name_and_costs_no_aside(run, server, pa
     assert run("audit", result.log).status == 0
 
 
-def test_a_friend_that_is_refused_again_and_again_ends_the_run(run, server):
-    server.friend = lambda request: error(400, "invalid_request_error", "who knows why")
-    assert [run().end[name] for name in ("reason", "turns")] == ["api_error", 2]
+@pytest.mark.parametrize(("status", "turns"), [(400, 2), (500, 9)])
+def test_a_friend_that_fails_turn_after_turn_ends_the_run(run, server, pauses, status, turns):
+    server.friend = lambda request: error(status, "api_error", "who knows why")
+    end = run().end
+    assert (end["reason"], end["turns"]) == ("api_error", turns)
 
 
 def test_a_size_limit_is_read_from_its_code(run, server):

@@ -16,9 +16,11 @@ A server of your own (ANTHROPIC_BASE_URL) that wants none takes ANTHROPIC_API_KE
 These work without a key: --demo, --human, --script FILE."""
 
 
-def network_variables() -> str:
+def network_variables(certificates: bool = True) -> str:
     """The names, for a message; a proxy's address may hold a password."""
-    pattern = re.compile("(https?|all)_proxy|ssl_cert_(file|dir)", re.IGNORECASE)
+    pattern = re.compile(
+        "(https?|all)_proxy" + "|ssl_cert_(file|dir)" * certificates, re.IGNORECASE
+    )
     return ", ".join(sorted(n for n, value in os.environ.items() if value and pattern.fullmatch(n)))
 
 

@@ -14,7 +14,7 @@ _TOO_LONG = re.compile(
     "prompt is too long|exceed_context_size|request_too_large|json_values_limit|body_too_large"
 )
 # As gateways word it, whether the prompt alone is too long or only with `max_tokens`.
-_TOO_MUCH_ASKED = re.compile("context.?(length|window|limit|size)|max_(completion_)?tokens")
+_NO_ROOM = re.compile("context.?(length|window|limit|size)|max(imum)?.model.len")
 _LONGEST_PAUSE = 60
 
 
@@ -33,7 +33,8 @@ def endpoint(client: anthropic.Anthropic) -> str:
 
 def describe(error: Exception, client: anthropic.Anthropic) -> str:
     if isinstance(error, anthropic.APIConnectionError):
-        via = f" (with {names} set)" if (names := network_variables()) else ""
+        names = network_variables(certificates="certificate" in str(error.__cause__))
+        via = f" (with {names} set)" if names else ""
         text = f"no answer from {endpoint(client)}{via}: {error.__cause__ or error}"
     else:
         text = said(error) or f"no whole reply from {endpoint(client)}: {error}"
@@ -57,16 +58,22 @@ def is_too_long(error: Exception) -> bool:
     return status(error) in (200, 400, 413) and bool(_TOO_LONG.search(said(error)))
 
 
-def asked_too_much(error: Exception) -> bool:
-    is_refusal = status(error) in (400, 413, 422) and not is_lasting(error)
-    return is_refusal and bool(_TOO_MUCH_ASKED.search(said(error).lower()))
+def refusal(error: Exception) -> str:
+    """What the server said against this very request, if another might do."""
+    is_final = is_lasting(error) or is_too_long(error)
+    return said(error).lower() if status(error) in (400, 413, 422) and not is_final else ""
+
+
+def lacks_room(error: Exception) -> bool:
+    return bool(_NO_ROOM.search(refusal(error)))
 
 
 def is_lasting(error: Exception) -> bool:
     """The key, the account or the model is at fault, so no other request would fare better."""
     if isinstance(error, anthropic.CredentialsError) or status(error) in (401, 402, 403, 404):
         return True
-    return status(error) in (200, 400, 429) and bool(_NO_MONEY.search(said(error).lower()))
+    may_last = status(error) in (200, 400, 429) and not retry_after(error)
+    return may_last and bool(_NO_MONEY.search(said(error).lower()))
 
 
 def is_passing(error: Exception) -> bool:

@@ -31,7 +31,8 @@ _DEADLINE = {"player": 1800, "friend": 180}  # for a whole reply
 _VOICES = {"player": {"text": "text", "thinking": "thinking"}, "friend": {"text": "aside"}}
 _MARK = "cache_control on a block"  # sent in place of the request's own, once that is rejected
 _LEAST_ASKED, _LEAST_BUDGET = 100, 1024  # tokens; the latter is the API's, for thinking
-_LONG_HISTORY, _REPEATS = 8_000, 3
+_LONG_HISTORY = 8_000  # tokens
+_REPEATS, _LONG_OUTAGE = 3, 10  # requests in a row
 
 
 @dataclass
@@ -41,7 +42,7 @@ class _Learned:
     rejected: list[str] = field(default_factory=list)
     halvings: int = 0  # of `max_tokens`, so that a reply fits in the window beside the prompt
     messages: int = 0  # in the last request
-    refusals: int = 0  # requests in a row that failed for good
+    failures: int = 0  # in a row
     uncached: int = 0  # long requests in a row that read nothing from the cache
 
 
@@ -101,7 +102,7 @@ class Api:
                 self.watch("warning", mended)
                 return self.send(role, seat, request)
             return {**reply, "error": self._fault(role, learned, error)}
-        url, learned.refusals = str(self._client.base_url), 0
+        url, learned.failures = str(self._client.base_url), 0
         cost = 0 if self._free else prices.price(body["model"], url, message["usage"])
         reply = {**reply, **message, "cost": cost, "seconds": seconds}
         self._mind_the_cache(learned, message)
@@ -138,10 +139,11 @@ class Api:
 
     def _fault(self, role: Role, learned: _Learned, error: Exception) -> Fault:
         detail = faults.describe(error, self._client)
-        if faults.is_too_long(error) or (faults.asked_too_much(error) and learned.messages > 1):
+        if faults.is_too_long(error) or (faults.lacks_room(error) and learned.messages > 1):
             return {"reason": "context_full", "detail": detail}
-        learned.refusals = 0 if faults.is_passing(error) else learned.refusals + 1
-        if faults.is_lasting(error) or learned.refusals >= _REPEATS:
+        learned.failures += 1
+        patience = _LONG_OUTAGE if faults.is_passing(error) else _REPEATS
+        if faults.is_lasting(error) or learned.failures >= patience:
             return {"reason": "api_error", "detail": f"for the {role}, {detail}", "lasting": True}
         return {"reason": "api_error", "detail": detail}
 
@@ -171,12 +173,10 @@ def _body(seat: Seat, learned: _Learned, request: Json) -> Json:
 def _mend(seat: Seat, learned: _Learned, body: Json, error: Exception) -> str | None:
     """Change the next request, if that can cure this refusal, and say how."""
     least = _LEAST_BUDGET if "budget_tokens" in body.get("thinking", {}) else _LEAST_ASKED
-    if faults.is_too_long(error):
-        return None
-    if faults.asked_too_much(error) and body["max_tokens"] // 2 > least:
+    said = faults.refusal(error)
+    if (faults.lacks_room(error) or "max_tokens" in said) and body["max_tokens"] // 2 > least:
         learned.halvings += 1
         return f"the window is short of room; asking for {body['max_tokens'] // 2:,} tokens at most"
-    said = faults.said(error) if faults.status(error) in (400, 422) else ""
     if "cache_control" in said and _MARK not in learned.rejected:
         learned.rejected.append("cache_control" if "cache_control" in body else _MARK)
         cure = "marking the last block instead" if "cache_control" in body else "going on without"

@@ -8,7 +8,7 @@ from agents import Json, prompt_tokens
 from ..log.records import Reply
 
 _CUTS = 4  # as many as would otherwise end the run as stalled
-_SHORTFALLS, _LEEWAY = 3, 40  # tokens, for a server that rounds
+_SHORTFALLS, _LEEWAY = 3, 20  # tokens, for a server that rounds
 
 
 class Gauge:
@@ -41,14 +41,14 @@ class Gauge:
         return f"the server keeps dropping old messages to stay at {count:,} tokens" * forgets
 
     def _falls_short(self, count: int, new: list[Json]) -> bool:
-        """Each word shown to the player adds a token at least, so the rest cannot keep sinking.
+        """A word shown adds a token at least, and a message four: the rest cannot keep sinking.
 
         An honest count may leave out all thinking, or all but the newest, or drop it at a plain
         message. It may also fall once, or swing, as a gateway changes its provider.
         """
         shown = [block for m in new if m["role"] == "user" for block in m["content"]]
         texts = [part["text"] for block in shown for part in block.get("content", [block])]
-        self._words += sum(len(re.findall(r"\w{3,}", text)) for text in texts)
+        self._words += sum(len(re.findall(r"\w{3,}", text)) for text in texts) + 4 * len(new)
         if self._thought and any(block["type"] == "text" for block in shown):
             self._floor = -inf
         self._first = self._first or count
