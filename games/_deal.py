@@ -1,51 +1,32 @@
 """Deals Colossal Cave's passages, loose things and magic words. The numbers are the engine's rooms.
 
-A deal starts as the real cave. Again and again, two exits that face the same way trade their far
-ends, and the trade is undone unless the cave is still fair. Logs depend on every draw and its
-order, so a change to any of them needs a new revision of the adapter.
+A deal starts as the real cave. Again and again, two exits trade their far ends, and the trade is
+undone unless the cave is still fair. Logs depend on every draw and on their order, so a change to
+any of them needs a new revision of the adapter.
 """
 
+import tomllib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
+from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
 
-HEADINGS = ("north", "south", "east", "west", "ne", "se", "sw", "nw", "upward", "d")
-# The package opens these three exits only to the name of the room behind them.
-NAMED_ONLY = {(65, 68): "south", (66, 77): "south", (66, 97): "nw"}
-HALL, _Y2, _NUGGET_ROOM, _WITTS_END, _BRINK, _CHEST_ROOM = 15, 33, 18, 108, 57, 114
-_ALIKE = (*range(42, 59), *range(80, 88), _CHEST_ROOM)  # each maze begins with its entrance
-_DIFFERENT = (107, 112, *range(131, 140))
-_TRAPS = (_WITTS_END, _ALIKE[0], _DIFFERENT[0])
-_CANYONS = (69, 70, 71, 74, 75, 77, 109)
+from adventure.model import Room
 
-# Rooms that a text or a puzzle ties together: the passages along each row stay.
-_TIED = (
-    (30, 19, 15, 17, 27, 41),  # the two halls
-    *((28, 36), (33, 34), (37, 38), (39, 64), (60, 61), (65, 70), (106, 108), (109, 113)),
-    *((24, 67, 23, 25, 88), (94, 95), (99, 100, 101), (102, 103, 104, 105)),  # plant to clam
-    *((68, 69, 119), (69, 120, 74, 121), (75, 76)),  # the dragon's canyons
-    *((118, 117, 122, 123, 124, 125, 126), (125, 127), (124, 128, 129, 130)),  # the troll's side
-)
-# The exits that each puzzle shuts, in the order of solving. A room's stage is how many it needs.
-_PUZZLES = (
-    [(17, 27), (27, 17)],  # fissure
-    [(19, 28), (19, 29), (19, 30), (19, 74)],  # snake
-    [(69, 120), (74, 120)],  # dragon
-    [(25, 88)],  # plant
-    [(94, 95)],  # rusty door
-    [(117, 122)],  # troll
-)
-_LUCKY = {(19, 74), (65, 39), (65, 70), (65, 71), (65, 72), (65, 106), *NAMED_ONLY}
-_NEEDED = (_NUGGET_ROOM, 25, _Y2, _ALIKE[0], 92, 95, 99, 103, _DIFFERENT[0], 117, 120)
-_LOOSE = ("diamonds", "coins", "silver", "jewelry", "trident", "spices", "vase")
-_LOOSE_TOOLS = ("pillow", "magazine")
-_OCCUPIED = (*_TRAPS, _NUGGET_ROOM, 92, 100, 101, 105, 119, 120, 121, 130)
-_TRADES = 2000
-_LEEWAY = 2  # in steps
-
+FACTS = tomllib.loads(Path(__file__).with_name("shuffled.toml").read_text("utf-8"))
+NAMED_ONLY = {(room, to): heading for room, to, heading in FACTS["named_only"]}
+HALL, _Y2, _BRINK, _CANYON_END, _CHEST = 15, 33, 57, 78, 114
+_ALIKE = (*range(42, 59), *range(80, 88), _CHEST)  # each maze begins with its entrance
+_DIFFERENT = (107, 112, *range(131, 141))
+_SNAKE = 2  # its stage
+# In pairs of opposites, and in the engine's spelling.
+_HEADINGS = ("north", "south", "east", "west", "ne", "sw", "se", "nw", "upward", "d")
+_ROUNDS = 50
+_LEEWAY = 2  # how many steps nearer or farther a thing may be
 _T = TypeVar("_T")
 
 
@@ -73,8 +54,9 @@ class _Exit:
     def __init__(self, room: int, to: int, headings: list[str]) -> None:
         self.room, self.to, self.headings = room, to, headings
         self.real = (room, to)
-        self.lucky = self.real in _LUCKY
-        self.stage = next((n for n, shut in enumerate(_PUZZLES, 1) if self.real in shut), 0)
+        self.axis = _HEADINGS.index(headings[0]) // 2 if headings else None
+        self.lucky = [room, to] in FACTS["lucky"]
+        self.stage = sum(n for n, shut in enumerate(FACTS["puzzles"], 1) if [room, to] in shut)
 
 
 _Map = dict[int, list[_Exit]]
@@ -83,7 +65,7 @@ _Map = dict[int, list[_Exit]]
 def deal(game: Any, seed: int) -> Deal:
     """`game` holds the real cave, and is only read."""
     dice = _Dice(seed)
-    inner = {*_ALIKE[1:], *_DIFFERENT[1:], 140, 115, 116}  # mazes count as one room; the ending
+    inner = {*_ALIKE[1:], *_DIFFERENT[1:], *FACTS["ending"]}  # a maze counts as its entrance
     rooms = [n for n in sorted(game.rooms) if n >= HALL and n not in inner]
     real, cave, maze = _read(game, rooms), _read(game, rooms), _read(game, _ALIKE)
     _trade(cave, _cave_rules(real), dice)
@@ -94,14 +76,13 @@ def deal(game: Any, seed: int) -> Deal:
 
 
 def _read(game: Any, rooms: Sequence[int]) -> _Map:
-    # The engine climbs the plant and crosses the bridge by other means than a plain exit.
-    found: dict[tuple[int, int], list[str]] = {(25, 88): [], (117, 122): [], (122, 117): []}
+    found: dict[tuple[int, int], list[str]] = {(room, to): [] for room, to in FACTS["indirect"]}
     found |= {pair: [heading] for pair, heading in NAMED_ONLY.items()}
     area: _Map = {room: [] for room in rooms if not game.rooms[room].is_forced}
     for room in area:
         for move in game.rooms[room].travel_table:
-            headings = [word for word in HEADINGS if word in move.verbs]
-            if headings and move.action is game.rooms.get(getattr(move.action, "n", None)):
+            headings = [word for word in _HEADINGS if word in move.verbs]
+            if headings and isinstance(move.action, Room):
                 found[room, move.action.n] = headings
     for (room, to), headings in found.items():
         if room in area and to in area and room != to:
@@ -111,19 +92,19 @@ def _read(game: Any, rooms: Sequence[int]) -> _Map:
 
 def _trade(area: _Map, is_fair: Callable[[_Map], bool], dice: _Dice) -> None:
     exits = {way.real: way for ways in area.values() for way in ways}
-    tied = {frozenset(pair) for row in _TIED for pair in pairwise(row)}
+    tied = {frozenset(pair) for row in FACTS["tied"] for pair in pairwise(row)}
     dealt = [way for pair, way in exits.items() if pair[::-1] in exits and {*pair} not in tied]
-    facing: dict[str, list[_Exit]] = {heading: [] for heading in HEADINGS}
     for way in dealt:
         way.mate = exits[way.to, way.room]
-        facing[way.headings[0]].append(way)
-    for _ in range(_TRADES):
-        one = dice.pick(dealt)
-        other = dice.pick(facing[one.headings[0]])
-        if _may_join(area, one, other.mate) and _may_join(area, other, one.mate):
-            _swap(one, other)
-            if not is_fair(area):
+    for _ in range(_ROUNDS):
+        unmoved = [way for way in dealt if way.to == way.real[1]]
+        for one in dice.mixed(dealt + unmoved * 12):  # the stubborn ones get more tries
+            other = dice.pick(dealt)
+            joins = ((one, other.mate), (other, one.mate))
+            if _keeps_bends(one, other) and all(_may_join(area, *ends) for ends in joins):
                 _swap(one, other)
+                if not is_fair(area):
+                    _swap(one, other)
 
 
 def _swap(one: _Exit, other: _Exit) -> None:
@@ -131,44 +112,49 @@ def _swap(one: _Exit, other: _Exit) -> None:
         near.mate, near.to, far.mate, far.to = far, far.room, near, near.room
 
 
+def _keeps_bends(one: _Exit, other: _Exit) -> bool:
+    """Whether as many passages as before would lead back by the opposite heading."""
+    all_bent = {one.axis, other.axis}.isdisjoint((one.mate.axis, other.mate.axis))
+    return all_bent or one.headings[0] == other.headings[0]
+
+
 def _may_join(area: _Map, one: _Exit, other: _Exit) -> bool:
+    """Into a passage that is new, and that belies no text."""
     for near, far in ((one, other), (other, one)):
-        if near.room == 29 and "south" not in far.headings:  # "the south side chamber"
+        if far.room in (near.room, near.real[1], *(way.to for way in area[near.room])):
             return False
-        if near.room == 78 and far.room not in _CANYONS:  # "the canyon runs into boulders"
+        if near.room in FACTS["straight"] and near.axis != far.axis:
             return False
-        if any(way.to == far.room for way in area[near.room]):
+        if near.room == _CANYON_END and far.room not in FACTS["canyons"]:
             return False
-    same_slope = {"upward", "d"} & {*one.headings} & {*other.headings}
-    return one.room != other.room and not same_slope
+    return not {"upward", "d"}.intersection(one.headings, other.headings)
 
 
 def _cave_rules(real: _Map) -> Callable[[_Map], bool]:
-    real_stages, real_steps = _stages(real), _steps(real, HALL)
-    real_sizes = Counter(real_stages.values())
-    real_sure = _steps(real, HALL, lucky=False)
-    real_walk = sum(real_sure[room] for room in _NEEDED)
+    real_sizes, real_sure = Counter(_stages(real).values()), _steps(real, HALL, lucky=False)
+    real_walks = [(walk, _length(real, walk)) for walk in FACTS["walks"]]
+    real_steps = {start: _steps(real, start) for start in (HALL, _Y2)}
 
-    def is_fair(area: _Map) -> bool:
+    def guards_as_much(area: _Map) -> bool:
         stages = _stages(area)
         sizes = Counter(stages.values())
-        if len(stages) < len(area) or stages[_Y2] != real_stages[_Y2]:
-            return False
-        if any(abs(sizes[stage] - size) > (size + 2) // 4 for stage, size in real_sizes.items()):
-            return False
-        steps = _steps(area, HALL)
-        if any(steps[trap] < real_steps[trap] for trap in _TRAPS):
-            return False
-        sure = _steps(area, HALL, lucky=False)
         return (
-            all(room in sure for room in _NEEDED)
-            and len(sure) >= len(real_sure)
-            and all(sure[room] <= real_sure[room] + _LEEWAY for room in (_Y2, _NUGGET_ROOM))
-            and 0.85 <= sum(sure[room] for room in _NEEDED) / real_walk <= 1.15
-            and _all_lead_home(area)
+            len(stages) == len(real)
+            and all(abs(sizes[n] - size) <= (size + 2) // 4 for n, size in real_sizes.items())
+            and max(stages[room] for room in FACTS["early"]) == stages[_Y2] == _SNAKE
         )
 
-    return is_fair
+    def keeps_traps_off(area: _Map, start: int) -> bool:
+        steps = _steps(area, start)
+        return all(steps[trap] >= real_steps[start][trap] for trap in FACTS["traps"])
+
+    return lambda area: (
+        guards_as_much(area)
+        and all(-w["shorter"] <= _length(area, w) - was <= w["longer"] for w, was in real_walks)
+        and len(_steps(area, HALL, lucky=False)) >= len(real_sure)
+        and _all_lead_home(area)
+        and all(keeps_traps_off(area, start) for start in real_steps)
+    )
 
 
 def _maze_rules(real: _Map) -> Callable[[_Map], bool]:
@@ -177,7 +163,7 @@ def _maze_rules(real: _Map) -> Callable[[_Map], bool]:
     def is_fair(area: _Map) -> bool:
         steps = _steps(area, _ALIKE[0])
         whole = len(steps) == len(area)
-        return whole and all(abs(steps[room] - depth[room]) <= 1 for room in (_BRINK, _CHEST_ROOM))
+        return whole and all(abs(steps[room] - depth[room]) <= 1 for room in (_BRINK, _CHEST))
 
     return is_fair
 
@@ -193,15 +179,21 @@ def _steps(area: _Map, start: int, lucky: bool = True) -> dict[int, int]:
     return steps
 
 
+def _length(area: _Map, walk: dict[str, Any]) -> float:
+    steps = _steps(area, walk["from"], lucky=False)
+    return sum(steps.get(room, inf) for room in walk["to"])
+
+
 def _stages(area: _Map) -> dict[int, int]:
+    """The last puzzle that each room needs, of those that can be reached at all."""
     stages: dict[int, int] = {}
-    queues: list[list[int]] = [[HALL], *([] for _ in _PUZZLES)]
+    queues: list[list[int]] = [[HALL], *([] for _ in FACTS["puzzles"])]
     for stage, queue in enumerate(queues):
         for room in queue:
             if room not in stages:
                 stages[room] = stage
                 for way in area[room]:
-                    queues[way.stage if way.stage > stage else stage].append(way.to)
+                    queues[max(stage, way.stage)].append(way.to)
     return stages
 
 
@@ -219,13 +211,13 @@ def _all_lead_home(area: _Map) -> bool:
 
 
 def _scatter(game: Any, real: _Map, cave: _Map, dice: _Dice) -> dict[str, int]:
-    """Each thing goes to another room, behind the same puzzles and about as far in."""
+    """Each thing goes where none lay, behind the same puzzles and about as far in."""
     real_stages, real_steps = _stages(real), _steps(real, HALL)
     stages, steps = _stages(cave), _steps(cave, HALL, lucky=False)
+    homes = {name: game.objects[name].rooms[0].n for name in FACTS["loose"]}
     things: dict[str, int] = {}
-    for name in (*_LOOSE, *_LOOSE_TOOLS):
-        home = game.objects[name].rooms[0].n
-        free = [room for room in sorted(steps) if room not in (home, *_OCCUPIED, *things.values())]
+    for name, home in homes.items():
+        free = sorted(steps.keys() - {*homes.values(), *FACTS["occupied"], *things.values()})
         misfit = {
             n: (stages[n] != real_stages[home], max(abs(steps[n] - real_steps[home]), _LEEWAY))
             for n in free
@@ -239,11 +231,11 @@ def _turn_mazes(dice: _Dice) -> dict[tuple[int, str], str]:
     turned = {
         (room, old): new
         for room in _DIFFERENT
-        for old, new in zip(HEADINGS, dice.mixed(HEADINGS), strict=True)
+        for old, new in zip(_HEADINGS, dice.mixed(_HEADINGS), strict=True)
     }
     # The other maze has one diagonal passage, which hides the chest and has none to trade with.
     there, back = dice.pick((("ne", "sw"), ("se", "nw"), ("sw", "ne")))
-    return turned | {(84, "nw"): there, (_CHEST_ROOM, "se"): back}
+    return turned | {(84, "nw"): there, (_CHEST, "se"): back}
 
 
 def _coin_words(dice: _Dice) -> dict[str, str]:

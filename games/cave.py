@@ -22,20 +22,9 @@ _PUZZLED = re.compile(
     r"^(I DON'T UNDERSTAND THAT!|I DON'T KNOW THAT WORD\.|WHAT\?|PLEASE ANSWER THE QUESTION\.)$",
     re.MULTILINE,
 )
-_PLACES = tomllib.loads(Path(__file__).with_name("cave_places.toml").read_text("utf-8"))
-_NAMES = {room: name for name, rooms in _PLACES.items() for room in rooms}
-
-# The game's refusals: its numbered messages, the rooms that only turn the player back, and the
-# lines that it composes. Bad luck is none of them, since to try again is then the right thing.
-_WALL = 9
-_REFUSALS = (
-    *(_WALL, 10, 11, 12, 57, 58, 80, 91, 93, 95, 96, 97, 117, 118, 119, 126, 130, 140, 148),
-    *(153, 160, 161),  # so far moves; from here on, actions
-    *(14, 24, 25, 26, 27, 28, 29, 31, 32, 33, 34, 37, 38, 41, 42, 43, 44, 46, 50, 55, 59, 66, 67),
-    *(71, 75, 76, 78, 92, 100, 102, 104, 105, 106, 109, 110, 111, 115, 116, 120, 121, 122, 123),
-    *(137, 139, 144, 146, 147, 150, 151, 155, 157, 165, 166, 167, 169, 170, 173, 174, 182, 195),
-)
-_TURNED_BACK = (16, 22, 32, 79, 89)
+_FACTS = tomllib.loads(Path(__file__).with_name("cave.toml").read_text("utf-8"))
+_NAMES = {room: name for name, rooms in _FACTS["places"].items() for room in rooms}
+_WALL = 9  # the message "There is no way to go that direction."
 _COMPOSED_REFUSAL = re.compile(
     r"^(I SEE NO \w+ HERE\.|\w+ WHAT\?|WHAT DO YOU WANT TO DO WITH .*|I REFUSE TO .*|PROVIDE .*)$",
     re.MULTILINE,
@@ -68,8 +57,8 @@ class Cave:
     def start(self, seed: int) -> str:
         game = self._game = self._load(seed)
         game.start()
-        texts = [game.messages[n].text for n in _REFUSALS]
-        texts += [game.rooms[n].long_description for n in _TURNED_BACK]
+        texts = [game.messages[n].text for n in _FACTS["refusals"]]
+        texts += [game.rooms[n].long_description for n in _FACTS["turned_back"]]
         self._refusals = {text.strip() for text in texts}
         self._understood: bool | None = None
         self._failed: bool | None = None

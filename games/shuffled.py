@@ -2,17 +2,16 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from adventure.model import Room
 
-from ._deal import HALL, NAMED_ONLY, Deal, deal
+from . import SetupError
+from ._deal import FACTS, HALL, NAMED_ONLY, Deal, deal
 from .cave import Cave
 
-# Motion words that name a place. Nothing moves beyond the troll, so the names there hold.
-_PLACE_WORDS = {15: "hall", 19: "hall", 33: "y2", 65: "bedquilt", 68: "slab", 92: "giant"}
-_PLACE_WORDS |= {95: "cavern", 97: "oriental", 98: "cavern", 103: "shell", 113: "reservoir"}
-_NAMES = {*_PLACE_WORDS.values(), "secret"}
+_PLACE_WORDS: dict[str, list[int]] = FACTS["place_words"]
 _NOTE = "The map is dealt by the seed. That removes knowledge of the route, not of the puzzles."
 
 
@@ -20,6 +19,8 @@ class Shuffled(Cave):
     REVISION = 1
 
     def __init__(self, seed: int) -> None:
+        if not isinstance(seed, int):
+            raise SetupError(f"the shuffled cave is dealt by a whole-number seed, not {seed!r}.")
         super().__init__()
         self.about = replace(self.about, title="Shuffled Cave", note=_NOTE, revision=self.REVISION)
         self._deal = deal(super()._load(seed), seed)
@@ -40,21 +41,21 @@ class Shuffled(Cave):
 
 def _rewire(game: Any, room: Any, dealt: Deal) -> None:
     """Dwarves, the pirate and `back` all read the travel table, so they follow by themselves."""
-    for move in list(room.travel_table):
-        if move.is_forced or not isinstance(move.action, Room):
-            continue
+    moved = []
+    for move in [m for m in room.travel_table if m.verbs and isinstance(m.action, Room)]:
         real = (room.n, move.action.n)
         words = [NAMED_ONLY[real]] if real in NAMED_ONLY else [verb.text for verb in move.verbs]
-        if _NAMES.issuperset(words):  # a leap by name, over rooms that may lie there no longer
+        unnamed = [word for word in words if word not in _PLACE_WORDS]
+        if not unnamed:  # a leap by name, over rooms that may no longer lie between
             room.travel_table.remove(move)
-            continue
-        if real in dealt.leads:
-            move.action = game.rooms[dealt.leads[real]]
-            words = [word for word in words if word not in _NAMES]
-            name = _PLACE_WORDS.get(move.action.n)
-            if name and not any(name in m.verbs for m in room.travel_table if m is not move):
-                words.append(name)
+        elif real in dealt.leads:
+            move.action, words = game.rooms[dealt.leads[real]], unnamed
+            moved.append(move)
         move.verbs = [game.vocabulary[dealt.turned.get((room.n, word), word)] for word in words]
+    for move, (name, rooms) in product(moved, _PLACE_WORDS.items()):
+        is_sure = move.action.n in rooms and move.condition[0] != "%"
+        if is_sure and not any(name in other.verbs for other in room.travel_table):
+            move.verbs.append(game.vocabulary[name])
 
 
 def _teach(game: Any, words: dict[str, str]) -> None:

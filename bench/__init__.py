@@ -1,0 +1,1 @@
+"""Benchmarks. Each runs as `python -m bench.NAME`, and docs/figures.md has the results."""
