@@ -61,5 +61,10 @@ def open_game(name: str, options: Mapping[str, object], revision: int | None = N
             f"revisions up to {latest}. Upgrade honest-adventure."
         )
     earlier = {} if revision in (None, latest) else {"revision": revision}
-    game: Game = adapter(*(options.get(option) for option in entry.options), **earlier)
+    try:
+        game: Game = adapter(*(options.get(option) for option in entry.options), **earlier)
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(f"the {name} adapter failed to open, with {error!r}.") from error
     return game

@@ -86,14 +86,14 @@ class Audit(Rig):
     def check(self) -> None:
         """Raise `Mismatch` at the first fault, with the log's words taken as they are."""
         run, game = self.settings, self._loop.game
-        with contextlib.closing(game), contextlib.suppress(_Replayed):
-            # An engine may be another copy, in another version: the screens must speak for it.
-            # A story's title is its file's name, for which its hash speaks.
-            free = ("version", "title") if run["game_path"] else ("version",)
-            logged = {name: value for name, value in run["about"].items() if name not in free}
-            fixed = {"type": "run", "blind": run["goal"] is None, **asdict(game.about)}
-            self._compare({"type": "run", "blind": run["blind"], **logged}, fixed)
-            self._check_seats(run)
+        # An engine may be another copy, in another version: the screens must speak for it.
+        # A story's title is its file's name, for which its hash speaks.
+        free = ("version", "title") if run["game_path"] else ("version",)
+        logged = {name: value for name, value in run["about"].items() if name not in free}
+        fixed = {"type": "run", "blind": run["goal"] is None, **asdict(game.about)}
+        self._compare({"type": "run", "blind": run["blind"], **logged}, fixed)
+        self._check_seats(run)
+        with contextlib.suppress(_Replayed):
             self._play()
 
     def _at_end_of_log(self) -> None:

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import DEATH, ROOT, read_records, write_records
+from helpers import DEATH, ROOT, needs_voxam, read_records, write_records
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -119,6 +119,8 @@ def test_replies_from_another_model_or_server_are_noted(run, log):
     assert "replies say that they are from another" in out and "server was http://127" in out
 
 
+@pytest.mark.slow
+@needs_voxam
 def test_a_story_is_checked_against_its_hash(run, tmp_path):
     story = shutil.copy(next((ROOT / "games" / "stories").glob("*.z5")), tmp_path / "mine.z5")
     log = run("--game-path", "mine.z5", script=["", "look"]).log

@@ -48,3 +48,12 @@ def test_a_bug_in_the_display_is_ours_and_is_not_retried(run, server, pauses, mo
     assert "a bug in honest-adventure" in result.err and "--resume" in result.out
     assert run("--resume", result.log).end["reason"] == "turns"
     assert run("audit", result.log).status == 0
+
+
+def test_an_adapter_that_fails_to_open_or_to_close(run, monkeypatch):
+    monkeypatch.setattr("games.cave.Cave.close", raising(KeyError("x")))
+    result = run(script=DEATH)
+    assert (result.status, result.end["reason"]) == (0, "script_end")
+    monkeypatch.setattr("games.cave.Cave.__init__", raising(KeyError("x")))
+    result = run(script=DEATH)
+    assert (result.status, "the cave adapter failed" in result.err) == (2, True)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import types
 
-from helpers import ROOT
+from helpers import ROOT, needs
 
 import agents
 from games.catalogue import GAMES, Entry
@@ -50,6 +50,7 @@ def test_links_lead_somewhere():
     assert links and [link for p, link in links if not (p.parent / link).exists()] == []
 
 
+@needs("jq")
 def test_the_log_page_names_every_field_and_its_examples_run(run, server):
     result = run("--seed", 2, "--turns", 6, "--solo")
     fields = {name for r in result.records for name in (*r, *r.get("reply", ()))}

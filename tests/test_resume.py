@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from helpers import DEATH, ROOT, newest_log, read_records, spawn, write_records
+from helpers import DEATH, ROOT, needs, needs_voxam, newest_log, read_records, spawn, write_records
 
 from lab import cli
 from lab.standin.fake import Model, error, move, playing, replies_in, text
@@ -261,11 +261,13 @@ def test_a_log_never_chooses_what_is_run(run, tmp_path, game, field, flag):
     ("game", "commands"),
     [
         ("cave", ["no", "save x", "quit", "y", "no", "save x"]),
-        ("inform", ["", "save", "x", "look", "restore", "x"]),
+        ("shuffled", ["no", "in", "quit", "y", "no", "xyzzy"]),
+        pytest.param("inform", ["", "save", "x", "look", "restore", "x"], marks=needs_voxam),
         ("survival", ["go north", "admin x", "quit", "go east", "look", "go east"]),
-        ("cdda", ["l", "i", "<esc>", "..", "h", "j"]),
+        pytest.param("cdda", ["l", "i", "<esc>", "..", "h", "j"], marks=needs("cataclysm")),
     ],
 )
+@pytest.mark.slow
 def test_each_game_resumes_and_passes_an_audit(run, server, game, commands):
     server.player = playing(commands)
     first = run("--game", game, "--seed", 5, "--turns", 4)

@@ -10,7 +10,7 @@ import harness
 from games import Reply
 from games.catalogue import GAMES
 from lab.log.writer import Writer
-from lab.standin.fake import selftest
+from lab.standin import selftest
 
 
 def failed(result):

@@ -38,8 +38,7 @@ def earlier_run(folder: Path, run: Settings) -> Iterator[reader.Log | None]:
 
 
 def is_finished(log: reader.Log, asked: Settings) -> bool:
-    if log.end is None or len(log.turns) > asked["turns"]:
-        return log.end is not None
-    if ending(log.end["reason"]).go_on_with and not ending(log.end["reason"]).from_outside:
-        return log.tally().ending(asked) is not None  # a limit, which may have been raised
-    return not ending(log.end["reason"]).from_outside
+    how = ending(log.end and log.end["reason"])
+    if how.source == "limit" and how.go_on_with:  # which may have been raised
+        return log.tally().ending(asked) is not None
+    return not how.from_outside or len(log.turns) > asked["turns"]

@@ -10,6 +10,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, cast
 
@@ -71,6 +72,8 @@ class Rig:
             end = self._loop.play()
         finally:
             self._spinner.pause()
+            with suppress(Exception):  # an adapter that fails to tidy up must not cost the ending
+                self._loop.game.close()
         if self._tape:
             why = f"{end['reason']}: {end['detail']}" if end["detail"] else end["reason"]
             raise self._mismatch(f"the log goes on, but the replay ends here ({why})")

@@ -47,17 +47,16 @@ class Sitting(Rig):
 
     def play(self, prog: str) -> int:
         """Play to an ending, whatever brings it, and return the exit status."""
-        with contextlib.closing(self._loop.game):
-            try:
-                end = self._play()
-                status = ending(end["reason"]).status
-            except BaseException as error:
-                if not self._is_live:
-                    raise
-                status, reason, detail = stopping.explain(error)
-                end = self.tally.end(reason, detail)
-            with stopping.held(drop=True):
-                return self._finish(end, status, prog)
+        try:
+            end = self._play()
+            status = ending(end["reason"]).status
+        except BaseException as error:
+            if not self._is_live:
+                raise
+            status, reason, detail = stopping.explain(error)
+            end = self.tally.end(reason, detail)
+        with stopping.held(drop=True):
+            return self._finish(end, status, prog)
 
     def _finish(self, end: Json, status: int, prog: str) -> int:
         # Whichever of the log, the transcript and the terminal has failed, the others are served.
