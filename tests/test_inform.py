@@ -414,7 +414,7 @@ def test_a_missing_engine_is_refused_unless_another_is_named(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(SetupError, match=r"Python 3\.12 or newer.*`inform` extra"):
         Inform()
-    assert Inform(interpreter="sh {story}").about.version == "sh"
+    assert Inform(interpreter="/bin/sh {story}").about.version == "sh"
 
 
 @needs_voxam

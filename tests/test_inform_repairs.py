@@ -17,6 +17,7 @@ ONCE_STOPS = {
     "stream": "Closed.",
     "unprintable": "a?b?c",
     "tab": "a   b",
+    "null": "Whole.",
     "nowhere": "Gone.",
 }
 

@@ -24,7 +24,6 @@ from games.inform._story import read_story
 _HERE = Path(__file__).resolve().parent
 _SHIPPED_STORY = _HERE.parent / "stories" / "icehouse.z5"
 _MAX_LINE = 1000  # characters; most stories take far fewer
-_FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
 _KEYS = {name: name for name in ("up", "down", "left", "right", "escape", "delete", "return")}
 _KEYS |= {"space": " ", "enter": "return", "esc": "escape"}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
@@ -145,7 +144,7 @@ class Inform:
         return text.encode("utf-8", "replace").decode()
 
     def _screen(self) -> str:
-        dialog = _FILE_PROMPT if self._page.wants == "file" else ""
+        dialog = "File name:" if self._page.wants == "file" else ""  # the protocol leaves it to us
         windows = ["\n".join(self._page.status), *self._page.prose, dialog]
         screen = "\n\n".join(text.rstrip().lstrip("\n") for text in windows if text.strip())
         return screen.replace(str(self._folder), ".")  # it differs from run to run

@@ -70,6 +70,7 @@ class _Machine(machine.Machine):
     def _parse(self, parse_buffer: int, line: str, *args: Any, **options: Any) -> None:
         if "dictionary" in options:  # from `tokenise`, which mistakes ZSCII for Latin-1
             line = line.translate(dict(enumerate(self._extras(), zscii.ZSCII_EXTRA_START)))
+            line = line.partition("\0")[0]  # OOPS can leave a null, where Frotz stops reading
         super()._parse(parse_buffer, line, *args, **options)
 
 
