@@ -86,6 +86,11 @@ def test_a_quote_box_does_not_show_through_the_next(started, revision, second):
     assert boxes == ["A long quotation", second]
 
 
+def test_the_status_window_grows_to_hold_what_is_drawn_below_it(started):
+    screens = [started("-v5", revision).send("below").screen for revision in (1, 2)]
+    assert screens == [">", "Row 3\n\n>"]
+
+
 def test_a_story_may_ask_for_a_clock_in_its_status_line(started):
     assert [answer(started("-v5", revision), "clock") for revision in (1, 2)] == ["Moves.", "Time."]
 

@@ -10,8 +10,6 @@ import shutil
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from games import About, GameError, Measures, Reply, SetupError
@@ -64,10 +62,12 @@ class Inform:
         self._stop()
         if seed == 0 and not self._default_engine:
             seed = 2**31 - 1  # to Glulxe, 0 means unseeded
-        with self._stopping_on_failure():
+        try:
             self._engine = self._launch(seed)
             self._display = Display(self._engine, self._is_voxam)
             self._page = self._display.open()
+        except (GameError, OSError) as error:
+            raise self._give_up(error) from error
         self._meter.read(self._page, None)
         return self._screen()
 
@@ -78,8 +78,10 @@ class Inform:
         if typed is None:
             self._meter.skip()
             return Reply("", notice="not_typed")
-        with self._stopping_on_failure():
+        try:
             page = self._display.enter(typed)
+        except (GameError, OSError) as error:
+            raise self._give_up(error) from error
         line = typed if self._page.wants == "line" else None
         self._page = page
         closing = _is_closing_question(page.question, line or "", self.about.revision)
@@ -115,18 +117,17 @@ class Inform:
         if engine:
             engine.stop()
 
-    @contextmanager
-    def _stopping_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except (GameError, OSError) as error:
-            self._stop()
-            cure = " Another engine may play it: see --interpreter." * self._default_engine
-            raise GameError(f"{self.about.title}: {str(error).rstrip('.')}.{cure}") from error
+    def _give_up(self, error: Exception) -> GameError:
+        self._stop()
+        cure = " Another engine may play it: see --interpreter." * self._default_engine
+        return GameError(f"{self.about.title}: {str(error).rstrip('.')}.{cure}")
 
     def _typed(self, command: str) -> str | None:
         """What a keyboard would deliver to the prompt that is up, or None to type nothing."""
-        line = self._readable(_CONTROLS.sub(" ", command.strip("\r\n")))
+        line = _CONTROLS.sub(" ", command.strip("\r\n")).encode("utf-8", "replace").decode()
+        if self._ascii_only:  # any other character loses its accent, or becomes a question mark
+            bare = (c for c in unicodedata.normalize("NFKD", line) if not unicodedata.combining(c))
+            line = "".join(bare).encode("ascii", "replace").decode()
         if self._page.wants == "file":
             name = re.split(r"[/\\]", line.strip())[-1].lower()
             return re.sub(r"[^\w-]", "_", name)[:50] or "default"
@@ -136,12 +137,6 @@ class Inform:
         if line.lstrip().startswith("/"):
             return None  # Bocfel would take it as its own: /undo, /debug, /notes
         return line[: min(self._page.max_length or _MAX_LINE, _MAX_LINE)]
-
-    def _readable(self, text: str) -> str:
-        if self._ascii_only:  # any other character loses its accent, or becomes a question mark
-            bare = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-            return "".join(bare).encode("ascii", "replace").decode()
-        return text.encode("utf-8", "replace").decode()
 
     def _screen(self) -> str:
         dialog = "File name:" if self._page.wants == "file" else ""  # the protocol leaves it to us

@@ -35,8 +35,7 @@ class Engine:
         self._outputs.register(child.stdout, selectors.EVENT_READ)
         self._outputs.register(child.stderr, selectors.EVENT_READ)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._unparsed = ""
-        self._stderr = b""
+        self._unparsed, self._stderr = "", b""
         self._deadline, self._received = Deadline(_START_SECONDS), 0
 
     def begin_turn(self) -> None:

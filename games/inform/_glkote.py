@@ -19,7 +19,6 @@ _METRICS = {"width": 80, "height": 50} | {
 _MAX_ROWS = 255
 # Bocfel, Glulxe and Git print this as part of the story, and then exit as if it had ended.
 _FATAL = re.compile(r"^\W*(?:glulxe )?fatal error:.*", re.IGNORECASE | re.MULTILINE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -180,4 +179,4 @@ def _runs(line: _Json) -> list[tuple[str, str]]:
 
 
 def _text(runs: list[tuple[str, str]]) -> str:
-    return _SURROGATE.sub("\ufffd", "".join(text for _, text in runs))
+    return re.sub("[\ud800-\udfff]", "\ufffd", "".join(text for _, text in runs))  # no surrogates

@@ -74,6 +74,12 @@ class _Machine(machine.Machine):
         super()._parse(parse_buffer, line, *args, **options)
 
 
+def _set_cursor(screen: glkote.GlkOteFrontend, line: int, column: int) -> None:
+    screen._model.set_cursor(line, column)
+    if screen._model.selected and line > screen._model.split:  # or that row would not be shown
+        screen.split_window(line)
+
+
 def _glulx_restart(story: glulx.Machine, _: list[Any]) -> None:
     if story.memory._protect_end:  # it carries something over, so it restarts in order to go on
         story.restart()
@@ -94,6 +100,7 @@ opcodes._ZERO_OP[0xC] = (opcodes._op("show_status"),)  # it strays into later ve
 header.Header.high_memory_base = header.Header.static_memory_base  # type: ignore
 if _REVISION > 1:
     header.PICTURES_BIT = 0  # voxam clears it, but to Inform it means a clock in the status line
+    glkote.GlkOteFrontend.set_cursor = _set_cursor  # type: ignore
     machine._HANDLERS["restart"] = machine._HANDLERS["quit"]  # the harness begins the next life
     glulx._DISPATCH[Op.RESTART] = (glulx._NONE, _glulx_restart)
 sys.exit(cli.main(sys.argv[3:]))
