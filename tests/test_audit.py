@@ -199,6 +199,7 @@ ODD = [None, True, -1, 0, 10**30, 0.5, float("nan"), "", "\x1b[2J\ud800", [], [[
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_no_value_in_a_log_trips_a_reader(run, log, dice):
     records = read_records(SAMPLE)
     holder, key = dice.choice(list(places(dice.choice([records[0], *records]))))

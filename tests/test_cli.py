@@ -126,6 +126,7 @@ def test_the_demo_is_labelled_and_logged_only_on_request(run):
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.slow
 def test_a_signal_ends_the_run_with_a_summary(run, server, tmp_path, number, status):
     waiting, done = threading.Event(), threading.Event()
 
@@ -150,6 +151,7 @@ def test_a_signal_ends_the_run_with_a_summary(run, server, tmp_path, number, sta
     assert run("audit", log).status == 0
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_loses_nothing(run, tmp_path):
     (tmp_path / "s.txt").write_text("no\n" + "look\n" * 99)
     _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -163,6 +165,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(run, tmp_path):
     assert (len(resumed.turns), run("audit", resumed.log).status) == (100, 0)
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
     (tmp_path / "s.txt").write_text("no\n" + "look\n" * 900)
     process = spawn(tmp_path, "--script", "s.txt", "--turns", 900)

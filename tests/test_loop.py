@@ -20,6 +20,7 @@ def last_result(request):
     return [block["text"] for block in request["messages"][-1]["content"][0]["content"]]
 
 
+@pytest.mark.slow
 def test_the_recorded_playthrough_scores_350_and_is_nearly_all_cache_reads(run, server):
     recording = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
     steps = re.findall(r"^>>> (\w+(?:\(\w+\))?)\n((?:(?!>>>).*\n)*)", recording, re.MULTILINE)

@@ -35,6 +35,7 @@ def eventful(server):
 
 
 @pytest.mark.parametrize("flags", [[], ["--forget"]])
+@pytest.mark.slow
 def test_a_log_cut_at_any_byte_resumes_to_the_same_requests(run, eventful, flags):
     whole = run("--seed", 2, "--turns", 12, *flags)
     expected, requests, data = told(whole), list(eventful.requests), whole.log.read_bytes()
@@ -74,6 +75,7 @@ def play_until_killed(flags, moment):
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded")
+@pytest.mark.slow
 def test_fifty_kills_each_resume_to_the_unbroken_run(run, eventful, tmp_path):
     flags = ["--seed", "2", "--turns", "7"]
     expected, requests = told(run(*flags)), list(eventful.requests)
@@ -96,6 +98,7 @@ def test_fifty_kills_each_resume_to_the_unbroken_run(run, eventful, tmp_path):
     assert reached >= set(range(7))
 
 
+@pytest.mark.slow
 def test_kill_9_frees_the_lock(run, server, tmp_path):
     server.pace = 0.01
     process = spawn(tmp_path, "--turns", 9999, stdout=None)
