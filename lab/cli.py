@@ -130,7 +130,8 @@ def _report_parser(prog: str) -> _Parser:
     add = parser.add_argument
     add("paths", type=_path, nargs="*", metavar="PATH", help="logs or folders (the newest run)")
     add("--json", action="store_true", help="print JSON instead")
-    add("--html", type=_path, metavar="FILE", help="also write one self-contained page")
+    add("--html", type=_path, metavar="FILE", help="also write a page; for many, FILE-files/ too")
+    add("--at-turn", type=_number(int, 1, 100_000), metavar="N", help="compare at this turn")
     return parser
 
 
@@ -149,9 +150,11 @@ def _dispatch(command: str | None, args: argparse.Namespace, home: Path, prog: s
 
         return audit(args.paths, flags)
     if command == "report":
+        from .log.reader import find
         from .report import report
 
-        return report(args.paths, args.json, args.html, home / "logs", prog)
+        files = find(args.paths) if args.paths else find([home / "logs"])[-1:]
+        return report(files, args.at_turn, args.json, args.html, prog)
     for mode in flags.keys() & _ONLY_WITH.keys():
         for name in sorted(flags.keys() - {mode, "log_dir", *_ONLY_WITH[mode]}):
             raise SetupError(f"--{name.replace('_', '-')} does not go with --{mode}. Leave it out.")

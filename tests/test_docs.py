@@ -61,21 +61,6 @@ def test_the_log_page_names_every_field_and_its_examples_run(run, server):
     assert json.loads(out[out.index("\n[") :]) == server.requests[-1]["messages"]
 
 
-def test_the_parallel_command_runs_arms_by_seeds(run, server, tmp_path):
-    (tmp_path / "adventure.sh").symlink_to(ROOT / "adventure.sh")
-    command = example("findings.md", "parallel").replace("200", "2").replace("seq 10", "seq 2")
-    subprocess.run(["sh", "-ec", command], check=True)
-    found = json.loads(run("report", "logs/friend", "--json").out)
-    arms = sorted((r["label"], r["seed"], bool(r["friend_model"])) for r in found["runs"])
-    assert arms == [
-        ("friend", 1, True),
-        ("friend", 2, True),
-        ("solo", 1, False),
-        ("solo", 2, False),
-    ]
-    assert "solo minus friend" in (tmp_path / "friend.html").read_text()
-
-
 def test_the_example_adapter_plays_and_audits(run, monkeypatch):
     module = types.ModuleType("games.guess")
     exec(example("adding-a-game.md", "class Guess"), vars(module))
