@@ -4,18 +4,18 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from games import About, Measures, SetupError
+from games import About, GameError, Measures, SetupError
 from games._child import Deadline
-from games.keyed import Keyed
+from games.keyed import _KEYS, Keyed
 
 _WRONG_SCREEN_SECONDS = 5.0  # that the start-up may rest on a screen that it should not be on
-
 _FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
 _HOW_TO_GET = "Run `apt install cataclysm-dda-curses`, or give --game-path a curses build's file."
+_RELEASES = "The releases known to work are the curses builds of 0.F-3 and 0.H"
 # Each of these would stop to ask, or let the clock or the calendar change the screens.
 _OPTIONS = {
     "USE_LANG": "en",
@@ -23,19 +23,14 @@ _OPTIONS = {
     "ANIMATIONS": "false",
     "AUTOSAVE": "false",
     "SEASONAL_TITLE": "false",
+    "EVENT_SPAWNS": "off",
 }
-_START_UP = (  # keys, and what they must bring up
-    ("", "[New Game]"),
-    ("n<right><right><right>", "[Play Now!  (Fixed Scenario)]"),
-    ("<enter>", "Place:"),
-    ("m", "Toggle Blinking"),  # the overmap blinks in real time, which no replay could follow
-    ("B<esc>", "Place:"),
-)
 _SETTINGS = {
     "options changed": "config/options.json",
     "key bindings changed": "config/keybindings.json",
     "world options changed": "save/*/worldoptions.json",
 }
+_PLAY_NOW = r"Play Now! +\(\w+ Scenario"  # "Fixed" or "Default": the evacuation shelter
 _DEBUG_MENU = "Debug Functions - Using these will cheat"
 
 # The endings are known by their shapes, as the player may change the language. Columns are fixed
@@ -43,24 +38,29 @@ _DEBUG_MENU = "Debug Functions - Using these will cheat"
 _TOMBSTONE = re.compile(r"^.{10}│.*\|_\) \| \|_\).*\n.{10}│.*\| \\ \| \|", re.MULTILINE)
 _MAIN_MENU = re.compile(r"^ +─+\n(?: *\[[^]\n]+\]){8}", re.MULTILINE)
 _EPITAPH = re.compile(r"Survived:.*\n.{11}\D*(?:(\d+)d )?(?:(\d+)h )?(\d+)m(?s:.*?)Kills: (\d+)")
-_PLACE = re.compile(r"^.{57}Place: (.{1,22})", re.MULTILINE)
+_PLACE = re.compile(r"^Place: (.{1,22})", re.MULTILINE)
 _SEASONS = ("Spring", "Summer", "Autumn", "Winter")
 _CLOCK = re.compile(
-    rf"^.{{57}}Date : ({'|'.join(_SEASONS)}), day (\d+) .*\n.{{57}}Time : +(\d+):(\d\d):\d\d (.)M",
+    rf"^Date ?: +({'|'.join(_SEASONS)}), day (\d+)\b.*\nTime ?: +(\d+):(\d\d):\d\d (.)M",
     re.MULTILINE,
 )
 
 
 class Cdda(Keyed):
+    REVISION = 2
     columns, rows = 100, 36
 
-    def __init__(self, executable: Path | None = None) -> None:
-        self._executable = _find(executable)
+    def __init__(self, executable: Path | None = None, *, revision: int = REVISION) -> None:
+        self._executable, self._revision = _find(executable), revision
+        self._settings: dict[str, list[bytes]] = {}
+        self._saw_debug_menu = False
+        if revision == 1:
+            self.keyboard, version = _KEYS, _version_in_file(self._executable)
+        else:
+            version = self._try_out()
         note = "The score is game minutes survived, known at a life's end or from a watch."
         title = "Cataclysm: Dark Days Ahead"
-        self.about = About(title, _version(self._executable), frames=True, note=note)
-        self._saw_debug_menu = False
-        self._settings: dict[str, list[bytes]] = {}
+        self.about = About(title, version, frames=True, note=note, revision=revision)
 
     def command(self, seed: int) -> list[str]:
         # Relative paths keep the folder's random name off the screens. --competitive bars cheats.
@@ -71,7 +71,7 @@ class Cdda(Keyed):
 
     def start(self, seed: int) -> str:
         screen = super().start(seed)
-        self._measures = replace(self._measures, score=0)
+        self._measures = replace(self._measures, score=0, flags=())
         return screen
 
     def is_over(self, screen: str) -> bool:
@@ -84,7 +84,12 @@ class Cdda(Keyed):
         if self._saw_debug_menu or _DEBUG_MENU in screen:
             flags.append("debug menu")
         self._saw_debug_menu = False
-        return replace(_read_meter(screen, self._folder), flags=tuple(flags))
+        measures = _read_sidebar(screen, self._sidebar)
+        if _TOMBSTONE.search(screen):
+            measures = _read_tombstone(screen)
+        elif _MAIN_MENU.search(screen):
+            measures = _read_save(self._folder)
+        return replace(measures, flags=tuple(flags))
 
     def _furnish(self, folder: Path) -> None:
         super()._furnish(folder)
@@ -92,25 +97,50 @@ class Cdda(Keyed):
         options = [{"name": name, "value": value} for name, value in _OPTIONS.items()]
         (folder / "config/options.json").write_text(json.dumps(options))
 
+    def _try_out(self) -> str:
+        """Walk through the main menu, which takes a second, and return the version."""
+        try:
+            with closing(self):
+                self._launch(0)
+                self._select_play_now()
+                return self._expect("", r"Version: (\S+)", again="<right>")[1]  # a list may hide it
+        except GameError as error:
+            raise SetupError(f"{self._executable} cannot be played. {error}") from None
+
+    def _select_play_now(self) -> None:
+        self._expect("", r"\[New Game\]")
+        is_in_a_row = self._expect("n", rf"(\[?){_PLAY_NOW}")[1]  # such entries have brackets
+        self._expect("", f"highlighted: .*{_PLAY_NOW}", "<right>" if is_in_a_row else "<down>")
+
     def _open_life(self) -> None:
-        for keys, landmark in _START_UP:
-            self._expect(keys, landmark)
+        self._select_play_now()
+        self._expect("<enter>", "Focus:")  # the first sidebar may lack its other rows
+        # The overmap blinks in real time, which no replay could follow.
+        toggle = self._expect("m", r"(\S) - Toggle [Bb]linking")[1]
+        self._sidebar = len(self._expect(f"{toggle}<esc>", "(.*)Place:")[1])  # its first column
         self._settings = _read_settings(self._folder)
 
-    def _expect(self, keys: str, landmark: str) -> None:
+    def _expect(self, keys: str, landmark: str, again: str = "") -> re.Match[str]:
+        """Type `keys`, and then `again` until the frame shows the landmark."""
         self._load(keys)
         deadline = Deadline(_WRONG_SCREEN_SECONDS)
-        while landmark not in self._load():
+        while not (found := re.search(landmark, self._frame())):
             if deadline.passed():
-                raise self._stopped(f'before it showed "{landmark}"')
+                raise self._stopped("on a start-up screen that is not known")
+            self._load(again)
+        return found
+
+    def _stopped(self, when: str) -> GameError:
+        return super()._stopped(when if self._is_running else f"{when}. {_RELEASES}")
 
     def _frame(self) -> str:
         """The screen, and the selection, which a person sees as a blue background."""
-        # Blue also marks single map cells, and the arrows beside a tab.
-        blue = self._terminal.highlights("blue")
-        chosen = [text for text in blue if sum(map(str.isalnum, text)) > 1]
-        last_line = " | ".join(" ".join(text.split()) for text in chosen)
-        return self._terminal.text() + (f"\n[highlighted: {last_line}]" if chosen else "")
+        screen, chosen = self._terminal.text(), []
+        for text, position in self._terminal._placed_highlights("blue"):
+            if sum(map(str.isalnum, text)) > 1:  # blue also marks map cells, and a tab's arrows
+                is_clear = screen.count(text.strip()) == 1 or self._revision == 1
+                chosen.append(" ".join(text.split()) + ("" if is_clear else f" (at {position})"))
+        return screen + (f"\n[highlighted: {' | '.join(chosen)}]" if chosen else "")
 
 
 def _find(executable: Path | None) -> Path:
@@ -125,8 +155,7 @@ def _find(executable: Path | None) -> Path:
     raise SetupError(f"Cataclysm: DDA was not found. {_HOW_TO_GET}")
 
 
-def _version(executable: Path) -> str:
-    """Read from the file, as the game has no --version and takes seconds to show its menu."""
+def _version_in_file(executable: Path) -> str:  # as revision 1 logged it
     with suppress(OSError):
         if found := re.search(rb"\0(0\.[A-Z](?:-[\w.-]+)?)\0", executable.read_bytes()):
             return found[1].decode()
@@ -134,16 +163,8 @@ def _version(executable: Path) -> str:
 
 
 def _read_settings(folder: Path) -> dict[str, list[bytes]]:
-    return {
-        flag: [path.read_bytes() for path in sorted(folder.glob(pattern))]
-        for flag, pattern in _SETTINGS.items()
-    }
-
-
-def _read_meter(screen: str, folder: Path) -> Measures:
-    if _TOMBSTONE.search(screen):
-        return _read_tombstone(screen)
-    return _read_save(folder) if _MAIN_MENU.search(screen) else _read_sidebar(screen)
+    files = {flag: sorted(folder.glob(pattern)) for flag, pattern in _SETTINGS.items()}
+    return {flag: [path.read_bytes() for path in paths] for flag, paths in files.items()}
 
 
 def _read_tombstone(screen: str) -> Measures:
@@ -164,8 +185,9 @@ def _read_save(folder: Path) -> Measures:
         return Measures()
 
 
-def _read_sidebar(screen: str) -> Measures:
+def _read_sidebar(screen: str, column: int) -> Measures:
     """The default sidebar tells the time if the character has a watch. Any other tells nothing."""
+    screen = "\n".join(row[column:] for row in screen.split("\n"))
     minutes = None
     if clock := _CLOCK.search(screen):
         season, day, hour, minute, half = clock.groups()
@@ -173,4 +195,4 @@ def _read_sidebar(screen: str) -> Measures:
         hours = int(hour) % 12 + (12 if half == "P" else 0) - 8
         minutes = (days * 24 + hours) * 60 + int(minute)
     place = _PLACE.search(screen)
-    return Measures(minutes, place=place[1].strip() if place else None, deaths=0)
+    return Measures(minutes, place=place[1].strip().split("  ")[0] if place else None, deaths=0)

@@ -1,6 +1,7 @@
 """Any program that is played by single keys, as a game: keys in, a frame out."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,11 @@ _MAX_KEYS = 500
 _COMMAND_SECONDS = 300.0  # generous, as a busy frame cannot be replayed
 _HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
 _LOAD_SECONDS = 300.0  # for a step of the start-up
+_COLOURS = re.compile("<colou?rs>", re.IGNORECASE | re.ASCII)
+_KEYS = (
+    f"Each character is one key press, case kept, up to {_MAX_KEYS} in a command, with no "
+    f"Enter added; other keys are written {', '.join([*_NAMED_KEYS][:-1])} and <f1>."
+)
 
 
 class Keyed(ABC):
@@ -20,10 +26,7 @@ class Keyed(ABC):
 
     about: About
     columns, rows = 80, 24
-    keyboard = (
-        f"Each character is one key press, case kept, up to {_MAX_KEYS} in a command, with no "
-        f"Enter added; other keys are written {', '.join([*_NAMED_KEYS][:-1])} and <f1>."
-    )
+    keyboard = f"{_KEYS} <colours> presses nothing, and shows the screen's colours and cursor too."
     _is_running = False
     _measures = Measures()
 
@@ -49,13 +52,15 @@ class Keyed(ABC):
     def send(self, command: str) -> Reply:
         if not self._is_running:
             raise GameError("The game has not been started.")
-        keys = parse_keys(command)
+        typed = _COLOURS.sub("", command) if "<colours>" in self.keyboard else command
+        keys = parse_keys(typed)
         notice: Literal["not_typed", "busy"] | None = "not_typed"
         if keys is not None and len(keys) <= _MAX_KEYS:
             notice = None if self._type(keys) else "busy"
         self._measures = self.read(screen := self._terminal.text())
         is_over = self.is_over(screen)
-        return Reply(self._frame(), is_over, None if is_over else notice)
+        frame = self._frame() + (f"\n{self._terminal._in_colour()}" if typed != command else "")
+        return Reply(frame, is_over, None if is_over else notice)
 
     def measure(self) -> Measures:
         return self._measures
@@ -82,13 +87,12 @@ class Keyed(ABC):
             self.command(seed), env=env, columns=self.columns, rows=self.rows, furnish=self._furnish
         )
 
-    def _load(self, keys: str = "") -> str:
-        """Take a step of the start-up, and return the screen that it comes to rest on."""
+    def _load(self, keys: str = "") -> None:
+        """Take a step of the start-up, and wait for the program to rest."""
         for key in parse_keys(keys) or [b""]:
             self._terminal.press(key)
             if not self._terminal.settle(_LOAD_SECONDS) or self._terminal.exit_status is not None:
                 raise self._stopped("in its start-up")
-        return self._terminal.text()
 
     def _type(self, keys: list[bytes]) -> bool:
         """Press each key once the game waits for it, until a life ends. False if time ran out."""

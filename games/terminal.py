@@ -7,12 +7,13 @@ import re
 import select
 import termios
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
 import psutil
 import pyte
+from pyte.screens import Char
 
 from games import GameError
 from games._child import Child, Deadline
@@ -38,6 +39,9 @@ _NAMED_KEYS = {
 }
 _KEY = re.compile("|".join([*_NAMED_KEYS, "."]), re.IGNORECASE | re.ASCII)
 _ENVIRONMENT = {"TERM": "linux", "LC_ALL": "C.UTF-8", "NCURSES_NO_UTF8_ACS": "1"}
+# The emulator's names of colours, and what a person calls them on this terminal.
+_DULL = {"default": "grey", "white": "grey"}
+_BRIGHT = {"default": "white", "white": "white", "black": "dark grey", "brown": "yellow"}
 
 # A program also sleeps to tell Esc from an arrow, commonly for 10 ms, so a rest must outlast that.
 # It must be seen several times too, lest a stall of this process pass for one.
@@ -67,7 +71,7 @@ class Terminal:
     ) -> None:
         self._screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self._screen)
-        self._stretches: dict[int, list[tuple[str, str]]] = {}
+        self._cells: dict[int, list[Char]] = {}
         self._cpu_seconds = 0.0
         self._family: list[psutil.Process] = []
         self._child: Child | None = None
@@ -101,31 +105,47 @@ class Terminal:
         deadline = Deadline(seconds)
         while not deadline.passed():
             has_ended = self.exit_status is not None
-            if not self._draw() and (has_ended or self._rests()):
-                return True
+            try:
+                if not self._draw() and (has_ended or self._rests()):
+                    return True
+            except (OSError, psutil.Error):  # something has just ended
+                self._family = []
         return False
 
     def text(self) -> str:
         """The screen, without trailing blanks."""
-        return "\n".join("".join(text for _, text in row).rstrip() for row in self._rows()).rstrip()
+        return "\n".join("".join([c.data for c in row]).rstrip() for row in self._rows()).rstrip()
 
     def highlights(self, background: str) -> list[str]:
         """Each stretch of a row that has this background colour, in reading order."""
-        return [text for row in self._rows() for colour, text in row if colour == background]
+        return [text for text, _ in self._placed_highlights(background)]
 
     def close(self) -> None:
         """Kill the program and all that it started. Safe to repeat."""
         self._cleanup.close()
 
-    def _rows(self) -> list[list[tuple[str, str]]]:
-        """Each row as stretches of one background colour. Only changed rows are read again."""
+    def _placed_highlights(self, background: str) -> Iterator[tuple[str, str]]:
+        for y, row in enumerate(self._rows()):
+            lit = [background == (cell.fg if cell.reverse else cell.bg) for cell in row]
+            for is_lit, run in groupby(range(len(row)), lit.__getitem__):
+                if is_lit and (xs := list(run)):
+                    yield "".join(row[x].data for x in xs), _position(y, xs[0])
+
+    def _in_colour(self) -> str:
+        """The rows again, numbered, and the cursor unless it is hidden from a person too."""
+        rows = [f"{y:2} {_name_colours(row)}".rstrip() for y, row in enumerate(self._rows(), 1)]
+        cursor = self._screen.cursor
+        x = min(cursor.x, self._screen.columns - 1)  # pyte lets it pass the edge
+        where = "hidden" if cursor.hidden else _position(cursor.y, x)
+        return "\n".join(["[colours, row by row]", *rows, f"[cursor: {where}]"])
+
+    def _rows(self) -> list[list[Char]]:
+        """Only changed rows are read again."""
         # Not pyte's own `display`, which is slower and fails on a half-overwritten wide character.
         while self._screen.dirty:
             y = self._screen.dirty.pop()
-            cells = [self._screen.buffer[y][x] for x in range(self._screen.columns)]
-            stretches = groupby(cells, lambda cell: cell.fg if cell.reverse else cell.bg)
-            self._stretches[y] = [(bg, "".join(c.data for c in run)) for bg, run in stretches]
-        return [self._stretches[y] for y in range(self._screen.lines)]
+            self._cells[y] = [self._screen.buffer[y][x] for x in range(self._screen.columns)]
+        return [self._cells[y] for y in range(self._screen.lines)]
 
     def _draw(self) -> bool:
         """Give the program one look's time to write, and say whether it did."""
@@ -142,25 +162,23 @@ class Terminal:
         return bool(output)
 
     def _rests(self) -> bool:
-        if self._is_busy():
+        if not self._child or self._is_busy():
             return False
         end = time.monotonic() + _REST_SECONDS
-        self._find_family()
+        # All of its processes count, as a wrapper script sleeps while its child works.
+        self._family = psutil.Process(self._child.keeper).children(recursive=True)
         self._rows()  # work that is needed anyway costs nothing during the wait
         looks = 0
         while looks < _REST_LOOKS or time.monotonic() < end:
             if self._draw() or self._is_busy():
                 return False
             looks += 1
-        return not self._is_busy() and self._is_alive()
+        # A program that has just ended is quiet too, but its status is still on the way.
+        return not self._is_busy() and psutil.Process(self._child.pid).status() != "zombie"
 
     def _is_busy(self) -> bool:
         # In this order, as a key moves from the queue through the program to the screen.
-        try:
-            return self._has_unread_keys() or self._is_computing() or _is_readable(self._our_end)
-        except (OSError, psutil.Error):  # something has just ended
-            self._find_family()
-            return True
+        return self._has_unread_keys() or self._is_computing() or _is_readable(self._our_end)
 
     def _has_unread_keys(self) -> bool:
         _is_readable(self._its_end)  # Linux counts a key in transit only after a poll
@@ -175,18 +193,27 @@ class Terminal:
         self._cpu_seconds = sum(sum(process.cpu_times()[:2]) for process in self._family)
         return self._cpu_seconds != before
 
-    def _find_family(self) -> None:
-        """List the program's processes again: a wrapper script sleeps while its child works."""
-        with contextlib.suppress(psutil.Error):
-            if self._child:
-                self._family = psutil.Process(self._child.keeper).children(recursive=True)
 
-    def _is_alive(self) -> bool:
-        """A program that has just ended is quiet too, but its status is still on the way."""
-        with contextlib.suppress(psutil.Error):
-            if self._child:
-                return psutil.Process(self._child.pid).status() != psutil.STATUS_ZOMBIE
-        return False
+def _position(y: int, x: int) -> str:
+    return f"row {y + 1}, column {x + 1}"
+
+
+def _name_colours(cells: list[Char]) -> str:
+    """The text, with a name such as `[red]` or `[white on blue]` wherever its colour changes."""
+    text, last_ink, last_paper = "", "", "black"
+    for cell in cells:
+        ink = _shade(cell.fg, cell.bold)
+        paper = _shade("black" if cell.bg == "default" else cell.bg, cell.blink)
+        ink, paper = (paper, ink) if cell.reverse else (ink, paper)
+        if paper != last_paper or (ink != last_ink and cell.data.strip()):
+            text += f"[{ink}]" if paper == "black" else f"[{ink} on {paper}]"
+            last_ink, last_paper = ink, paper
+        text += cell.data
+    return text
+
+
+def _shade(colour: str, is_bright: bool) -> str:
+    return _BRIGHT.get(colour, f"light {colour}") if is_bright else _DULL.get(colour, colour)
 
 
 def _is_readable(descriptor: int) -> bool:

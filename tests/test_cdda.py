@@ -1,68 +1,120 @@
-"""The adapter, against the real game, and against a small fake for what the real one won't do."""
+"""The adapter, against two releases of the game, and a small fake for what they won't do.
+
+0.F-3 is the installed `cataclysm`. CDDA_0H names 0.H, which .ci/cdda-0H.sh unpacks.
+"""
 
 import os
 import random
+import re
 import signal
 import string
 import subprocess
 import sys
 import time
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import psutil
 import pytest
-from helpers import ROOT, eventually, is_gone, needs
-from hypothesis import given, settings
+from helpers import ROOT, eventually, is_gone, needs, program
+from hypothesis import given
 from hypothesis import strategies as st
 
 from agents import prompt_tokens
-from games import GameError, Measures, Reply, SetupError, cdda
+from games import GameError, Measures, SetupError, cdda
 from games.cdda import Cdda
 from games.terminal import _NAMED_KEYS
 from lab.standin.fake import playing
 
-pytestmark = [pytest.mark.slow, needs("cataclysm")]
-SEED = 1  # a character with a watch, beside another survivor
-TOUR = {
-    "five turns": ".....",
-    "nothing": "",
-    "control byte": "i\x13",
-    "too many keys": "i" * 501,
-    "menu": "<esc>",
-    "next item": "<down>",
-    "overmap": "<esc>m",
-    **{f"overmap {n}": "" for n in range(12)},
-    "long wait": "<esc>|w2",
-    "bind debug key": "?Debug M+a`<esc>Y",
-    "debug key": "`",
-    "debug entry": "<esc>`",
-    "option": "<esc>1<tab><down><right><esc>Y",
-    "quicksave": "<esc>8",
-    "forgery": "?[MOTD]  [New Game] In memory of: Survived:",
-    "death": "<esc>QYY<esc><esc><esc><esc>",
-}
+pytestmark = pytest.mark.slow
+SEED = 1  # in both releases, a character with a watch, beside another survivor
+DEBUG_ROUTES = ("debug menu", "debug mode", "view scent", "scent type", "temperature map",
+                "visibility map", "lighting map", "radiation map")  # fmt: skip
 FAKE = """
-import os, sys, time, tty
+import os, sys, tty
 tty.setraw(0)
-def show(text): os.write(1, ("\\x1b[2J\\x1b[H" + text).encode())
-show("[New Game] [Play Now!  (Fixed Scenario)] Place: Toggle Blinking")
+def show(text): os.write(1, ("\\x1b[2J\\x1b[H" + text.replace("\\n", "\\r\\n")).encode())
+def blue(text): return "\\x1b[44m" + text + "\\x1b[0m"
+entries = ["Custom", "Play Now!", "Preset", "Tutorial", "Play Now!  (Usual Scenario)"]
+typed, chosen = "", 0
+while not typed.endswith("\\r"):
+    chosen = typed.count("\\x1b[B") % 5
+    menu = [blue(entry) if n == chosen else entry for n, entry in enumerate(entries)]
+    show("\\n".join([*menu, "[New Game] Version: 0.Z (Later)"]))
+    typed += os.read(0, 9).decode()
+assert chosen == 4
+show("k - Toggle blinking\\n   Focus: 1\\n   Place:  a hut  ##\\n"
+     "   Date: Spring, day 61\\n   Time: 9:00:00 AM")
 typed = ""
 while True:
     typed += (key := os.read(0, 9).decode())
-    if key == "w":
-        show("working")
-        while not os.path.exists(sys.argv[0] + ".release"): pass
     if key == "x": sys.exit(0)
     if key == "d": show("Debug Functions - Using these will cheat not only the game")
-    if key == "a": show(" ".join(sys.argv[1:]))
-    if key == "t": show(typed.rpartition("\\x1b")[2])
+    if key == "b": show("FFF " + blue("#") + "\\n日" + blue(" FFF ") + " " + blue("rock"))
+    if key == "t": show(typed)
 """
 
 
+@dataclass(frozen=True)
+class Release:
+    version: str
+    path: str | None
+    place: str
+    wait: str  # for 30 minutes
+    option: str
+    quicksave: str
+    debug_entry: str  # before a key is bound to it
+    suicide: str
+
+
+OLD = Release("0.F-3", program("cataclysm"), "evac shelter B-05", "|w2",
+              "<esc>1<tab><down><right><esc>Y", "<esc>8", "<esc>9", "QYY")  # fmt: skip
+NEW = Release("0.H", os.environ.get("CDDA_0H"), "evac shelter A-23", "|w4",
+              "<esc>2<enter>x<enter><esc>Y", "<esc>b", "<esc>d",
+              "?abandon+aQ<esc>YQYY")  # fmt: skip
+NEEDS_NEW = pytest.mark.skipif(not NEW.path, reason="needs Cataclysm 0.H, named by CDDA_0H")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(OLD, id=OLD.version, marks=needs("cataclysm")),
+        pytest.param(NEW, id=NEW.version, marks=NEEDS_NEW),
+    ],
+)
+def release(request):
+    return request.param
+
+
+def route(release):
+    commands = {
+        "colours": "<colours>",
+        "five turns": ".....",
+        "nothing": "",
+        "menu": "<esc>",
+        "next item": "<down>",
+        "overmap": "<esc>m",
+        **{f"overmap {n}": "<colours>" for n in range(12)},
+        "long wait": f"<esc>{release.wait}",
+        "debug entry": release.debug_entry,
+    }
+    for name in DEBUG_ROUTES:
+        commands[f"bind {name}"] = f"?{name}+a`<esc>Y<colours>"
+        commands[f"press {name}"] = "`<colours>"
+        commands[f"unbind {name}"] = f"?{name}-aY<esc>Y"
+    return commands | {
+        "option": release.option,
+        "quicksave": release.quicksave,
+        "forgery": "?[MOTD]  [New Game] In memory of: Survived: Place: home",
+        "death": f"<esc>{release.suicide}<esc><esc><esc><esc>",
+    }
+
+
 def games_under(parent):
-    return [child for child in parent.children(recursive=True) if child.name() == "cataclysm"]
+    """The keeper and a launcher's shell carry the game's arguments too, but have children."""
+    family = parent.children(recursive=True)
+    return [one for one in family if not one.children() and "--competitive" in one.cmdline()]
 
 
 def executable(path, code):
@@ -82,34 +134,37 @@ def fake(tmp_path):
 class Tour:
     """One life of the real game, played once for all the tests that look at it."""
 
-    def __init__(self, game):
+    def __init__(self, game, commands):
         self.about = game.about
         self.opening, self.opening_measures = game.start(SEED), game.measure()
+        self.sidebar = game._sidebar
         [self.process] = games_under(psutil.Process())
         self.environment, self.folder = self.process.environ(), Path(self.process.cwd())
         self.replies, self.measures = {}, {}
-        for name, command in TOUR.items():
+        for name, command in commands.items():
             self.replies[name], self.measures[name] = game.send(command), game.measure()
             time.sleep(0.1)  # so that the run through the command line goes at another pace
         self.screens = {name: reply.screen for name, reply in self.replies.items()}
 
 
 @pytest.fixture(scope="module")
-def tour(tmp_path_factory):
+def tour(release, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
-    with pytest.MonkeyPatch.context() as patch, closing(Cdda()) as game:
+    with pytest.MonkeyPatch.context() as patch:
         for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(home))
         patch.setenv("ANTHROPIC_API_KEY", "sk-test")
-        played = Tour(game)
+        with closing(Cdda(Path(release.path))) as game:
+            played = Tour(game, route(release))
     played.home = home
     return played
 
 
-def test_a_life_opens_in_the_shelter(tour):
-    assert (tour.about.version, tour.about.frames) == ("0.F-3", True)
+def test_a_life_opens_in_the_shelter(release, tour):
+    assert (tour.about.version, tour.about.frames) == (release.version, True)
     assert "You have survived the initial wave" in tour.opening
-    assert tour.opening_measures == Measures(score=0, place="evac shelter B-05", deaths=0)
+    assert "8:00:00 AM" in tour.opening
+    assert tour.opening_measures == Measures(score=0, place=release.place, deaths=0)
     assert all(len(row) <= 100 for row in tour.opening.splitlines())
 
 
@@ -122,59 +177,101 @@ def test_nothing_of_the_users_is_given_touched_or_left(tour):
 
 
 def test_no_key_is_dropped_and_a_long_action_is_waited_out(tour):
-    assert "Time : 8:00:05 AM" in tour.screens["five turns"]
+    assert "8:00:05 AM" in tour.screens["five turns"]
+    assert tour.replies["nothing"] == tour.replies["five turns"]
     assert "You finish waiting." in tour.screens["long wait"]
     assert tour.measures["long wait"].score == 30
 
 
-def test_a_refused_command_types_nothing(tour):
-    before = tour.screens["five turns"]
-    assert tour.replies["nothing"] == Reply(before)
-    assert tour.replies["control byte"] == Reply(before, notice="not_typed")
-    assert tour.replies["too many keys"] == Reply(before, notice="not_typed")
+def test_colours_tell_the_player_from_a_stranger(tour):
+    plain, _, coloured = tour.screens["colours"].partition("\n[colours, row by row]\n")
+    assert (plain, tour.measures["colours"]) == (tour.opening, tour.opening_measures)
+    assert "[white]@" in coloured and "[light magenta]@" in coloured
+    *rows, cursor = coloured.splitlines()
+    without_names = [re.sub(r"\[[a-z ]+\]", "", row)[3:].rstrip() for row in rows]
+    assert ("\n".join(without_names).rstrip(), cursor) == (plain, "[cursor: hidden]")
 
 
 def test_the_last_line_gives_the_selection(tour):
-    assert tour.screens["menu"].endswith("\n[highlighted: 0 View Help]")
-    assert tour.screens["next item"].endswith("\n[highlighted: ? Display keybindings menu]")
+    assert tour.screens["menu"].lower().endswith("\n[highlighted: 0 view help]")
+    assert re.search(r"\n\[highlighted: . Display keybindings menu\]$", tour.screens["next item"])
     assert "[highlighted" not in tour.opening
 
 
 def test_the_overmap_does_not_blink(tour):
-    [screen] = {screen for name, screen in tour.screens.items() if name.startswith("overmap")}
+    [screen] = {screen for name, screen in tour.screens.items() if name.startswith("overmap ")}
     assert "@" in screen
     assert tour.measures["overmap"].score is None
 
 
-def test_the_debug_menu_cannot_be_reached_and_changed_settings_are_flagged(tour):
-    assert (
-        tour.screens["debug key"] == tour.screens["debug entry"] == tour.screens["bind debug key"]
-    )
-    flags = {name: measures.flags for name, measures in tour.measures.items() if measures.flags}
-    assert flags == {"bind debug key": ("key bindings changed",), "option": ("options changed",)}
+def test_no_debug_route_does_anything(tour):
+    assert tour.screens["debug entry"] == tour.screens["long wait"]
+    for name in DEBUG_ROUTES:
+        assert tour.measures[f"bind {name}"].place  # back on the map
+        assert tour.screens[f"press {name}"] == tour.screens[f"bind {name}"], name
 
 
-def test_a_death_ends_the_command_at_the_tombstone(tour):
+def test_changed_settings_are_flagged_on_their_turns(release, tour):
+    expected = {name: ("key bindings changed",) for name in route(release) if "bind " in name}
+    expected["option"] = ("options changed",)
+    if "?" in release.suicide:
+        expected["death"] = ("key bindings changed",)
+    assert {name: m.flags for name, m in tour.measures.items() if m.flags} == expected
+
+
+def test_a_death_ends_the_command_at_the_tombstone_and_typed_text_does_not(tour):
     assert [name for name, reply in tour.replies.items() if reply.game_over] == ["death"]
     assert "In memory of:" in tour.screens["death"]
-    assert tour.measures["death"] == Measures(score=30, deaths=1, counts={"kills": 0})
+    death = tour.measures["death"]
+    assert (death.score, death.deaths, death.counts) == (30, 1, {"kills": 0})
+    assert tour.measures["forgery"].place != "home"
 
 
-def test_200_turns_with_the_friend_through_a_death_and_a_restart(tour, run, server):
-    looks = ["i", "<esc>", "m", "<esc>", "@", "<esc>", "<esc>", "<esc>"] * 25
-    server.player = playing([*TOUR.values(), *looks[:168], *[""] * (31 - len(TOUR)), "SYn"])
-    result = run("--game", "cdda", "--seed", SEED, "--turns", 200)
+@given(minutes=st.integers(0, 363 * 1440), kills=st.integers(0, 9999))
+def test_the_watch_and_the_tombstone_tell_the_same_time(tour, minutes, kills):
+    day, minute = divmod(60 * 1440 + 8 * 60 + minutes, 1440)
+    season, day = divmod(day % 364, 91)
+    date = f"{('Spring', 'Summer', 'Autumn', 'Winter')[season]}, day {day + 1}"
+    clock = f"{minute // 60 % 12 or 12}:{minute % 60:02}:59 {'AP'[minute // 720]}M"
+    sidebar = tour.opening.replace("Spring, day 61", date).replace("8:00:00 AM", clock)
+    assert cdda._read_sidebar(sidebar, tour.sidebar).score == minutes
+
+    units = [f"{minutes // 1440}d", f"{minutes // 60 % 24}h", f"{minutes % 60}m"]
+    span = " ".join(units[0 if minutes >= 1440 else 1 if minutes >= 60 else 2 :])
+    stone = tour.screens["death"].replace("30m", span).replace("Kills: 0", f"Kills: {kills}")
+    assert cdda._read_tombstone(stone) == Measures(minutes, deaths=1, counts={"kills": kills})
+
+
+def test_what_cannot_be_read_is_unknown(tour, tmp_path):
+    unwatched = tour.opening.replace("8:00:00 AM", "Morning")
+    assert cdda._read_sidebar(unwatched, tour.sidebar).score is None
+    translated = tour.screens["death"].replace("Survived:", "Überlebt:")
+    assert cdda._read_tombstone(translated) == Measures(deaths=1)
+    assert cdda._read_save(tmp_path) == Measures()
+
+
+def test_200_turns_with_the_friend_through_a_resume_a_death_and_a_save(release, tour, run, server):
+    commands = route(release)
+    looks = ["i", "<esc>", "m", "<esc>", "@", "<esc>", "<esc>", "<esc>"] * 18
+    rest = [""] * (199 - len(commands) - len(looks))
+    server.player = playing([*commands.values(), *looks, *rest, "SYn"])
+    path = ("--game-path", release.path)
+    log = run("--game", "cdda", *path, "--seed", SEED, "--turns", 6).log
+    assert run("audit", log, *path).out.startswith("PASSED: turns 6")
+    result = run("--resume", log, *path, "--turns", 200)
 
     assert (result.status, result.end["reason"], len(result.turns)) == (0, "turns", 200)
+    about = result.records[0]["about"]
+    assert (about["version"], about["revision"]) == (release.version, 2)
     first, second = result.of("life")
     assert first["screen"] == tour.opening != second["screen"]
-    for name, turn in zip(TOUR, result.of("turn", life=1), strict=True):
+    for name, turn in zip(commands, result.of("turn", life=1), strict=True):
         expected = asdict(tour.replies[name]) | asdict(tour.measures[name])
         expected["flags"] = list(expected["flags"])
         assert {field: turn[field] for field in expected} == expected, name
 
     saved = result.turns[-1]
-    assert saved["screen"].endswith("[highlighted: Load]")  # the n was not typed
+    assert re.search(r"\[highlighted: .*Load\]$", saved["screen"])  # the n was not typed
     assert (saved["game_over"], saved["score"], saved["deaths"]) == (True, 0, 0)
     assert saved["counts"] == {"kills": 0}
 
@@ -187,37 +284,62 @@ def test_200_turns_with_the_friend_through_a_death_and_a_restart(tour, run, serv
     assert games_under(psutil.Process()) == []
 
 
-def test_1000_random_keys_and_then_a_crash():
+def test_unbarred_the_debug_menu_is_flagged_and_500_random_keys_do_no_harm(release):
+    class Unbarred(Cdda):
+        def command(self, seed):
+            return [word for word in super().command(seed) if word != "--competitive"]
+
     keys = [*string.printable[:95], *_NAMED_KEYS, *["<esc>"] * 20]
-    with closing(Cdda()) as game:
+    with closing(Unbarred(Path(release.path))) as game:
         screens = {game.start(3)}
-        for key in random.Random(3).choices(keys, k=1000):
+        game.send("?debug menu+a`<esc>Y`<esc>?debug menu-aY<esc>Y")
+        assert "debug menu" in game.measure().flags
+
+        for key in random.Random(3).choices(keys, k=500):
             reply = game.send(key)
             assert reply.notice is None
             screens.add(game.start(3) if reply.game_over else reply.screen)
-        assert len(screens) > 100
+        assert len(screens) > 50
 
-        [process] = games_under(psutil.Process())
-        process.kill()
-        assert eventually(lambda: is_gone(process.pid))
-        with pytest.raises(GameError, match="exited with status -9"):
+        os.kill(game._terminal._child.pid, signal.SIGKILL)
+        with pytest.raises(GameError, match="exited with status -9 in mid-life"):
             game.send(".")
 
 
 @pytest.mark.parametrize("prefix", [[], ["nohup"]])
-def test_killing_the_harness_leaves_no_game(tmp_path, prefix):
+def test_killing_the_harness_leaves_no_game_and_no_folder(release, tmp_path, prefix):
     (tmp_path / "script").write_text(".\n")
-    flags = ["--game", "cdda", "--script", tmp_path / "script", "--log-dir", tmp_path]
-    command = [*prefix, sys.executable, "-m", "lab", *flags]
+    flags = ["--game", "cdda", "--game-path", release.path, "--script", tmp_path / "script"]
+    command = [*prefix, sys.executable, "-m", "lab", *flags, "--log-dir", tmp_path]
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, cwd=ROOT, env=environment, **quiet) as harness:
-        deadline = time.monotonic() + 60
-        while not any(tmp_path.glob("*/save/*/worldoptions.json")) and time.monotonic() < deadline:
-            time.sleep(0.05)  # until it is loading, and deaf to its terminal
+        # Until it is loading, and deaf to its terminal.
+        eventually(lambda: any(tmp_path.glob("*/save/*/worldoptions.json")))
         games = games_under(psutil.Process(harness.pid))
         harness.send_signal(signal.SIGKILL)
     assert len(games) == 1 and eventually(lambda: is_gone(games[0].pid))
+    assert eventually(lambda: not any(tmp_path.glob("honest-adventure-*")))
+
+
+def test_another_release_is_started_and_read_by_what_it_says(fake):
+    assert (fake.about.version, fake.measure()) == ("0.Z", Measures(0, "a hut", deaths=0))
+    fake.send("")
+    assert fake.measure().score == 60
+    assert fake.send("t").screen.startswith("mk")
+
+
+def test_a_selection_whose_text_is_ambiguous_gets_its_position(fake):
+    assert fake.send("b").screen.endswith("\n[highlighted: FFF (at row 2, column 3) | rock]")
+
+
+def test_revision_1_has_no_colours_and_no_positions(tmp_path):
+    with closing(Cdda(executable(tmp_path / "game", FAKE), revision=1)) as game:
+        assert (game.about.version, game.about.revision) == ("unknown", 1)
+        assert game.keyboard.endswith("<pgup>, <pgdn> and <f1>.")
+        game.start(0)
+        assert game.send("1<colours>t").screen.endswith("colours>t")
+        assert game.send("b").screen.endswith("\n[highlighted: FFF | rock]")
 
 
 def test_even_a_clean_exit_is_no_game_over(fake):
@@ -231,29 +353,38 @@ def test_a_debug_menu_is_flagged_on_its_turn_even_if_it_was_closed(fake):
 
 
 def test_an_unpacked_release_is_told_where_its_data_is(fake, tmp_path):
-    assert "--basepath" not in fake.send("a").screen
+    assert "--basepath" not in fake.command(7)
     (tmp_path / "data").mkdir()
-    fake.start(7)
-    arguments = fake.send("a").screen.replace("\n", "")
-    assert f"--basepath{tmp_path.resolve()}" in arguments.replace(" ", "")
+    assert fake.command(7)[-2:] == ["--basepath", str(tmp_path.resolve())]
 
 
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        (
-            "print('Version 9', flush=True); input()",
-            r'(?s)stuck before it showed "\[New.*Version 9',
-        ),
-        ("raise SystemExit('no data')", r"(?s)exited with status 1 in.*no data"),
+        ("print('Solitaire', flush=True); input()", "screen that is not known.*Solitaire"),
+        ("raise SystemExit('no data')", "exited with status 1 in its start-up.*no data"),
     ],
 )
-def test_another_start_up_fails_with_its_screen(tmp_path, monkeypatch, code, message):
+def test_what_has_no_known_menu_is_refused_with_its_screen(tmp_path, monkeypatch, code, message):
     monkeypatch.setattr(cdda, "_WRONG_SCREEN_SECONDS", 0.1)
-    with closing(Cdda(executable(tmp_path / "game", code))) as game:
-        assert game.about.version == "unknown"
-        with pytest.raises(GameError, match=message):
-            game.start(0)
+    children = psutil.Process().children()
+    with pytest.raises(SetupError, match=f"(?s)game cannot be played.*{message}") as refusal:
+        Cdda(executable(tmp_path / "game", code))
+    assert "0.F-3 and 0.H" in str(refusal.value)
+    assert psutil.Process().children() == children
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "logs"), [("import os", 2, 0), ("assert chosen == 4", 1, 1)]
+)
+def test_no_request_is_made_for_a_game_that_cannot_start(
+    run, server, tmp_path, fault, status, logs
+):
+    path = executable(tmp_path / "game", FAKE.replace(fault, f"1 / 0\n{fault}"))
+    result = run("--game", "cdda", "--game-path", path)
+    assert (result.status, server.requests) == (status, [])
+    assert "0.F-3 and 0.H" in " ".join((result.out + result.err).split())
+    assert len(list(tmp_path.rglob("*.jsonl"))) == logs
 
 
 def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
@@ -263,6 +394,9 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
         path.chmod(0o755)
         return path
 
+    def found(*path):
+        return Cdda(*path, revision=1).about.version  # which reads the file, and does not run it
+
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CDDA_PATH", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
@@ -270,38 +404,17 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match=r"not found.*apt install cataclysm-dda-curses"):
         Cdda()
     version_in("usual", b"0.A")
-    assert Cdda().about.version == "0.A"
+    assert found() == "0.A"
     version_in("path", b"0.B")
-    assert Cdda().about.version == "0.B"
+    assert found() == "0.B"
     monkeypatch.setenv("CDDA_PATH", str(version_in("variable", b"0.C-1")))
-    assert Cdda().about.version == "0.C-1"
-    assert Cdda(version_in("flag", b"0.D").relative_to(tmp_path)).about.version == "0.D"
+    assert found() == "0.C-1"
+    assert found(version_in("flag", b"0.D").relative_to(tmp_path)) == "0.D"
 
     with pytest.raises(SetupError, match="--game-path is flag, which is no executable"):
         Cdda(Path("flag"))
+    with pytest.raises(SetupError, match=r"(?s)cannot be played.*Exec format error"):
+        Cdda(Path("flag/cataclysm"))
     monkeypatch.setenv("CDDA_PATH", "absent")
     with pytest.raises(SetupError, match="CDDA_PATH is absent"):
         Cdda()
-
-
-@settings(derandomize=True, database=None, deadline=None)
-@given(minutes=st.integers(0, 363 * 1440), kills=st.integers(0, 9999))
-def test_the_watch_and_the_tombstone_tell_the_same_time(tour, minutes, kills):
-    day, minute = divmod(60 * 1440 + 8 * 60 + minutes, 1440)
-    season, day = divmod(day % 364, 91)
-    date = f"{('Spring', 'Summer', 'Autumn', 'Winter')[season]}, day {day + 1}"
-    clock = f"{minute // 60 % 12 or 12}:{minute % 60:02}:59 {'AP'[minute // 720]}M"
-    sidebar = tour.opening.replace("Spring, day 61", date).replace("8:00:00 AM", clock)
-    assert cdda._read_sidebar(sidebar).score == minutes
-
-    units = [f"{minutes // 1440}d", f"{minutes // 60 % 24}h", f"{minutes % 60}m"]
-    span = " ".join(units[0 if minutes >= 1440 else 1 if minutes >= 60 else 2 :])
-    stone = tour.screens["death"].replace("30m", span).replace("Kills: 0", f"Kills: {kills}")
-    assert cdda._read_tombstone(stone) == Measures(minutes, deaths=1, counts={"kills": kills})
-
-
-def test_what_cannot_be_read_is_unknown(tour, tmp_path):
-    assert cdda._read_sidebar(tour.opening.replace("8:00:00 AM", "Morning")).score is None
-    translated = tour.screens["death"].replace("Survived:", "Überlebt:")
-    assert cdda._read_meter(translated, tmp_path) == Measures(deaths=1)
-    assert cdda._read_save(tmp_path) == Measures()

@@ -64,6 +64,15 @@ def test_a_refused_command_types_nothing(fake):
     assert fake.send("t") == Reply("t")
 
 
+@pytest.mark.parametrize("command", ["at<colours>", "a<COLOURS>t", "<colors>at"])
+def test_colours_types_nothing_and_adds_to_that_frame_alone(fake, command):
+    screen = fake.send(command).screen
+    assert screen.startswith("at\n[colours, row by row]\n 1 [grey]at\n 2\n")
+    assert screen.endswith("24\n[cursor: row 1, column 3]")
+    assert fake.measure().score == len("at")
+    assert fake.send("t") == Reply("att")
+
+
 def test_a_clean_exit_ends_a_life_and_any_other_the_run(fake):
     assert fake.send("0t") == Reply("bye", game_over=True)
     fake.start(0)
@@ -134,7 +143,7 @@ def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch
 
 
 def test_the_keyboard_sentence_names_every_key_and_no_game():
-    assert all(name in Keyed.keyboard for name in _NAMED_KEYS)
+    assert all(name in Keyed.keyboard for name in [*_NAMED_KEYS, "<colours>"])
     assert not {"cataclysm", "game", "move", "menu"} & set(Keyed.keyboard.lower().split())
 
 

@@ -98,6 +98,27 @@ def test_the_screen_is_what_a_terminal_would_draw(opened):
     assert terminal.highlights("blue") == [" two ", "three"]
 
 
+def test_every_colour_is_named_where_it_changes(opened):
+    output = r"a \x1b[1mb \x1b[33mc\x1b[0;33m d\x1b[1;30;44m e \x1b[0m f\r\n\r\n"
+    output += r"  \x1b[31;7mg\x1b[0;1;31mh\x1b[0;5;30;43mi"
+    terminal = opened(python(f"say('{output}'); key()"), rows=3)
+    assert terminal._in_colour().splitlines() == [
+        "[colours, row by row]",
+        " 1 [grey]a [white]b [yellow]c [brown]d[dark grey on blue] e [grey] f",
+        " 2",
+        " 3   [black on red]g[light red]h[black on yellow]i[grey]",
+        "[cursor: row 3, column 6]",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("output", "cursor"), [(r"ab\x1b[?25l", "hidden"), ("abcde", "row 1, column 5")]
+)
+def test_the_cursor_is_given_as_a_person_sees_it(opened, output, cursor):
+    terminal = opened(python(f"say('{output}'); key()"), columns=5)
+    assert terminal._in_colour().endswith(f"[cursor: {cursor}]")
+
+
 def test_half_of_a_wide_character_may_be_overwritten(opened):
     assert opened(python(r"say('日本\rx'); key()")).text() == "x本"
 
