@@ -165,12 +165,12 @@ class Terminal:
         if not self._child or self._is_busy():
             return False
         end = time.monotonic() + _REST_SECONDS
-        # All of its processes count, as a wrapper script sleeps while its child works.
-        self._family = psutil.Process(self._child.keeper).children(recursive=True)
+        # A wrapper script sleeps while its child works. The list is whole only once it holds still.
+        known, self._family = self._family, psutil.Process(self._child.keeper).children(True)
         self._rows()  # work that is needed anyway costs nothing during the wait
         looks = 0
         while looks < _REST_LOOKS or time.monotonic() < end:
-            if self._draw() or self._is_busy():
+            if self._family != known or self._draw() or self._is_busy():
                 return False
             looks += 1
         # A program that has just ended is quiet too, but its status is still on the way.

@@ -155,6 +155,20 @@ def test_a_wrapper_script_is_looked_through_and_killed_with_its_child(opened):
     assert eventually(lambda: is_gone(pid))
 
 
+@pytest.mark.slow
+def test_a_child_that_starts_just_after_the_processes_are_listed_is_waited_for(opened, monkeypatch):
+    children, listings = psutil.Process.children, []
+
+    def list_too_early_once(process, recursive):
+        listings.append(children(process, recursive=bool(listings)))
+        eventually(lambda: listings[0][0].status() == psutil.STATUS_SLEEPING)
+        return listings[-1]
+
+    monkeypatch.setattr(psutil.Process, "children", list_too_early_once)
+    child = python("work(0.3); say('done'); key()")
+    assert opened(["/bin/sh", "-c", '"$@"; true', "sh", *child]).text() == "done"
+
+
 def test_close_leaves_no_grandchild_even_of_a_program_that_has_ended(opened):
     code = """
 import subprocess
