@@ -11,7 +11,8 @@ FAULTS = (anthropic.AnthropicError, Broken)
 _PASSING_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
 _NO_MONEY = re.compile(r"credit|spend.?limit|usage limit|insufficient.quota|budget\b.*exceeded")
 _TOO_LONG = re.compile(
-    "prompt is too long|exceed_context_size|request_too_large|json_values_limit|body_too_large"
+    "prompt is too long|exceeds the available context|exceed_context_size"
+    "|request_too_large|json_values_limit|body_too_large"
 )
 # As gateways word it, whether the prompt alone is too long or only with `max_tokens`.
 _NO_ROOM = re.compile("context.?(length|window|limit|size)|max(imum)?.model.len")
