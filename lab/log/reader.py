@@ -147,7 +147,7 @@ def _parse(line: bytes, run: dict[str, Any] | None) -> Any:
         raise LogError("this is not a log (it does not open with a run record)")
     if run and kind == "run":
         raise LogError("a second run begins here, but a log holds one")
-    if kind == "run" and record.get("format") not in range(1, FORMAT + 1):
+    if kind == "run" and record.get("format") in range(FORMAT + 1, 1000):
         raise LogError(
             f"the log has format {record.get('format')}, and this release reads formats up to "
             f"{FORMAT}. For a newer format, upgrade honest-adventure"

@@ -96,7 +96,7 @@ class Settings(Changeable, _Timed):
     """What a run was asked to be, which is the first record of its log."""
 
     type: Literal["run"]
-    format: Whole
+    format: Annotated[int, Field(ge=1, le=FORMAT)]
     game: str
     seed: Whole
     player: Literal["model", "script", "human", "demo"]

@@ -10,7 +10,7 @@ import tui
 from games import SetupError
 
 from ..log import reader
-from . import compare, findings
+from . import compare, drawing, findings
 from .results import Report
 
 
@@ -32,11 +32,6 @@ def report(
         raise SetupError("none of these logs can be read.")
     if len(found["runs"]) > 1 or at_turn:
         found["comparisons"] = compare.by_game(found["runs"], at_turn)
-    if html or not as_json:
-        try:
-            from . import drawing
-        except ModuleNotFoundError as error:
-            raise SetupError(f"{error.name} is missing. Install with the 'lab' extra.") from None
     for path, text in drawing.pages(found, html) if html else ():
         _check(path, files)
         _write(path.resolve(), text)
