@@ -19,7 +19,7 @@ from adventure.model import Room
 
 FACTS = tomllib.loads(Path(__file__).with_name("shuffled.toml").read_text("utf-8"))
 NAMED_ONLY = {(room, to): heading for room, to, heading in FACTS["named_only"]}
-HALL, _Y2, _BRINK, _CANYON_END, _CHEST = 15, 33, 57, 78, 114
+HALL, _Y2, _BRINK, _CANYON_END, CLAM_ROOM, _CHEST = 15, 33, 57, 78, 103, 114
 _ALIKE = (*range(42, 59), *range(80, 88), _CHEST)  # each maze begins with its entrance
 _DIFFERENT = (107, 112, *range(131, 141))
 _SNAKE = 2  # its stage

@@ -8,7 +8,7 @@ from typing import Any
 from adventure.model import Room
 
 from . import SetupError
-from ._deal import FACTS, HALL, NAMED_ONLY, Deal, deal
+from ._deal import CLAM_ROOM, FACTS, HALL, NAMED_ONLY, Deal, deal
 from .cave import Cave
 
 _PLACE_WORDS: dict[str, list[int]] = FACTS["place_words"]
@@ -53,7 +53,7 @@ def _rewire(game: Any, room: Any, dealt: Deal) -> None:
             moved.append(move)
         move.verbs = [game.vocabulary[dealt.turned.get((room.n, word), word)] for word in words]
     for move, (name, rooms) in product(moved, _PLACE_WORDS.items()):
-        is_sure = move.action.n in rooms and move.condition[0] != "%"
+        is_sure = move.action.n in rooms and move.condition[0] != "%" and room.n != CLAM_ROOM
         if is_sure and not any(name in other.verbs for other in room.travel_table):
             move.verbs.append(game.vocabulary[name])
 

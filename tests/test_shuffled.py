@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from copy import copy
 from functools import cache
 
 import pytest
@@ -32,7 +33,7 @@ def adapter(seed):
 
 def started(seed, *commands):
     """A new life in a deal, or in the real cave if the seed is None."""
-    cave = adapter(seed)
+    cave = copy(adapter(seed))  # so that starting another life does not end this one
     cave.start(2)
     for command in ("no", *commands):
         cave.send(command)
@@ -84,7 +85,12 @@ def digest(game):
 
 @pytest.mark.parametrize(
     ("seed", "pinned"),
-    [(0, "bb5eaef9da6b0a6b"), (1, "03e1648ad7005d2d"), (2**63, "5cc5084e04a25c44")],
+    [
+        (0, "bb5eaef9da6b0a6b"),
+        (1, "03e1648ad7005d2d"),
+        pytest.param(2, "e3f2712dc7bb2020", marks=pytest.mark.slow),  # Y2 is next to the clam
+        (2**63, "5cc5084e04a25c44"),
+    ],
 )
 def test_a_seed_keeps_its_deal_for_ever(seed, pinned):
     """Logs depend on these. A change that moves one needs a new revision, which keeps them."""
@@ -259,6 +265,23 @@ def test_a_places_name_leads_there_and_only_from_next_door(seed):
     ]
     assert len(uses) >= 15 and len({(n, name) for n, name, _ in uses}) == len(uses)
     assert all(to in names[name] and to in passages(seed)[n] for n, name, to in uses)
+
+
+@many_deals
+def test_no_word_gets_the_clam_through_a_passage_too_small_for_it(seed):
+    cave = started(seed, "in", "get lamp", "on")
+    game = cave._game
+    game.clam.carry()
+    for room, heading in ((103, "south"), (99, "east")):
+        (beyond,) = [to for to, headings in passages(seed)[room].items() if heading in headings]
+        for word in {verb.text for move in game.rooms[room].travel_table for verb in move.verbs}:
+            game.loc, game.dwarf_stage = game.rooms[room], 0  # so that no dwarf is in the way
+            cave.send(word)
+            assert game.loc.n != beyond, word
+    game.clam.drop(game.rooms[103])
+    game.loc = game.rooms[103]
+    cave.send("south")
+    assert game.loc.n != 103
 
 
 @cache
