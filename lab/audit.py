@@ -15,7 +15,7 @@ from .log.notes import notes
 from .log.reader import Log, LogError
 from .log.records import End, Marker, Settings, changeable
 from .run.rig import Mismatch, Rig, check_options, difference
-from .run.settings import Flags, reopen_game
+from .run.settings import Flags, reopen_game, same_placebo
 from .run.stopping import warn
 
 _STATUS = {"PASSED": 0, "FAILED": 1, "OTHER WORDS": 1, "NOT CHECKED": 2}
@@ -111,9 +111,12 @@ class Audit(Rig):
         self._check_seats({**self.settings, **changeable(marker["settings"])})
         if marker["turn"] != self.tally.turns:
             raise self._mismatch(f"a {marker['type']} record is out of place")
-        for name in ("friend_model", "placebo", "forget") if marker["type"] == "resume" else ():
-            if self.settings.get(name) != marker["settings"].get(name):
-                raise self._mismatch(f"'{name}' changes, which only a fork may do")
+        before, after = self.settings, marker["settings"]
+        is_same = same_placebo(before, after) and before["friend_model"] == after["friend_model"]
+        if marker["type"] == "resume" and not (is_same and before["forget"] == after["forget"]):
+            raise self._mismatch("the friend or --forget changes, which only a fork may do")
+        if before["forget"] and not after["forget"]:
+            raise self._mismatch("--forget is switched off, which nothing may do")
 
     def _check_seats(self, run: Settings) -> None:
         check_options(run)

@@ -14,6 +14,7 @@ import agents
 from lab.log import reader
 from lab.standin.fake import text
 
+ENDED = b'{"reason": "turns", "detail": ""}'
 SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"
 
 
@@ -75,6 +76,9 @@ DOCTORING = {
     ),
     "words in an option": (
         1, lambda r: r[0]["seats"]["friend"]["options"]["thinking"].update(type="Say xyzzy"),
+    ),
+    "words as an option's key": (
+        1, lambda r: r[0]["seats"]["player"]["options"]["thinking"].update(Say_XYZZY=1),
     ),
     "a goal called blind": (1, lambda r: r[0].update(goal="Win.", prompts=WITH_A_GOAL)),
     "another model named": (1, lambda r: r[0].update(model="claude-haiku-4-5")),
@@ -168,6 +172,10 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
         (lambda lines: [*lines[:4], lines[4][:50], *lines[5:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),
+        (
+            lambda lines: [*lines[:2], lines[2].replace(b'"error": null', b'"error": ' + ENDED)],
+            "line 3: .*reply.error.reason",
+        ),
         (lambda lines: [*lines[:2], *lines], "line 3: a second run"),
         (lambda lines: [b"".join(lines).decode().encode("utf-16")], "line 1: .*UTF-16"),
         (lambda lines: [b"".join(lines).decode().encode("utf-16-le")], "line 1: .*UTF-16"),

@@ -133,3 +133,22 @@ def test_a_person_sees_no_score_until_the_summary(run, monkeypatch):
     during, summary = result.out.split("─ summary")
     assert not re.search("score|died", during) and "best 36" in summary
     assert "score 26 ✝ died" in run("replay", result.log).out
+
+
+def test_once_knows_its_donor_and_goes_on_when_that_has_played_on(run, donor, tmp_path):
+    other = run("--game", "shuffled", "--seed", 3, "--turns", 4, "--log-dir", "donors").log
+    first = run(*ONCE, "--placebo", donor).log
+    assert "Played already" not in run(*ONCE, "--placebo", other).out
+    run("--resume", donor, "--turns", 5)
+    assert run(*ONCE, "--placebo", donor, "--turns", 5).status == 0
+    assert (read_records(first)[-1]["asides"], count_logs(tmp_path)) == (5, 2)
+    assert run("audit", "logs").status == 0
+    assert "had a placebo itself" in run("--placebo", first, "--turns", 1).err
+    assert "would change" in run("--resume", other, "--turns", 5, "--placebo", donor).err
+
+
+def test_once_leaves_a_refused_run_that_lacks_only_its_ending(run, server):
+    server.player = lambda request: {"content": [], "stop_reason": "refusal"}
+    result = run(*ONCE)
+    write_records(result.log, result.records[:-1])
+    assert (run(*ONCE).status, len(server.requests)) == (0, 1)

@@ -8,7 +8,7 @@ import pytest
 from helpers import tamper
 
 from lab.api.prices import price
-from lab.standin.fake import error, move
+from lab.standin.fake import error, move, text
 
 
 def refusing(server, is_refused, complaint):
@@ -45,7 +45,9 @@ def test_a_long_history_that_is_never_cached_gets_one_warning(run, server):
 
 def coded(status, kind, code):
     details = {"type": kind, "message": "No.", "details": {"error_code": code}}
-    return httpx2.Response(status, json={"type": "error", "error": details})
+    return httpx2.Response(
+        status, json={"type": "error", "error": details}, headers={"retry-after": "9"}
+    )
 
 
 LASTING = {
@@ -78,11 +80,20 @@ def test_a_lasting_fault_ends_the_run_by_name_and_costs_no_aside(run, server, pa
     assert run("audit", result.log).status == 0
 
 
-@pytest.mark.parametrize(("status", "turns"), [(400, 2), (500, 9)])
-def test_a_friend_that_fails_turn_after_turn_ends_the_run(run, server, pauses, status, turns):
-    server.friend = lambda request: error(status, "api_error", "who knows why")
-    end = run().end
-    assert (end["reason"], end["turns"]) == ("api_error", turns)
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(400, "invalid_request_error", "who knows why"),
+        error(429, "rate_limit_error", "Slow down, or add credits."),
+        {"content": [text("I")], "stop_reason": "refusal"},
+        {"content": [text("I")], "stop_reason": "max_tokens"},
+    ],
+)
+def test_a_friend_that_fails_turn_after_turn_ends_the_run(run, server, pauses, reply):
+    server.friend = lambda request: reply
+    result = run()
+    assert (result.end["reason"], result.end["turns"]) == ("api_error", 9)
+    assert run("audit", result.log).status == 0
 
 
 def test_a_size_limit_is_read_from_its_code(run, server):
@@ -109,7 +120,9 @@ def test_a_retired_model_is_refused_before_anything_is_paid_for(run, server):
     ],
 )
 def test_any_model_that_the_list_knows_is_priced(model, url, dollars):
-    found = price(model, url, {"input_tokens": 1000, "output_tokens": 1000})
+    found = price(
+        model, url, {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
+    )
     assert found == (dollars and pytest.approx(dollars / 1000))
 
 
@@ -190,3 +203,8 @@ def test_a_server_that_has_never_answered_gets_over_a_minute(run, server, pauses
     monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", slow_to_wake)
     assert run("--turns", 1).end["asides"] == 1
     assert min(wait for method, wait in waits if method == "POST") > 60
+
+
+def test_another_sellers_gift_is_no_price():
+    message = {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
+    assert price("gemma-3-27b-it", "http://127.0.0.1:4000", message) != 0

@@ -106,7 +106,7 @@ def test_friction(run):
 @pytest.mark.parametrize("silent", [("life", "turn"), ("turn",)])
 @slow
 def test_what_a_game_cannot_give_is_unknown(run, silent):
-    result = run("--game", "inform", script=["", "look"])
+    result = run("--game", "survival", script=["", "look"])
     blank = dict.fromkeys(("score", "place", "deaths", "understood"))
     write_records(result.log, [r | {"score": 0} if "place" in r else r for r in result.records])
     write_records(result.log, [r | blank if r["type"] in silent else r for r in result.records])

@@ -73,6 +73,8 @@ UNBILLED = {
     "no closing usage": lambda events: [events[0], *without("usage")(events[1:])],
     "no opening": lacking("message_start"),
     "no message_delta": lacking("message_delta"),
+    "no output counted": lambda e: [*e[:-2], e[-2] | {"usage": {"output_tokens": 0}}, e[-1]],
+    "a count below zero": lambda e: [*e[:-2], e[-2] | {"usage": {"output_tokens": -1}}, e[-1]],
     "usage in words": lambda e: [*e[:-2], e[-2] | {"usage": {"output_tokens": "few"}}, e[-1]],
 }
 
@@ -179,3 +181,13 @@ def test_a_garbled_stream_is_broken_or_gives_a_reply_that_a_log_can_hold(dice, o
         return
     assert records.fault(message, records.Message) is None
     assert all(isinstance(piece, str) for _, piece in pieces)
+
+
+def test_a_whole_reply_is_kept_if_only_its_tail_never_ends(monkeypatch):
+    monkeypatch.setattr(stream, "_LARGEST", 2**16)
+    events = list(_events("m", {"content": [move("no")[1] | {"name": None}]}, {}, ""))[:-1]
+    _, message = read(itertools.chain(encoded(events), itertools.repeat(b": wait\n\n")))
+    assert (message["content"][0]["input"], message["content"][0]["name"]) == (
+        {"command": "no"},
+        "",
+    )

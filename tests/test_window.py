@@ -55,6 +55,7 @@ HONEST = {
     "thinking since the last plain message": this_tool_loop,
     "a change of provider": lambda s, _: whole(s) if len(s) < 99 else visible(s) * 9 // 10,
     "two providers": lambda s, dice: dice.choice([whole(s), visible(s) * 9 // 10]),
+    "three providers": lambda s, dice: whole(s) * dice.choice([100, 97, 94]) // 100,
     "rounded": lambda s, _: round(whole(s), -2),
     "none": lambda s, _: 0,
     "a constant": lambda s, _: 5000,
@@ -150,3 +151,14 @@ def test_blocks_that_a_server_joins_stay_on_their_own_lines(run, server, monkeyp
     _, friend, player, _ = (request["messages"][-1]["content"] for request in server.requests)
     assert "".join(block["text"] for block in friend) == "Well?\n>\n[Typed] no\nNo.\n>\n"
     assert "".join(b["text"] for b in player[0]["content"]).startswith("No.\n>\n[Your friend")
+
+
+def test_a_server_that_drops_half_at_once_is_found_out():
+    turn, _ = first_alarm(lambda s, _: whole(s) if len(s) < 199 else whole(s[100:]))
+    assert turn == 102
+
+
+def test_a_servers_own_cap_on_replies_is_no_full_window():
+    reply = {"content": [], "stop_reason": "max_tokens", "max_tokens": 16_000}
+    gauge, reply["usage"] = Gauge(), {"output_tokens": 4096}
+    assert not any(gauge.is_full([], reply) for _ in range(9))

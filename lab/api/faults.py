@@ -9,7 +9,10 @@ from .stream import Broken, Overrun
 
 FAULTS = (anthropic.AnthropicError, Broken)
 _PASSING_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
-_NO_MONEY = re.compile(r"credit|spend.?limit|usage limit|insufficient.quota|budget\b.*exceeded")
+_NO_MONEY = re.compile(
+    r"credit balance|no credit|spend limit|usage limit|insufficient.(quota|credit)"
+    r"|budget\b.*exceeded"
+)
 _TOO_LONG = re.compile(
     "prompt is too long|exceeds the available context|exceed_context_size"
     "|request_too_large|json_values_limit|body_too_large"
@@ -72,6 +75,8 @@ def lacks_room(error: Exception) -> bool:
 def is_lasting(error: Exception) -> bool:
     """The key, the account or the model is at fault, so no other request would fare better."""
     if isinstance(error, anthropic.CredentialsError) or status(error) in (401, 402, 403, 404):
+        return True
+    if "spend_limit" in str(getattr(error, "error_code", "")):
         return True
     may_last = status(error) in (200, 400, 429) and not retry_after(error)
     return may_last and bool(_NO_MONEY.search(said(error).lower()))

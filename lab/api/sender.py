@@ -32,7 +32,7 @@ _VOICES = {"player": {"text": "text", "thinking": "thinking"}, "friend": {"text"
 _MARK = "cache_control on a block"  # sent in place of the request's own, once that is rejected
 _LEAST_ASKED, _LEAST_BUDGET = 100, 1024  # tokens; the latter is the API's, for thinking
 _LONG_HISTORY = 8_000  # tokens
-_REPEATS, _LONG_OUTAGE = 3, 10  # requests in a row
+_UNCACHED, _FRIEND_FAILURES = 3, 10  # requests in a row
 
 
 @dataclass
@@ -87,6 +87,16 @@ class Api:
     def send(self, role: Role, seat: Seat, request: Json) -> Reply:
         """One whole reply. A failure is a reply too, whose `error` names an ending."""
         learned = self._learned[role, seat["options"]["model"]]
+        reply = self._ask(role, seat, learned, request)
+        has_failed = role == "friend" and (reply["error"] or reply["stop_reason"] != "end_turn")
+        learned.failures = learned.failures + 1 if has_failed else 0
+        if learned.failures >= _FRIEND_FAILURES:  # the run would go on as a solo one
+            cause = reply["error"]["detail"] if reply["error"] else "it was cut off"
+            detail = f"the friend failed on {learned.failures} turns in a row: {cause}"
+            reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
+        return reply
+
+    def _ask(self, role: Role, seat: Seat, learned: _Learned, request: Json) -> Reply:
         if len(request["messages"]) < learned.messages:
             learned.halvings = 0  # it has forgotten, which makes room
         learned.messages, body = len(request["messages"]), _body(seat, learned, request)
@@ -100,10 +110,10 @@ class Api:
         except faults.FAULTS as error:
             if mended := _mend(seat, learned, body, error):
                 self.watch("warning", mended)
-                return self.send(role, seat, request)
+                return self._ask(role, seat, learned, request)
             return {**reply, "error": self._fault(role, learned, error)}
-        url, learned.failures = str(self._client.base_url), 0
-        cost = 0 if self._free else prices.price(body["model"], url, message["usage"])
+        url = str(self._client.base_url)
+        cost = 0 if self._free else prices.price(body["model"], url, message)
         reply = {**reply, **message, "cost": cost, "seconds": seconds}
         self._mind_the_cache(learned, message)
         sign = self._gauge.is_full(request["messages"], reply) if role == "player" else None
@@ -141,9 +151,7 @@ class Api:
         detail = faults.describe(error, self._client)
         if faults.is_too_long(error) or (faults.lacks_room(error) and learned.messages > 1):
             return {"reason": "context_full", "detail": detail}
-        learned.failures += 1
-        patience = _LONG_OUTAGE if faults.is_passing(error) else _REPEATS
-        if faults.is_lasting(error) or learned.failures >= patience:
+        if faults.is_lasting(error):
             return {"reason": "api_error", "detail": f"for the {role}, {detail}", "lasting": True}
         return {"reason": "api_error", "detail": detail}
 
@@ -151,7 +159,7 @@ class Api:
         is_long = agents.prompt_tokens(message["usage"]) > _LONG_HISTORY
         is_read = message["usage"].get("cache_read_input_tokens")
         learned.uncached = learned.uncached + 1 if is_long and not is_read else 0
-        if learned.uncached >= _REPEATS and not self._warned_of_cache:
+        if learned.uncached >= _UNCACHED and not self._warned_of_cache:
             self._warned_of_cache = True
             cost = "if it bills by the token, this run costs several times as much"
             self.watch("warning", f"the server reads no history from a cache; {cost}")

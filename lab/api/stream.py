@@ -18,6 +18,7 @@ from games._child import Deadline
 from ..log.records import Message, Usage, fault
 
 _LARGEST = 32 * 2**20  # bytes; the longest reply that we ask for takes about a third of that
+_GARBLED = (httpx2.HTTPError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 _PIECES = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 
 
@@ -44,9 +45,9 @@ class Reading:
                 yield from self._take(event)
                 if self._stopped:
                     return
-        except (httpx2.HTTPError, AttributeError, LookupError, TypeError, ValueError) as error:
+        except (Overrun, *_GARBLED) as error:
             if not self._message["stop_reason"]:  # which comes with all else that matters
-                raise Broken(str(error) or type(error).__name__) from error
+                raise error if isinstance(error, Overrun) else Broken(repr(error)) from None
 
     def message(self) -> Message:
         if not (self._message["stop_reason"] or self._stopped):
@@ -120,6 +121,7 @@ def _finished(block: Json) -> Json:
         return block | {kind: block.get(kind) or ""}
     if kind == "tool_use":
         block["id"] = block.get("id") or f"toolu_{secrets.token_hex(12)}"
+        block["name"] = block.get("name") or ""
         written = block.pop("partial_json", "") or json.dumps(block.get("input") or {})
         try:
             block["input"] = json.loads(written)

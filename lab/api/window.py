@@ -19,15 +19,17 @@ class Gauge:
         self._begin()
 
     def _begin(self) -> None:
-        self._messages = self._words = self._shortfalls = self._first = self._most = 0
-        self._thought = 0  # the size of the history's newest thinking
-        self._floor = self._best = -inf
+        self._messages = self._words = self._first = self._most = 0
+        self._thought = self._all_thought = 0  # the history's newest thinking, and all of it
+        self._floor, self._best, self._low, self._shortfalls = -inf, -inf, inf, 0
+        self._surely = self._fallen = 0
 
     def is_full(self, messages: list[Json], reply: Reply) -> str | None:
         """The sign of a full window, if there is one."""
         asked = reply.get("max_tokens", 0)
         written = reply["usage"].get("output_tokens") or len(str(reply["content"])) // 3
         is_short = written < asked / 2 or asked < 1_000  # so little is asked only of a full one
+        is_short &= bool(written % 1_000 and written % 1_024)  # a round number is the server's cap
         self._cuts = self._cuts + 1 if is_short and reply["stop_reason"] == "max_tokens" else 0
         if self._cuts >= _CUTS:
             return f"{self._cuts} replies in a row were cut short, the last at {written} tokens"
@@ -37,8 +39,8 @@ class Gauge:
         self._messages = len(messages)
         forgets = self._falls_short(count, new)
         if any(block["type"].endswith("thinking") for block in reply["content"]):
-            self._thought = written
-        return f"the server keeps dropping old messages to stay at {count:,} tokens" * forgets
+            self._thought, self._all_thought = written, self._all_thought + written
+        return f"the server is dropping old messages, and counts only {count:,} tokens" * forgets
 
     def _falls_short(self, count: int, new: list[Json]) -> bool:
         """A word shown adds a token at least, and a message four: the rest cannot keep sinking.
@@ -56,8 +58,11 @@ class Gauge:
             return False  # no count, or one of the new part alone
         self._most, rest = max(self._most, count), count - self._words
         if rest >= self._best:
-            self._best, self._shortfalls = rest, 0
-        elif rest < self._floor and self._most > self._first:  # one that never grew is made up
-            self._floor, self._shortfalls = -inf, self._shortfalls + 1
+            self._best, self._low, self._shortfalls = rest, inf, 0
+        elif rest < min(self._floor, self._low) and self._most > self._first:  # or it is made up
+            self._floor, self._low, self._shortfalls = -inf, rest, self._shortfalls + 1
         self._floor = max(self._floor, rest - self._thought - _LEEWAY)
-        return self._shortfalls >= _SHORTFALLS
+        # Other servers drop half at once, which no tokenizer and no thinking can account for.
+        self._surely = max(self._surely, count - self._all_thought)
+        self._fallen = self._fallen + 1 if count < 0.65 * self._surely else 0
+        return max(self._shortfalls, self._fallen) >= _SHORTFALLS

@@ -102,5 +102,10 @@ def _of_the_models(log: Log) -> Iterator[str]:
         if served and not {str(served), re.sub(r"-\d{8}$", "", str(served))} & named[role]:
             yield f"the {role}'s replies say that they are from {served}"
         yield from (f"the server rejected '{x}' for the {role}" for x in call["reply"]["without"])
+    seat, asked = log.run["seats"]["player"], [c for c in log.calls if c["role"] == "player"]
+    if seat and seat["options"].get("thinking", {}).get("type") == "disabled":
+        yield "the player's thinking was switched off"
+    if len({call["reply"].get("max_tokens") for call in asked} - {None}) > 1:
+        yield "the player's replies were held shorter as its window filled"
     if lost := lost_asides(log):
         yield f"turns on which the friend failed or said nothing: {lost}"

@@ -167,7 +167,7 @@ class Usage(TypedDict, total=False):
 
 
 class Fault(TypedDict):
-    reason: str  # an ending
+    reason: Literal["api_error", "refused", "context_full"]
     detail: str
     lasting: NotRequired[bool]  # it ends the run even if it is the friend's
 

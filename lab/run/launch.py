@@ -59,7 +59,9 @@ class Launch:
                 return 0
             if log:
                 limits = {"turns": run["turns"], "max_cost": run["max_cost"]}
-                named = {name: flags[name] for name in flags.keys() & settings.GAME_FLAGS}
+                named = {
+                    name: flags[name] for name in flags.keys() & {"placebo", *settings.GAME_FLAGS}
+                }
                 return self._resume(log.path, limits | named)
             open_log = None if "demo" in flags and "log_dir" not in flags else new_log
             return Sitting(run, [], game, self._connect(run), open_log, self.out).play(self.prog)

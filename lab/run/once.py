@@ -16,9 +16,9 @@ _MAY_DIFFER = ("turns", "max_cost", "format", "versions", "endpoint", "seats", "
 
 
 def _identity(run: Settings) -> bytes:
-    asides = run["placebo"] and run["placebo"]["asides"][:1]  # its donor may have grown or moved
+    donor = run["placebo"] and run["placebo"]["log"].removesuffix(".gz")  # it may have grown
     about = {**run["about"], "title": run["about"]["sha256"] or run["about"]["title"]}
-    same = {**run, **dict.fromkeys(_MAY_DIFFER), "placebo": asides, "about": about}
+    same = {**run, **dict.fromkeys(_MAY_DIFFER), "placebo": donor, "about": about}
     return json.dumps(same, sort_keys=True).encode()
 
 
@@ -38,7 +38,9 @@ def earlier_run(folder: Path, run: Settings) -> Iterator[reader.Log | None]:
 
 
 def is_finished(log: reader.Log, asked: Settings) -> bool:
-    how = ending(log.end and log.end["reason"])
+    tally = log.tally()
+    last = log.end or tally.error  # it may have been killed between a refusal and its ending
+    how = ending(last["reason"] if last else None)
     if how.source == "limit" and how.go_on_with:  # which may have been raised
-        return log.tally().ending(asked) is not None
-    return not how.from_outside or len(log.turns) > asked["turns"]
+        return tally.ending(asked) is not None
+    return not how.from_outside or tally.turns > asked["turns"]

@@ -6,7 +6,6 @@ and audit; a new run is just a log with nothing in it yet.
 
 import difflib
 import json
-import re
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -20,6 +19,12 @@ from games import Game
 from harness import Run, Tally
 
 from ..log.records import End, Marker, Options, Record, Reply, Role, Settings, changeable
+
+# The API's own, for thinking, tool choice, effort and caching. Only ever added to.
+_OPTION_WORDS = """
+    type adaptive enabled disabled between_tools display summarized omitted budget_tokens auto
+    disable_parallel_tool_use effort low medium high xhigh max ephemeral ttl 5m 1h
+""".split()  # noqa: SIM905
 
 
 class Mismatch(Exception):
@@ -156,7 +161,7 @@ def check_options(settings: Settings) -> None:
     for seat in filter(None, (settings["seats"]["player"], settings["seats"]["friend"])):
         for name, value in seat["options"].items():
             parts = [*value, *value.values()] if isinstance(value, dict) else []
-            is_plain = all(re.fullmatch(r"\w{1,30}", str(part)) for part in parts)
+            is_plain = all(isinstance(part, int) or part in _OPTION_WORDS for part in parts)
             if name not in Options.__annotations__ or not is_plain:
                 raise Mismatch(f"turn 1: the request option '{name}' is none that we would send")
 

@@ -14,7 +14,7 @@ from games import Game, SetupError, catalogue
 from .. import __version__
 from ..log import reader
 from ..log.notes import flag, programs
-from ..log.records import FORMAT, About, Placebo, Settings
+from ..log.records import FORMAT, About, Changeable, Placebo, Settings
 from . import files
 
 Flags = dict[str, Any]  # only those that were given
@@ -22,7 +22,7 @@ Flags = dict[str, Any]  # only those that were given
 _PLAYER, _FRIEND, _TURNS = "claude-sonnet-4-6", "claude-haiku-4-5", 200
 GAME_FLAGS = {"game_path", "interpreter"}
 _FRIEND_FLAGS = {"solo", "friend_model", "placebo"}
-_RESUME_FLAGS = {"resume", "turns", "max_cost", "script", "log_dir", *GAME_FLAGS}
+_RESUME_FLAGS = {"resume", "turns", "max_cost", "script", "placebo", "log_dir", *GAME_FLAGS}
 _FORK_FLAGS = _RESUME_FLAGS | _FRIEND_FLAGS | {"fork", "at_turn", "label", "forget"}
 
 
@@ -106,9 +106,7 @@ def continued(before: Settings, flags: Flags) -> Settings:
         "solo": before["friend"] == "nobody",
         "no_restart": not before["restart"],
         "human": before["player"] == "human",
-        "placebo": "placebo" in flags and _placebo(flags["placebo"], before) == before["placebo"]
-        and flags["placebo"],
-    }  # fmt: skip
+    }
     for name in sorted(flags.keys() - allowed):
         if flags[name] != as_flags.get(name):
             raise SetupError(
@@ -121,7 +119,15 @@ def continued(before: Settings, flags: Flags) -> Settings:
             "--script would change the experiment, under --resume and --fork alike, "
             "unless the file begins with the run's own script."
         )
+    if "fork" not in flags and not same_placebo(before, after):
+        raise SetupError("--placebo would change the experiment. Use it with --fork LOG.")
     return after
+
+
+def same_placebo(before: Changeable, after: Changeable) -> bool:
+    """Its donor may have played on, which adds asides."""
+    old, new = (run["placebo"]["asides"] if run["placebo"] else [] for run in (before, after))
+    return bool(old) == bool(new) and new[: len(old)] == old
 
 
 def _changed(before: Settings, flags: Flags) -> Settings:
@@ -149,6 +155,8 @@ def _changed(before: Settings, flags: Flags) -> Settings:
 
 def _placebo(path: Path, run: Settings) -> Placebo:
     donor = reader.read(reader.turns_file(path))
+    if any(one["placebo"] for one in (donor.run, *(m["settings"] for m in donor.markers))):
+        raise SetupError(f"{path} had a placebo itself. Name the run that its asides came from.")
     asides = [turn["aside"] for turn in donor.turns if turn["aside"]]
     return {"log": donor.path.name, "same_map": _map(donor.run) == _map(run), "asides": asides}
 
