@@ -31,7 +31,7 @@ _ALONE = """look, inventory, again, g, undo, wait, score, take all, drop all, ex
 _WITH_NOUNS = """examine X, take X, drop X, open X, close X, read X, push X, eat X, enter X, wear X,
     search X, look under X, attack X with Y, put X in Y, put X on Y, give X to Y, throw X at Y,
     ask X about Y, unlock X with Y, take X and Y, take all from X, oops X, examine frob, X"""
-_FROTZ_SECONDS = 10  # for a whole life, which takes it under one
+_FROTZ_SECONDS = 20  # for a whole life; it is how a hang shows
 _KEYS = ("", "", " ", "q", "q", "n", "y", "1")
 # dfrotz answers this line with a complaint and asks again, which marks the end of each turn.
 _MARK, _COMPLAINT = "\\zz", re.compile(r"DUMB-FROTZ: unknown command: \\zz\n.*\n")
