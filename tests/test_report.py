@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from helpers import DEATH, LOGS, ROOT, needs, read_records, spawn, write_records
+from helpers import DEATH, LOGS, ROOT, needs, needs_voxam, read_records, spawn, write_records
 
 from lab.report.stats import _t_975, estimate
 from lab.standin.fake import move, playing, replies_in, text
@@ -105,8 +105,9 @@ def test_friction(run):
 
 @pytest.mark.parametrize("silent", [("life", "turn"), ("turn",)])
 @slow
+@needs_voxam
 def test_what_a_game_cannot_give_is_unknown(run, silent):
-    result = run("--game", "survival", script=["", "look"])
+    result = run("--game", "inform", script=["", "look"])
     blank = dict.fromkeys(("score", "place", "deaths", "understood"))
     write_records(result.log, [r | {"score": 0} if "place" in r else r for r in result.records])
     write_records(result.log, [r | blank if r["type"] in silent else r for r in result.records])

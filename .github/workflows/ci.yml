@@ -5,7 +5,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    container: python:3.13-bookworm # Debian 12 has the tested version of Cataclysm
+    container: python:3.13-bookworm # Debian 12 has Cataclysm 0.F-3, and .ci/cdda-0H.sh brings 0.H
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
