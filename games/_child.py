@@ -9,13 +9,13 @@ import select
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-_KEEPER = Path(__file__).with_name("_keeper.py")
+_KEEPER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_keeper.py"))]
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
@@ -48,16 +48,16 @@ class Child:
             env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self._status: int | None = None
         with ExitStack() as cleanup:
-            scratch = tempfile.TemporaryDirectory("", "honest-adventure-", None, True)
+            scratch = TemporaryDirectory(prefix="honest-adventure-", ignore_cleanup_errors=True)
             self.folder = Path(cleanup.enter_context(scratch)).resolve()
             if furnish:
                 furnish(self.folder)
             self._line, far_end = socket.socketpair()
             stdio = subprocess.PIPE if terminal is None else terminal
-            keeper = [sys.executable, "-I", "-S", str(_KEEPER), str(far_end.fileno())]
             with far_end:
                 process = subprocess.Popen(
-                    [*keeper, str(self.folder), *argv], 0, None, stdio, stdio, stdio,
+                    [*_KEEPER, str(far_end.fileno()), str(self.folder), *argv],
+                    bufsize=0, stdin=stdio, stdout=stdio, stderr=stdio,
                     env={"HOME": str(self.folder), "TMPDIR": str(self.folder), **env},
                     cwd=cwd or self.folder, pass_fds=[far_end.fileno()], start_new_session=True,
                 )  # fmt: skip

@@ -42,8 +42,7 @@ def _kill_all(group: int) -> None:
     if not children.exists():
         with suppress(OSError):
             os.killpg(group, signal.SIGKILL)
-        return
-    while pids := children.read_text().split():
+    while children.exists() and (pids := children.read_text().split()):
         for pid in map(int, pids):  # each one's own children are handed to us as it dies
             with suppress(ProcessLookupError, ChildProcessError):
                 os.kill(pid, signal.SIGKILL)

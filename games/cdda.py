@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,13 +54,10 @@ class Cdda(Keyed):
         self._executable, self._revision = _find(executable), revision
         self._settings: dict[str, list[bytes]] = {}
         self._saw_debug_menu = False
-        if revision == 1:
-            self.keyboard, version = _KEYS, _version_in_file(self._executable)
-        else:
-            version = self._try_out()
+        self.keyboard = _KEYS if revision == 1 else Keyed.keyboard
         note = "The score is game minutes survived, known at a life's end or from a watch."
         title = "Cataclysm: Dark Days Ahead"
-        self.about = About(title, version, frames=True, note=note, revision=revision)
+        self.about = About(title, self._try_out(), frames=True, note=note, revision=revision)
 
     def command(self, seed: int) -> list[str]:
         # Relative paths keep the folder's random name off the screens. --competitive bars cheats.
@@ -153,13 +150,6 @@ def _find(executable: Path | None) -> Path:
     if found := shutil.which("cataclysm", path=os.pathsep.join([*os.get_exec_path(), *_FOLDERS])):
         return Path(found).absolute()
     raise SetupError(f"Cataclysm: DDA was not found. {_HOW_TO_GET}")
-
-
-def _version_in_file(executable: Path) -> str:  # as revision 1 logged it
-    with suppress(OSError):
-        if found := re.search(rb"\0(0\.[A-Z](?:-[\w.-]+)?)\0", executable.read_bytes()):
-            return found[1].decode()
-    return "unknown"
 
 
 def _read_settings(folder: Path) -> dict[str, list[bytes]]:

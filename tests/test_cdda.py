@@ -335,7 +335,7 @@ def test_a_selection_whose_text_is_ambiguous_gets_its_position(fake):
 
 def test_revision_1_has_no_colours_and_no_positions(tmp_path):
     with closing(Cdda(executable(tmp_path / "game", FAKE), revision=1)) as game:
-        assert (game.about.version, game.about.revision) == ("unknown", 1)
+        assert game.about.revision == 1
         assert game.keyboard.endswith("<pgup>, <pgdn> and <f1>.")
         game.start(0)
         assert game.send("1<colours>t").screen.endswith("colours>t")
@@ -388,14 +388,14 @@ def test_no_request_is_made_for_a_game_that_cannot_start(
 
 
 def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
-    def version_in(folder, version):
+    def placed_in(folder):
         (tmp_path / folder).mkdir()
-        (path := tmp_path / folder / "cataclysm").write_bytes(b"\0%s\0" % version)
+        (path := tmp_path / folder / "cataclysm").write_bytes(b"\0")
         path.chmod(0o755)
         return path
 
     def found(*path):
-        return Cdda(*path, revision=1).about.version  # which reads the file, and does not run it
+        return cdda._find(*path or [None]).parent.name
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CDDA_PATH", raising=False)
@@ -403,18 +403,19 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
     monkeypatch.setattr(cdda, "_FOLDERS", (str(tmp_path / "usual"),))
     with pytest.raises(SetupError, match=r"not found.*apt install cataclysm-dda-curses"):
         Cdda()
-    version_in("usual", b"0.A")
-    assert found() == "0.A"
-    version_in("path", b"0.B")
-    assert found() == "0.B"
-    monkeypatch.setenv("CDDA_PATH", str(version_in("variable", b"0.C-1")))
-    assert found() == "0.C-1"
-    assert found(version_in("flag", b"0.D").relative_to(tmp_path)) == "0.D"
+    placed_in("usual")
+    assert found() == "usual"
+    placed_in("path")
+    assert found() == "path"
+    monkeypatch.setenv("CDDA_PATH", str(placed_in("variable")))
+    assert found() == "variable"
+    assert found(placed_in("flag").relative_to(tmp_path)) == "flag"
 
     with pytest.raises(SetupError, match="--game-path is flag, which is no executable"):
         Cdda(Path("flag"))
-    with pytest.raises(SetupError, match=r"(?s)cannot be played.*Exec format error"):
+    with pytest.raises(SetupError, match="cannot be played") as refused:
         Cdda(Path("flag/cataclysm"))
+    assert "Execformaterror" in "".join(str(refused.value).split())  # the screen wraps it
     monkeypatch.setenv("CDDA_PATH", "absent")
     with pytest.raises(SetupError, match="CDDA_PATH is absent"):
         Cdda()

@@ -6,11 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
-from helpers import ROOT, eventually, is_gone, needs
+from helpers import ROOT, eventually, is_gone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -177,11 +176,9 @@ def test_an_engine_that_never_starts_meets_the_time_limit(planned, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("proc", ["/proc", pytest.param("/none-as-on-macos", marks=needs("ps"))])
-def test_a_silent_flood_meets_the_memory_limit(planned, monkeypatch, proc):
+def test_a_silent_flood_meets_the_memory_limit(planned, monkeypatch):
     game = planned(HELLO, "time.sleep(0.6); prompt('Fits')", "a = b'x' * 2**27; time.sleep(99)")
     monkeypatch.setattr(_engine, "_MAX_MEMORY", 100 * 2**20)
-    monkeypatch.setattr(_engine, "_PROC", Path(proc))
     game.start(1)
     assert game.send("").screen == "Fits"
     with pytest.raises(GameError, match="over 100 MB of memory"):

@@ -4,10 +4,11 @@ import codecs
 import json
 import os
 import selectors
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from games import GameError
 from games._child import _INHERITED, Child, Deadline
@@ -18,7 +19,6 @@ _MAX_OUTPUT = 4 * 2**20  # bytes of protocol in one turn
 _MAX_MEMORY = 2**30
 _CHECK_SECONDS = 0.25  # how often a silent engine's memory is measured
 _EXIT_SECONDS = 5.0
-_PROC = Path("/proc")
 
 
 class Engine:
@@ -109,19 +109,13 @@ class Engine:
             raise GameError(f"the engine printed over {_MAX_OUTPUT // 2**20} MB in one turn")
         # Engines hold their text back until they want input, so most floods show only as memory.
         silent = not self._outputs.select(_CHECK_SECONDS)
-        if silent and _memory_of_group(self._child.pid) > _MAX_MEMORY:
+        if silent and _memory(self._child) > _MAX_MEMORY:
             raise GameError(f"the engine took over {_MAX_MEMORY // 2**20:,} MB of memory")
 
 
-def _memory_of_group(group: int) -> int:
+def _memory(child: Child) -> int:
     """Resident bytes. A resource limit would be simpler, but macOS does not enforce one."""
-    if not (_PROC / "self/stat").exists():
-        listing = subprocess.run(["ps", "-A", "-o", "pgid=", "-o", "rss="], capture_output=True)
-        rows = map(bytes.split, listing.stdout.splitlines())
-        return 1024 * sum(int(kilobytes) for owner, kilobytes in rows if int(owner) == group)
-    pages = 0
-    for stat in _PROC.glob("[0-9]*/stat"):
-        with suppress(OSError, IndexError):  # processes come and go
-            fields = stat.read_bytes().rpartition(b")")[2].split()
-            pages += int(fields[21]) if int(fields[2]) == group else 0
-    return pages * os.sysconf("SC_PAGE_SIZE")
+    try:
+        return sum(one.memory_info().rss for one in psutil.Process(child.keeper).children(True))
+    except psutil.Error:  # processes come and go
+        return 0

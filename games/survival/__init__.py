@@ -56,8 +56,7 @@ class Survival:
         self._game = None
 
     def _play(self, command: str | None) -> Reply:
-        game = self._game
-        if game is None:
+        if (game := self._game) is None:
             raise GameError("Terminal Survival is not running.")
         with _as_game_error():
             told = game.ask(command) if isinstance(game, Guest) else answer(game, command)

@@ -146,7 +146,7 @@ def _answers_if_installed(name: str) -> None:
 
 
 def _terminal_driver_answers() -> None:
-    if not (find_spec("pyte") and find_spec("psutil")):
+    if not find_spec("pyte"):
         raise _Skipped("it needs the 'cdda' extra")
     from games.terminal import Terminal
 
