@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import anthropic
 import httpx2
 import pytest
 from helpers import STREAM, in_turn, tamper
@@ -191,3 +192,13 @@ def test_a_whole_reply_is_kept_if_only_its_tail_never_ends(monkeypatch):
         {"command": "no"},
         "",
     )
+
+
+def test_a_request_is_the_one_that_the_sdk_would_make(run, server):
+    handle, seen = server.handle, []
+    server.handle = lambda request: seen.append(request) or handle(request)
+    run("--turns", 1, "--solo")
+    with anthropic.Anthropic(max_retries=0) as client:
+        list(client.messages.create(**server.requests[0], timeout=600))
+    ours, sdks = ({**request.headers, "content-length": 0} for request in seen[-2:])
+    assert (ours, seen[-2].url, server.requests[0]) == (sdks, seen[-1].url, server.requests[1])

@@ -1,5 +1,6 @@
 """Sends a request until it has a whole reply, or a fault that names an ending."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -140,7 +141,12 @@ class Api:
 
     def _read(self, role: Role, body: Json, timeout: httpx2.Timeout) -> tuple[Message, float]:
         began = monotonic()
-        with self._client.messages.create(**body, stream=True, timeout=timeout) as stream:
+        # As bytes, since `messages.create` copies the whole history first: a third of its time.
+        content = json.dumps(body | {"stream": True}, ensure_ascii=False).encode(errors="replace")
+        with self._client.post(
+            "/v1/messages", content=content, options={"timeout": timeout},
+            cast_to=object, stream=True, stream_cls=anthropic.Stream[object],
+        ) as stream:  # fmt: skip
             reading = Reading(stream.response, _DEADLINE[role])
             for kind, text in reading:
                 if kind in _VOICES[role]:
