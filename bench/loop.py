@@ -63,9 +63,9 @@ def _harness(turns: int, folder: Path) -> float:
     """Times the sitting alone. Before it come imports and the price list, which are start-up."""
     stand_in, play, seconds = _TimedStandIn(), Sitting.play, []
 
-    def timed(sitting: Sitting, prog: str) -> None:
+    def timed(sitting: Sitting, hint: Any) -> None:
         stand_in.seconds = 0
-        seconds.append(_cpu(partial(play, sitting, prog)) - stand_in.seconds)
+        seconds.append(_cpu(partial(play, sitting, hint)) - stand_in.seconds)
 
     price_list("claude-sonnet-4-6", "")
     with open(os.devnull, "w") as pipe, patch.object(Sitting, "play", timed):

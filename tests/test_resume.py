@@ -277,3 +277,11 @@ def test_each_game_resumes_and_passes_an_audit(run, server, game, commands):
     resumed = run("--resume", first.log, "--turns", 6)
     assert (resumed.status, [turn["command"] for turn in resumed.turns]) == (0, commands)
     assert run("audit", first.log).out.startswith("PASSED: turns 6")
+
+
+@pytest.mark.slow
+def test_only_the_users_own_program_is_in_a_resume_command(run, server):
+    server.player = lambda request: error(402, "billing_error", "no credit")
+    result = run("--game", "survival", "--game-path", ROOT / "games")
+    assert f"{result.log.name} --game-path {ROOT / 'games'}\n" in result.out
+    assert f"{result.log.name} --game-path YOUR_GAME_PATH\n" in run("report").out

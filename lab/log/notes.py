@@ -28,11 +28,12 @@ def programs(run: Settings) -> dict[str, str]:
     return {name: value for name, value in used.items() if value and name in runs_code}
 
 
-def resume_command(prog: str, path: Path, run: Settings, reason: str | None = None) -> str:
-    """For pasting, so it holds nothing from the log: a program is left for the user to name."""
-    blanks = [f"{flag(name)} YOUR_{name.upper()}" for name in programs(run)]
-    words = [shlex.join([prog, "--resume", str(path)]), *blanks, ending(reason).go_on_with]
-    return " ".join(words).strip()
+def resume_command(prog: str, path: Path, named: JsonView, reason: str | None) -> str:
+    """For pasting, so `named` holds the user's own options, or blanks, and never a log's."""
+    options = [str(word) for name in sorted(named) for word in (flag(name), named[name])]
+    return (
+        f"{shlex.join([prog, '--resume', str(path), *options])} {ending(reason).go_on_with}".strip()
+    )
 
 
 def friend_name(settings: Changeable) -> str:

@@ -33,13 +33,14 @@ def of_run(log: Log, prog: str) -> Run:
     names = list(_uses(log, {name: [name] for name in secrets.names}, "thinking", "aside"))
     places = {(entry.new_world and r["life"], r["place"]) for r in played if r["place"]}
     understood = [turn["understood"] for turn in turns]
+    blanks = {name: f"YOUR_{name.upper()}" for name in notes.programs(run)}
     return Run(
         log=str(log.path), label=run["label"], game=run["game"], about=run["about"],
         seed=run["seed"], player=run["player"], model=run["model"], effort=run["effort"],
         friend_model=run["friend_model"], placebo="placebo" in setup["friend"], blind=run["blind"],
         goal=run["goal"], forget=run["forget"], restart=run["restart"], setup=setup,
         began=str(run.get("time")), notes=notes.notes(log), ending=reason,
-        resume=notes.resume_command(prog, log.path, run, reason) if can_resume else None,
+        resume=notes.resume_command(prog, log.path, blanks, reason) if can_resume else None,
         turn_limit=run["turns"], turns=tally.turns, lives=tally.lives, gain=tally.gain,
         start_score=tally.start_score, best_score=tally.best_score, final_score=tally.score,
         places=len(places) or None, deaths=_total([life["deaths"] for life in lives]),

@@ -13,6 +13,7 @@ from games import SetupError
 
 from ..log import reader
 from ..log.endings import ending
+from ..log.notes import resume_command
 from ..log.reader import Log
 from ..log.records import FORMAT, Marker, Settings, changeable
 from ..log.writer import Writer
@@ -64,7 +65,11 @@ class Launch:
                 }
                 return self._resume(log.path, limits | named)
             open_log = None if "demo" in flags and "log_dir" not in flags else new_log
-            return Sitting(run, [], game, self._connect(run), open_log, self.out).play(self.prog)
+            return Sitting(run, [], game, self._connect(run), open_log, self.out).play(self._hint)
+
+    def _hint(self, path: Path, reason: str) -> str:
+        named = {name: self.flags[name] for name in self.flags.keys() & settings.GAME_FLAGS}
+        return resume_command(self.prog, path, named, reason)
 
     def _resume(self, path: Path, flags: Flags) -> int:
         # Locked before it is read, so that no other process can add to it in between.
@@ -87,7 +92,7 @@ class Launch:
             "settings": changeable(run),
         }
         rest, old = [*log.rest, marker], None if is_fork else log
-        return Sitting(log.run, rest, game, api, open_log, self.out, old).play(self.prog)
+        return Sitting(log.run, rest, game, api, open_log, self.out, old).play(self._hint)
 
     def _connect(self, run: Settings) -> "Api | None":
         """The API, if a model takes part. Fills in the settings that come from the server."""

@@ -4,6 +4,7 @@ import contextlib
 import io
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 import tui
@@ -11,7 +12,6 @@ from agents import Json
 from games import Game, GameError
 
 from ..log.endings import ending
-from ..log.notes import resume_command
 from ..log.reader import Log
 from ..log.records import TYPES, Record, Reply, Role, Settings, fault
 from ..log.writer import Writer
@@ -21,6 +21,8 @@ from .rig import Rig
 
 if TYPE_CHECKING:
     from ..api.sender import Api
+
+_Hint = Callable[[Path, str], str]  # from a log and its ending
 
 
 class Sitting(Rig):
@@ -45,7 +47,7 @@ class Sitting(Rig):
         if api:
             api.watch = self._show.watch
 
-    def play(self, prog: str) -> int:
+    def play(self, resume_command: _Hint) -> int:
         """Play to an ending, whatever brings it, and return the exit status."""
         try:
             end = self._play()
@@ -56,9 +58,9 @@ class Sitting(Rig):
             status, reason, detail = stopping.explain(error)
             end = self.tally.end(reason, detail)
         with stopping.held(drop=True):
-            return self._finish(end, status, prog)
+            return self._finish(end, status, resume_command)
 
-    def _finish(self, end: Json, status: int, prog: str) -> int:
+    def _finish(self, end: Json, status: int, resume_command: _Hint) -> int:
         # Whichever of the log, the transcript and the terminal has failed, the others are served.
         steps: list[Callable[[], None]] = [lambda: self._write(end), lambda: self._show.record(end)]
         reason, how = end["reason"], ending(end["reason"])
@@ -66,7 +68,7 @@ class Sitting(Rig):
             lines = [f"transcript: {writer.transcript}", f"log: {writer.path}"]
             is_hopeless = self.settings["player"] == "demo" or not self._has_begun
             if how.resumable and (how.status or reason == "budget") and not is_hopeless:
-                lines.append(f"resume: {resume_command(prog, writer.path, self.settings, reason)}")
+                lines.append(f"resume: {resume_command(writer.path, reason)}")
             steps += [lambda: self._show.line("\n".join(lines)), writer.close]
         cause = f"{reason}: {end['detail'] or how.words}"
         for step in steps:
