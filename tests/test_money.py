@@ -208,3 +208,9 @@ def test_a_server_that_has_never_answered_gets_over_a_minute(run, server, pauses
 def test_another_sellers_gift_is_no_price():
     message = {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
     assert price("gemma-3-27b-it", "http://127.0.0.1:4000", message) != 0
+
+
+def test_a_refusal_that_quotes_the_request_does_not_shorten_the_replies(run, server):
+    refusing(server, lambda r: "cache_control" in r, "bad: {max_tokens: 9, cache_control: {}}")
+    assert run("--solo", "--turns", 1).status == 0
+    assert server.requests[0]["max_tokens"] == 64_000

@@ -46,9 +46,8 @@ def describe(error: Exception, client: anthropic.Anthropic) -> str:
         if secret and len(secret) > 4:  # a server may quote the key; "none" is no secret
             text = text.replace(secret, "[key]")
     text = " ".join(text.split())[:400]
-    if status(error) in (404, 405) and (
-        tail := re.search("/v1(/messages)?/$", client.base_url.path)
-    ):
+    tail = re.search("/v1(/messages)?/$", client.base_url.path)
+    if tail and status(error) in (404, 405):
         text += f". Take {tail[0][:-1]} off the end of ANTHROPIC_BASE_URL: the SDK adds it."
     return text
 
@@ -89,7 +88,8 @@ def is_passing(error: Exception) -> bool:
         return True
     if error.status_code == 200:
         return error.type in _PASSING_TYPES
-    return error.status_code in (408, 409, 429) or 501 != error.status_code >= 500
+    code = error.status_code
+    return code in (408, 409, 429) or (code >= 500 and code != 501)
 
 
 def retry_after(error: Exception) -> int:

@@ -60,9 +60,8 @@ class Api:
         return prices.price_list(model, str(self._client.base_url)) is not None
 
     def seat(self, role: Role, model: str, effort: str | None = None) -> Seat:
-        return options.seat(
-            role, model, effort, {} if self.unusable else self._look_up(role, model)
-        )
+        info = {} if self.unusable else self._look_up(role, model)
+        return options.seat(role, model, effort, info)
 
     def _look_up(self, role: Role, model: str) -> Json:
         try:
@@ -191,6 +190,7 @@ def _mend(seat: Seat, learned: _Learned, body: Json, error: Exception) -> str | 
     if (faults.lacks_room(error) or "max_tokens" in said) and body["max_tokens"] // 2 > least:
         learned.halvings += 1
         return f"the window is short of room; asking for {body['max_tokens'] // 2:,} tokens at most"
+    learned.halvings = 0  # less was no cure: the refusal may only have quoted the request
     if "cache_control" in said and _MARK not in learned.rejected:
         learned.rejected.append("cache_control" if "cache_control" in body else _MARK)
         cure = "marking the last block instead" if "cache_control" in body else "going on without"
