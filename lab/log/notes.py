@@ -85,7 +85,7 @@ def _of_the_sittings(log: Log) -> Iterator[str]:
         yield f"a fork after turn {fork['turn']}, with {friend} as the friend from there"
     if resumed := [str(marker["turn"]) for marker in log.markers if marker["type"] == "resume"]:
         yield f"resumed after turn {', '.join(resumed)}"
-    for sitting in (log.run, *(marker["settings"] for marker in log.markers)):
+    for sitting in log.sittings:
         if sitting["endpoint"] not in (None, HOSTED):
             yield f"the server was {sitting['endpoint']}, not Anthropic's own"
         if placebo := sitting["placebo"]:
@@ -95,8 +95,7 @@ def _of_the_sittings(log: Log) -> Iterator[str]:
 
 
 def _of_the_models(log: Log) -> Iterator[str]:
-    friends = [log.run["friend_model"], *(m["settings"]["friend_model"] for m in log.markers)]
-    named = {"player": {log.run["model"]}, "friend": set(friends)}
+    named = {"player": {log.run["model"]}, "friend": {one["friend_model"] for one in log.sittings}}
     for call in log.calls:
         role, served = call["role"], call["reply"].get("model")
         # An alias is answered under its dated name.

@@ -13,7 +13,19 @@ from games import SetupError
 from harness import Tally
 
 from . import released
-from .records import FORMAT, TYPES, Call, End, Marker, Record, Settings, Turn, changeable, fault
+from .records import (
+    FORMAT,
+    TYPES,
+    Call,
+    Changeable,
+    End,
+    Marker,
+    Record,
+    Settings,
+    Turn,
+    changeable,
+    fault,
+)
 
 _LONGEST_LINE, _LARGEST_LOG = 64 * 2**20, 2 * 2**30  # bytes, unpacked
 
@@ -45,15 +57,23 @@ class Log(NamedTuple):
         return [r for r in self.rest if r["type"] == "resume" or r["type"] == "fork"]
 
     @property
+    def sittings(self) -> list[Changeable]:
+        """The settings at the start, and after each resume or fork."""
+        return [self.run, *(marker["settings"] for marker in self.markers)]
+
+    @property
     def settings(self) -> Settings:
         """As the last resume or fork left them."""
-        markers = self.markers
-        return {**self.run, **changeable(markers[-1]["settings"])} if markers else self.run
+        return {**self.run, **changeable(self.sittings[-1])}
 
     @property
     def end(self) -> End | None:
         last = self.rest[-1] if self.rest else self.run
         return last if last["type"] == "end" else None
+
+    def first_turns(self, count: int) -> "Log":
+        ends = [n + 1 for n, record in enumerate(self.rest) if record["type"] == "turn"]
+        return self._replace(rest=self.rest[: max(ends[:count], default=0)])
 
     def tally(self) -> Tally:
         tally = Tally()
@@ -99,7 +119,7 @@ def is_packed(path: Path) -> bool:
 def read(path: Path, first_line_only: bool = False) -> Log:
     """Raises LogError for a file that cannot be opened too."""
     records: list[Any] = []
-    size, number = 0, 1
+    size = 0
     for number, line in enumerate(_lines(path), 1):
         try:
             if len(line) > _LONGEST_LINE or size > _LARGEST_LOG:

@@ -3,13 +3,12 @@
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
-import tui
 from games import SetupError
 
 from ..log import reader
+from ..run.stopping import warn
 from . import compare, drawing, findings
 from .results import Report
 
@@ -27,7 +26,7 @@ def report(
             if len(files) == 1:
                 raise
             found["unreadable"].append(str(error))
-            print(tui.harmless(f"left out: {error}"), file=sys.stderr)
+            warn(f"left out: {error}")
     if not found["runs"]:
         raise SetupError("none of these logs can be read.")
     if len(found["runs"]) > 1 or at_turn:

@@ -65,11 +65,9 @@ def _cut(run: Run, at_turn: int) -> Run | None:
     """The findings had the run stopped at this turn, or None if it was not let play so far."""
     how = ending(run["ending"])
     if at_turn and (run["turns"] > at_turn or (run["turns"] == at_turn and how.from_outside)):
-        log = reader.read(Path(run["log"]))
-        ends = [n + 1 for n, record in enumerate(log.rest) if record["type"] == "turn"]
-        rest = log.rest[: max(ends[:at_turn], default=0)]
-        rest.append({"type": "end", "reason": "turns", "detail": None})
-        return findings.of_run(log._replace(rest=rest), "")
+        log = reader.read(Path(run["log"])).first_turns(at_turn)
+        log.rest.append({"type": "end", "reason": "turns", "detail": None})
+        return findings.of_run(log, "")
     is_whole = how.source == "play" or (how.source == "limit" and run["turns"] == at_turn)
     return run if is_whole else None
 

@@ -62,7 +62,7 @@ def _total(counts: Sequence[object]) -> int | None:
 
 def _setup(log: Log) -> dict[str, str]:
     """All that runs must share to be pooled. What a fork or a resume changed has each value."""
-    run, sittings = log.run, [log.run, *(marker["settings"] for marker in log.markers)]
+    run, sittings = log.run, log.sittings
     # The goal and the paragraph about asides follow from settings that are named here already.
     paired, solo = agents.prompts("", False, run["goal"]), agents.prompts("", True, None)
     implied = set(paired["player"].split("\n")) - set(solo["player"].split("\n"))

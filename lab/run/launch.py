@@ -60,16 +60,15 @@ class Launch:
                 return 0
             if log:
                 limits = {"turns": run["turns"], "max_cost": run["max_cost"]}
-                named = {
-                    name: flags[name] for name in flags.keys() & {"placebo", *settings.GAME_FLAGS}
-                }
-                return self._resume(log.path, limits | named)
+                return self._resume(log.path, limits | self._given("placebo", *settings.GAME_FLAGS))
             open_log = None if "demo" in flags and "log_dir" not in flags else new_log
             return Sitting(run, [], game, self._connect(run), open_log, self.out).play(self._hint)
 
+    def _given(self, *names: str) -> Flags:
+        return {name: self.flags[name] for name in names if name in self.flags}
+
     def _hint(self, path: Path, reason: str) -> str:
-        named = {name: self.flags[name] for name in self.flags.keys() & settings.GAME_FLAGS}
-        return resume_command(self.prog, path, named, reason)
+        return resume_command(self.prog, path, self._given(*settings.GAME_FLAGS), reason)
 
     def _resume(self, path: Path, flags: Flags) -> int:
         # Locked before it is read, so that no other process can add to it in between.
@@ -126,13 +125,12 @@ class Launch:
 def _first_turns(flags: Flags) -> tuple[Log, Flags]:
     """The part of a log that a fork copies, and the flags that hold from there."""
     parent, at = reader.read(reader.turns_file(flags["fork"])), flags["at_turn"]
-    ends = [0, *(n + 1 for n, record in enumerate(parent.rest) if record["type"] == "turn")]
-    if at >= len(ends):
-        raise SetupError(f"{parent.path} has {len(ends) - 1} turns. Choose a lower --at-turn.")
+    if at > (played := len(parent.turns)):
+        raise SetupError(f"{parent.path} has {played} turns. Choose a lower --at-turn.")
     run = parent.run.copy()
     run["label"], run["format"] = flags.get("label", run["label"]), FORMAT
     run["forked_from"] = {"log": parent.path.name, "turn": at}
-    copied = parent._replace(run=run, rest=parent.rest[: ends[at]])
+    copied = parent.first_turns(at)._replace(run=run)
     if "forget" in flags and not copied.settings["forget"] and not copied.tally().game_over:
         ended = ", ".join(str(turn["turn"]) for turn in parent.turns if turn["game_over"])
         raise SetupError(f"--forget needs a turn that ended a life. This run's: {ended or 'none'}.")

@@ -155,7 +155,7 @@ def _changed(before: Settings, flags: Flags) -> Settings:
 
 def _placebo(path: Path, run: Settings) -> Placebo:
     donor = reader.read(reader.turns_file(path))
-    if any(one["placebo"] for one in (donor.run, *(m["settings"] for m in donor.markers))):
+    if any(one["placebo"] for one in donor.sittings):
         raise SetupError(f"{path} had a placebo itself. Name the run that its asides came from.")
     asides = [turn["aside"] for turn in donor.turns if turn["aside"]]
     return {"log": donor.path.name, "same_map": _map(donor.run) == _map(run), "asides": asides}
