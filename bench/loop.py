@@ -30,10 +30,10 @@ from agents import Json
 from games.cave import Cave
 from lab import cli
 from lab.api.prices import price_list
+from lab.fake_api import FakeApi, move, replies_in, text
 from lab.log import reader
 from lab.run.launch import Launch
 from lab.run.sitting import Sitting
-from lab.standin.fake import StandIn, move, replies_in, text
 
 _RECORDING = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
 _COMMANDS = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _RECORDING, re.MULTILINE)
@@ -41,7 +41,7 @@ _THOUGHT = ("The stand-in weighs what the screen has said against what it has tr
 _ASIDE = "The stand-in beside it has a sentence to add. And then, as friends do, another."
 
 
-class _TimedStandIn(StandIn):
+class _TimedFakeApi(FakeApi):
     seconds = 0.0
 
     def __init__(self) -> None:
@@ -61,23 +61,23 @@ class _TimedStandIn(StandIn):
 
 def _harness(turns: int, folder: Path) -> float:
     """Times the sitting alone. Before it come imports and the price list, which are start-up."""
-    stand_in, play, seconds = _TimedStandIn(), Sitting.play, []
+    fake_api, play, seconds = _TimedFakeApi(), Sitting.play, []
 
     def timed(sitting: Sitting, hint: Any) -> None:
-        stand_in.seconds = 0
-        seconds.append(_cpu(partial(play, sitting, hint)) - stand_in.seconds)
+        fake_api.seconds = 0
+        seconds.append(_cpu(partial(play, sitting, hint)) - fake_api.seconds)
 
     price_list("claude-sonnet-4-6", "")
     with open(os.devnull, "w") as pipe, patch.object(Sitting, "play", timed):
         flags = {"seed": 2, "turns": turns, "log_dir": folder}
-        Launch(flags, client=stand_in.client(), out=pipe).play()
+        Launch(flags, client=fake_api.client(), out=pipe).play()
     return seconds[0]
 
 
 def _bare(turns: int) -> float:
     """The same two conversations on the same game, with no log, display, prices or checks."""
-    stand_in, game = _TimedStandIn(), Cave()
-    client, prompts = stand_in.client(), agents.prompts("", solo=False, goal=None)
+    fake_api, game = _TimedFakeApi(), Cave()
+    client, prompts = fake_api.client(), agents.prompts("", solo=False, goal=None)
 
     def ask(history: list[Any], content: list[Json], **fixed: Any) -> Any:
         history.append({"role": "user", "content": content})
@@ -103,7 +103,7 @@ def _bare(turns: int) -> float:
             ]
             unread = [{"type": "tool_result", "tool_use_id": call.id, "content": result}]
 
-    return _cpu(loop) - stand_in.seconds
+    return _cpu(loop) - fake_api.seconds
 
 
 def _cpu(work: Callable[[], object]) -> float:
@@ -183,7 +183,7 @@ def main() -> None:
         long = _turn_cost(2000, 1, Path(folder) / "long")
         audit = partial(_command, "audit")
         _ratio("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
-        with patch("lab.api.client.connect", lambda *_: _TimedStandIn().client()):
+        with patch("lab.api.client.connect", lambda *_: _TimedFakeApi().client()):
             _ratio("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
         _ratio("report, 10 and 100 runs", partial(_report, short, 10), partial(_report, short, 100))
     script = str(Path(__file__).parent.parent / "adventure.sh")

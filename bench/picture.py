@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rich.console import Console
 
+from lab.demo import demo
 from lab.log import reader
 from lab.run.display import Display
-from lab.standin.demo import demo
 
 
 def main() -> None:

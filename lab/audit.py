@@ -9,11 +9,11 @@ import tui
 from games import Game, SetupError
 from games.catalogue import GAMES
 
-from .log import reader, released
+from .log import known_prompts, reader
+from .log.caveats import caveats
 from .log.endings import ENDINGS
-from .log.notes import notes
 from .log.reader import Log, LogError
-from .log.records import End, Marker, Settings, changeable
+from .log.records import EndRecord, ResumeRecord, Settings, changeable
 from .run.rig import Mismatch, Rig, check_options, difference
 from .run.settings import Flags, reopen_game, same_placebo
 from .run.stopping import warn
@@ -59,7 +59,7 @@ def _audit(log: Log, flags: Flags) -> str:
         if game.about.version != run["about"]["version"]:
             _say(f"The log's game is {run['about']['version']}; this one is {game.about.version}.")
         return "FAILED"
-    tally, ours = log.tally(), released.words(run, game.keyboard)
+    tally, ours = log.tally(), known_prompts.of_each_release(run, game.keyboard)
     verdict = "PASSED" if run["prompts"] in ours else "OTHER WORDS"
     ended = f"gain {tui.figure(tally.gain)}, ended as {log.end and log.end['reason']}"
     _say(f"{verdict}: turns {tally.turns}, lives {tally.lives}, {ended}.")
@@ -69,7 +69,7 @@ def _audit(log: Log, flags: Flags) -> str:
     else:
         _say(f"{sound} all else is sound. But no release used these prompts: are they blind?")
         _say(min((difference(run["prompts"], words, "ours") for words in ours), key=len))
-    for note in notes(log):
+    for note in caveats(log):
         _say(f"note: {note}")
     return verdict
 
@@ -104,7 +104,7 @@ class Audit(Rig):
             "If the run was killed, resume it."
         )
 
-    def _at_marker(self, marker: Marker | End) -> None:
+    def _at_marker(self, marker: ResumeRecord | EndRecord) -> None:
         if marker["type"] == "end":
             self._check_end(marker)
             return
@@ -133,7 +133,7 @@ class Audit(Rig):
         if player and player["options"].get("output_config") != (effort and {"effort": effort}):
             raise self._mismatch("the player's requests did not ask for the effort that is named")
 
-    def _check_end(self, end: End) -> None:
+    def _check_end(self, end: EndRecord) -> None:
         run, tally, reason = self.settings, self.tally, end["reason"]
         due = tally.ending(run)
         # These come from outside the loop, so all that can be checked is that they were possible.

@@ -159,11 +159,11 @@ def _dispatch(command: str | None, args: argparse.Namespace, home: Path, prog: s
         for name in sorted(flags.keys() - {mode, "log_dir", *_ONLY_WITH[mode]}):
             raise SetupError(f"--{name.replace('_', '-')} does not go with --{mode}. Leave it out.")
     if "selftest" in flags:
-        from .standin.selftest import selftest
+        from .selftest import selftest
 
         return selftest(flags)
     if "demo" in flags:
-        from .standin.demo import demo
+        from .demo import demo
 
         return demo(flags)
     from .run.launch import Launch

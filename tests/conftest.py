@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from lab import cli
 from lab.api import sender
-from lab.standin.fake import StandIn, playing
+from lab.fake_api import FakeApi, playing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,7 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
             headers=dict(self.headers),
         )
         try:
-            response = self.server.stand_in.handle(request)
+            response = self.server.fake_api.handle(request)
             self.send_response(response.status_code)
             self.send_header("transfer-encoding", "chunked")
             for name in ("content-type", "retry-after"):
@@ -65,14 +65,14 @@ class _Handler(BaseHTTPRequestHandler):
 def server(monkeypatch, isolated):
     """The stand-in on loopback, with the SDK's variables aimed at it. Set `player` and `friend`."""
     http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    http.stand_in = StandIn(playing(DEATH))
+    http.fake_api = FakeApi(playing(DEATH))
     threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{http.server_port}")
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    yield http.stand_in
+    yield http.fake_api
     http.shutdown()
     http.server_close()
-    assert [fault for fault in http.stand_in.rejections if fault.startswith("messages")] == []
+    assert [fault for fault in http.fake_api.rejections if fault.startswith("messages")] == []
 
 
 @pytest.fixture

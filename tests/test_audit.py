@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import agents
+from lab.fake_api import text
 from lab.log import reader
-from lab.standin.fake import text
 
 ENDED = b'{"reason": "turns", "detail": ""}'
 SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"

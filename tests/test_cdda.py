@@ -25,7 +25,7 @@ from agents import prompt_tokens
 from games import GameError, Measures, SetupError, cdda
 from games.cdda import Cdda
 from games.terminal import _NAMED_KEYS
-from lab.standin.fake import playing
+from lab.fake_api import playing
 
 pytestmark = pytest.mark.slow
 SEED = 1  # in both releases, a character with a watch, beside another survivor

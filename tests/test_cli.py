@@ -15,8 +15,8 @@ from helpers import KEY, LOGS, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.fake_api import move, replies_in
 from lab.run import files
-from lab.standin.fake import move, replies_in
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 from helpers import DEATH, KEY, in_turn
 
-from lab.standin.fake import Model, error, move, playing, replies_in, text
+from lab.fake_api import Model, error, move, playing, replies_in, text
 
 PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import tamper
 
 from lab.api.prices import price
-from lab.standin.fake import error, move, text
+from lab.fake_api import error, move, text
 
 
 def refusing(server, is_refused, complaint):

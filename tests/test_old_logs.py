@@ -10,8 +10,8 @@ from helpers import DEATH, LOGS, needs, needs_voxam, read_records, write_records
 
 import agents
 import games
-from lab.log import reader, released
-from lab.standin.fake import move
+from lab.fake_api import move
+from lab.log import known_prompts, reader
 
 NEEDS = {"cdda": [needs("cataclysm"), pytest.mark.slow], "inform": [needs_voxam, pytest.mark.slow]}
 FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
@@ -55,7 +55,7 @@ def test_an_old_reply_leads_to_what_it_did_then(run):
 @pytest.mark.parametrize(("solo", "goal"), [(False, None), (True, "Win.")])
 def test_todays_words_are_the_last_in_the_list(solo, goal):
     run = {"friend": "nobody" if solo else "model", "goal": goal}
-    assert released.words(run, "Keys.")[-1] == agents.prompts("Keys.", solo, goal)
+    assert known_prompts.of_each_release(run, "Keys.")[-1] == agents.prompts("Keys.", solo, goal)
 
 
 def test_new_words_and_a_new_measure_break_no_old_log(run, server, log, monkeypatch):

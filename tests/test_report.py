@@ -16,8 +16,8 @@ from xml.etree import ElementTree
 import pytest
 from helpers import DEATH, LOGS, ROOT, needs, needs_voxam, read_records, spawn, write_records
 
+from lab.fake_api import move, playing, replies_in, text
 from lab.report.stats import _t_975, estimate
-from lab.standin.fake import move, playing, replies_in, text
 
 slow = pytest.mark.slow
 

@@ -12,7 +12,7 @@ import pytest
 from helpers import DEATH, ROOT, needs, needs_voxam, newest_log, read_records, spawn, write_records
 
 from lab import cli
-from lab.standin.fake import Model, error, move, playing, replies_in, text
+from lab.fake_api import Model, error, move, playing, replies_in, text
 
 FRIEND = "claude-haiku-4-5"
 

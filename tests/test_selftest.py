@@ -9,8 +9,8 @@ import agents
 import harness
 from games import Reply
 from games.catalogue import GAMES
+from lab import selftest
 from lab.log.writer import Writer
-from lab.standin import selftest
 
 
 def failed(result):

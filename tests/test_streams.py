@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.api import sender, stream
+from lab.fake_api import _events, move, text
 from lab.log import records
-from lab.standin.fake import _events, move, text
 
 
 def encoded(events):
@@ -180,7 +180,7 @@ def test_a_garbled_stream_is_broken_or_gives_a_reply_that_a_log_can_hold(dice, o
         pieces, message = read(chunks)
     except stream.Broken:
         return
-    assert records.fault(message, records.Message) is None
+    assert records.type_error(message, records.Message) is None
     assert all(isinstance(piece, str) for _, piece in pieces)
 
 

@@ -9,7 +9,7 @@ from helpers import STREAM, in_turn, tamper
 
 from games import Measures, Reply
 from lab.api.window import Gauge
-from lab.standin.fake import error, move, playing, text
+from lab.fake_api import error, move, playing, text
 
 SYSTEM = 180
 

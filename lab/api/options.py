@@ -5,13 +5,13 @@ from typing import Any
 from agents import Json
 from games import SetupError
 
-from ..log.records import Options, Role, Seat
+from ..log.records import ModelSetup, Options, Role
 
 CACHE = {"type": "ephemeral"}
 _USUAL_WINDOW = 200_000
 
 
-def seat(role: Role, model: str, effort: str | None, info: Json) -> Seat:
+def seat(role: Role, model: str, effort: str | None, info: Json) -> ModelSetup:
     """`info` is empty where the server has no Models API, and may be anything on another's."""
     if info.get("lifecycle") == "retired":
         raise SetupError(f"{model} has been retired. Choose another model for the {role}.")

@@ -17,7 +17,7 @@ from agents import Json
 from games import SetupError
 from harness import Watch
 
-from ..log.records import Fault, Message, Reply, Role, Seat
+from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role
 from . import faults, options, prices
 from .stream import Reading
 from .window import Gauge
@@ -59,7 +59,7 @@ class Api:
     def has_price(self, model: str) -> bool:
         return prices.price_list(model, str(self._client.base_url)) is not None
 
-    def seat(self, role: Role, model: str, effort: str | None = None) -> Seat:
+    def seat(self, role: Role, model: str, effort: str | None = None) -> ModelSetup:
         info = {} if self.unusable else self._look_up(role, model)
         return options.seat(role, model, effort, info)
 
@@ -77,14 +77,14 @@ class Api:
             return {}
         return info.to_dict(warnings=False) if isinstance(info, ModelInfo) else {}
 
-    def recall(self, role: Role, seat: Seat, request: Json, reply: Reply) -> None:
+    def recall(self, role: Role, seat: ModelSetup, request: Json, reply: ModelReply) -> None:
         """Learn from a logged reply what its own sitting learned."""
         if not reply["error"]:
             self._learned[role, seat["options"]["model"]].rejected = list(reply["without"])
             if role == "player":
                 self._gauge.is_full(request["messages"], reply)
 
-    def send(self, role: Role, seat: Seat, request: Json) -> Reply:
+    def send(self, role: Role, seat: ModelSetup, request: Json) -> ModelReply:
         """One whole reply. A failure is a reply too, whose `error` names an ending."""
         learned = self._learned[role, seat["options"]["model"]]
         reply = self._ask(role, seat, learned, request)
@@ -96,11 +96,11 @@ class Api:
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
         return reply
 
-    def _ask(self, role: Role, seat: Seat, learned: _Learned, request: Json) -> Reply:
+    def _ask(self, role: Role, seat: ModelSetup, learned: _Learned, request: Json) -> ModelReply:
         if len(request["messages"]) < learned.messages:
             learned.halvings = 0  # it has forgotten, which makes room
         learned.messages, body = len(request["messages"]), _body(seat, learned, request)
-        reply: Reply = {
+        reply: ModelReply = {
             "content": [], "stop_reason": None, "usage": {}, "cost": 0, "seconds": 0, "error": None,
             "retries": [], "without": list(learned.rejected), "max_tokens": body["max_tokens"],
             "rules": agents.RULES,
@@ -152,7 +152,7 @@ class Api:
                     self.watch(_VOICES[role][kind], text)
         return reading.message(), round(monotonic() - began, 3)
 
-    def _fault(self, role: Role, learned: _Learned, error: Exception) -> Fault:
+    def _fault(self, role: Role, learned: _Learned, error: Exception) -> ReplyError:
         detail = faults.describe(error, self._client)
         if faults.is_too_long(error) or (faults.lacks_room(error) and learned.messages > 1):
             return {"reason": "context_full", "detail": detail}
@@ -170,7 +170,7 @@ class Api:
             self.watch("warning", f"the server reads no history from a cache; {cost}")
 
 
-def _body(seat: Seat, learned: _Learned, request: Json) -> Json:
+def _body(seat: ModelSetup, learned: _Learned, request: Json) -> Json:
     body: Json = {k: v for k, v in seat["options"].items() if k not in learned.rejected} | request
     body["max_tokens"] >>= learned.halvings
     if body.get("thinking", {}).get("budget_tokens", 0) >= body["max_tokens"]:
@@ -183,7 +183,7 @@ def _body(seat: Seat, learned: _Learned, request: Json) -> Json:
     return body
 
 
-def _mend(seat: Seat, learned: _Learned, body: Json, error: Exception) -> str | None:
+def _mend(seat: ModelSetup, learned: _Learned, body: Json, error: Exception) -> str | None:
     """Change the next request, if that can cure this refusal, and say how."""
     least = _LEAST_BUDGET if "budget_tokens" in body.get("thinking", {}) else _LEAST_ASKED
     said = faults.refusal(error)
@@ -201,7 +201,7 @@ def _mend(seat: Seat, learned: _Learned, body: Json, error: Exception) -> str | 
     return None
 
 
-def _final_stop(message: Message, sign: str | None) -> Fault | None:
+def _final_stop(message: Message, sign: str | None) -> ReplyError | None:
     if message["stop_reason"] == "refusal":
         details = message.get("stop_details")
         category = isinstance(details, dict) and details.get("category")

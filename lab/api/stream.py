@@ -15,7 +15,7 @@ import httpx2
 from agents import Json, prompt_tokens
 from games._child import Deadline
 
-from ..log.records import Message, Usage, fault
+from ..log.records import Message, Usage, type_error
 
 _LARGEST = 32 * 2**20  # bytes; the longest reply that we ask for takes about a third of that
 _GARBLED = (httpx2.HTTPError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -58,7 +58,7 @@ class Reading:
         message = self._message | {"content": content, "stop_reason": stop}
         # Half of a surrogate pair in the history would make every later request fail.
         message = json.loads(json.dumps(message, ensure_ascii=False).encode(errors="replace"))
-        if found := fault(message, Message):  # it would make the log unreadable
+        if found := type_error(message, Message):  # it would make the log unreadable
             raise Broken(found)
         return cast(Message, message)
 
@@ -106,7 +106,7 @@ class Reading:
         kept = ("id", "model", "stop_reason", "stop_details")
         self._message |= {name: fields[name] for name in kept if fields.get(name)}
         usage = {k: v for k, v in (usage or {}).items() if v is not None}
-        if fault(usage, Usage):
+        if type_error(usage, Usage):
             return
         if not prompt_tokens(usage):  # zeros must not wipe out what was counted before
             usage = {k: v for k, v in usage.items() if "input_tokens" not in k}

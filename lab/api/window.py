@@ -5,7 +5,7 @@ from math import inf
 
 from agents import Json, prompt_tokens
 
-from ..log.records import Reply
+from ..log.records import ModelReply
 
 _CUTS = 4  # as many as would otherwise end the run as stalled
 _SHORTFALLS, _LEEWAY = 3, 20  # tokens, for a server that rounds
@@ -24,7 +24,7 @@ class Gauge:
         self._floor, self._best, self._low, self._shortfalls = -inf, -inf, inf, 0
         self._surely = self._fallen = 0
 
-    def is_full(self, messages: list[Json], reply: Reply) -> str | None:
+    def is_full(self, messages: list[Json], reply: ModelReply) -> str | None:
         """The sign of a full window, if there is one."""
         asked = reply.get("max_tokens", 0)
         written = reply["usage"].get("output_tokens") or len(str(reply["content"])) // 3

@@ -12,19 +12,19 @@ from typing import Any, NamedTuple
 from games import SetupError
 from harness import Tally
 
-from . import released
+from . import known_prompts
 from .records import (
     FORMAT,
     TYPES,
-    Call,
-    Changeable,
-    End,
-    Marker,
+    CallRecord,
+    ChangeableSettings,
+    EndRecord,
     Record,
+    ResumeRecord,
     Settings,
-    Turn,
+    TurnRecord,
     changeable,
-    fault,
+    type_error,
 )
 
 _LONGEST_LINE, _LARGEST_LOG = 64 * 2**20, 2 * 2**30  # bytes, unpacked
@@ -45,29 +45,29 @@ class Log(NamedTuple):
         return [self.run, *self.rest]
 
     @property
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[TurnRecord]:
         return [record for record in self.rest if record["type"] == "turn"]
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[CallRecord]:
         return [record for record in self.rest if record["type"] == "call"]
 
     @property
-    def markers(self) -> list[Marker]:
+    def resumes(self) -> list[ResumeRecord]:
         return [r for r in self.rest if r["type"] == "resume" or r["type"] == "fork"]
 
     @property
-    def sittings(self) -> list[Changeable]:
+    def settings_history(self) -> list[ChangeableSettings]:
         """The settings at the start, and after each resume or fork."""
-        return [self.run, *(marker["settings"] for marker in self.markers)]
+        return [self.run, *(marker["settings"] for marker in self.resumes)]
 
     @property
     def settings(self) -> Settings:
         """As the last resume or fork left them."""
-        return {**self.run, **changeable(self.sittings[-1])}
+        return {**self.run, **changeable(self.settings_history[-1])}
 
     @property
-    def end(self) -> End | None:
+    def end(self) -> EndRecord | None:
         last = self.rest[-1] if self.rest else self.run
         return last if last["type"] == "end" else None
 
@@ -174,7 +174,7 @@ def _parse(line: bytes, run: dict[str, Any] | None) -> Any:
         )
     if kind not in TYPES:
         raise LogError("the log is damaged here (it is not a record of a known type)")
-    released.upgrade(record, run or record)
-    if found := fault(record, TYPES[kind]):
+    known_prompts.upgrade(record, run or record)
+    if found := type_error(record, TYPES[kind]):
         raise LogError(f"the log is damaged here ({found})")
     return record

@@ -26,7 +26,7 @@ class Options(TypedDict):
     cache_control: NotRequired[dict[str, Any]]
 
 
-class Seat(TypedDict):
+class ModelSetup(TypedDict):
     """How one model is asked."""
 
     options: Options
@@ -34,9 +34,9 @@ class Seat(TypedDict):
     guessed: bool  # the server did not describe the model
 
 
-class Seats(TypedDict):
-    player: Seat | None
-    friend: Seat | None
+class ModelSetups(TypedDict):
+    player: ModelSetup | None
+    friend: ModelSetup | None
 
 
 class Placebo(TypedDict):
@@ -45,7 +45,7 @@ class Placebo(TypedDict):
     asides: list[str]
 
 
-class Changeable(TypedDict):
+class ChangeableSettings(TypedDict):
     """The settings that a `resume` or `fork` record states anew."""
 
     turns: Whole
@@ -56,10 +56,10 @@ class Changeable(TypedDict):
     placebo: Placebo | None
     forget: bool
     endpoint: str | None
-    seats: Seats
+    seats: ModelSetups
 
 
-class About(TypedDict):
+class LoggedAbout(TypedDict):
     title: str
     version: str
     seeded: bool
@@ -77,7 +77,7 @@ def _having(*names: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Words(TypedDict):
+class LoggedPrompts(TypedDict):
     player: str
     friend: str
     tool: Annotated[dict[str, Any], _having("name")]
@@ -92,7 +92,7 @@ class _Timed(TypedDict):
     time: NotRequired[str]  # added as the record is written
 
 
-class Settings(Changeable, _Timed):
+class Settings(ChangeableSettings, _Timed):
     """What a run was asked to be, which is the first record of its log."""
 
     type: Literal["run"]
@@ -108,17 +108,17 @@ class Settings(Changeable, _Timed):
     restart: bool
     game_path: str | None
     interpreter: str | None
-    about: About
+    about: LoggedAbout
     versions: dict[str, str]
-    prompts: Words
+    prompts: LoggedPrompts
     forked_from: NotRequired[dict[str, Any]]
 
 
-class Marker(_Timed):
+class ResumeRecord(_Timed):
     type: Literal["resume", "fork"]
     turn: Whole
     versions: dict[str, str]
-    settings: Changeable
+    settings: ChangeableSettings
 
 
 class Measured(_Timed):
@@ -133,12 +133,12 @@ class Measured(_Timed):
     failed: NotRequired[bool | None]  # a measure that is added later is never required
 
 
-class Life(Measured):
+class LifeRecord(Measured):
     type: Literal["life"]
     seed: Whole
 
 
-class Turn(Measured):
+class TurnRecord(Measured):
     type: Literal["turn"]
     turn: Whole
     command: str
@@ -166,7 +166,7 @@ class Usage(TypedDict, total=False):
     cache_read_input_tokens: Whole | None
 
 
-class Fault(TypedDict):
+class ReplyError(TypedDict):
     reason: Literal["api_error", "refused", "context_full"]
     detail: str
     lasting: NotRequired[bool]  # it ends the run even if it is the friend's
@@ -183,27 +183,27 @@ class Message(TypedDict):
     usage: Usage
 
 
-class Reply(Message):
+class ModelReply(Message):
     cost: Amount | None
     seconds: Amount
-    error: Fault | None
+    error: ReplyError | None
     retries: list[str]
     without: list[str]  # options that the server rejected
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
     rules: Whole
 
 
-class Call(_Timed):
+class CallRecord(_Timed):
     type: Literal["call"]
     role: Role
     turn: Whole
     command: str | None
     forgot: Whole
     sent: list[Any]
-    reply: Reply
+    reply: ModelReply
 
 
-class End(_Timed):
+class EndRecord(_Timed):
     """Also holds the totals of `Tally.end`, which readers add up for themselves."""
 
     type: Literal["end"]
@@ -211,14 +211,22 @@ class End(_Timed):
     detail: str | None
 
 
-Record = Settings | Marker | Life | Call | Turn | End
-TYPES = {"run": Settings, "life": Life, "call": Call, "turn": Turn, "end": End}
-TYPES |= {"resume": Marker, "fork": Marker}
+Record = Settings | ResumeRecord | LifeRecord | CallRecord | TurnRecord | EndRecord
+TYPES = {
+    "run": Settings,
+    "life": LifeRecord,
+    "call": CallRecord,
+    "turn": TurnRecord,
+    "end": EndRecord,
+}
+TYPES |= {"resume": ResumeRecord, "fork": ResumeRecord}
 
 
-def changeable(settings: Changeable) -> Changeable:
+def changeable(settings: ChangeableSettings) -> ChangeableSettings:
     fields: Mapping[str, object] = settings
-    return cast(Changeable, {name: fields[name] for name in Changeable.__annotations__})
+    return cast(
+        ChangeableSettings, {name: fields[name] for name in ChangeableSettings.__annotations__}
+    )
 
 
 @cache
@@ -226,7 +234,7 @@ def _checker(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(list[kind], config=ConfigDict(strict=True))  # a bare TypedDict takes none
 
 
-def fault(value: object, kind: type) -> str | None:
+def type_error(value: object, kind: type) -> str | None:
     """What keeps a value from being of that type, if anything."""
     try:
         _checker(kind).validate_python([value])

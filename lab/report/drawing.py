@@ -14,7 +14,7 @@ from rich.table import Table
 import tui
 from agents import words
 
-from ..log import notes, reader
+from ..log import caveats, reader
 from .compare import MOST_ARMS, name
 from .measures import MEASURES
 from .results import Report, Run
@@ -52,7 +52,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True, lstrip_blocks=True, auto_reload=False,
 )  # fmt: skip
 _TEMPLATES.filters |= {
-    "figure": tui.figure, "words": words, "bill": notes.bill_line, "name": name,
+    "figure": tui.figure, "words": words, "bill": caveats.bill_line, "name": name,
     "file": lambda path: Path(path).name, "linked": _linked, "by_arm": _by_arm, "ticks": _ticks,
 }  # fmt: skip
 _TEMPLATES.globals |= {"MEASURES": MEASURES, "MOST_ARMS": MOST_ARMS}

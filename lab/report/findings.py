@@ -12,13 +12,13 @@ import agents
 from games.catalogue import GAMES, Entry, Secrets
 from harness import Tally
 
-from ..log import notes, records
+from ..log import caveats, records
 from ..log.endings import ending
 from ..log.reader import Log
-from ..log.records import Record, Turn
+from ..log.records import Record, TurnRecord
 from .results import Life, Run, Use
 
-Played = list[records.Life | Turn]
+Played = list[records.LifeRecord | TurnRecord]
 _LONGEST_CYCLE, _SHORTEST_LOOP = 4, 6
 
 
@@ -33,14 +33,14 @@ def of_run(log: Log, prog: str) -> Run:
     names = list(_uses(log, {name: [name] for name in secrets.names}, "thinking", "aside"))
     places = {(entry.new_world and r["life"], r["place"]) for r in played if r["place"]}
     understood = [turn["understood"] for turn in turns]
-    blanks = {name: f"YOUR_{name.upper()}" for name in notes.programs(run)}
+    blanks = {name: f"YOUR_{name.upper()}" for name in caveats.programs(run)}
     return Run(
         log=str(log.path), label=run["label"], game=run["game"], about=run["about"],
         seed=run["seed"], player=run["player"], model=run["model"], effort=run["effort"],
         friend_model=run["friend_model"], placebo="placebo" in setup["friend"], blind=run["blind"],
         goal=run["goal"], forget=run["forget"], restart=run["restart"], setup=setup,
-        began=str(run.get("time")), notes=notes.notes(log), ending=reason,
-        resume=notes.resume_command(prog, log.path, blanks, reason) if can_resume else None,
+        began=str(run.get("time")), notes=caveats.caveats(log), ending=reason,
+        resume=caveats.resume_command(prog, log.path, blanks, reason) if can_resume else None,
         turn_limit=run["turns"], turns=tally.turns, lives=tally.lives, gain=tally.gain,
         start_score=tally.start_score, best_score=tally.best_score, final_score=tally.score,
         places=len(places) or None, deaths=_total([life["deaths"] for life in lives]),
@@ -48,7 +48,7 @@ def of_run(log: Log, prog: str) -> Run:
         scores=[turn["score"] for turn in turns], gains=gains,
         foreknowledge=sorted(uses, key=lambda use: use["turn"]) if entry.secrets else None,
         telling_names=names if secrets.names else None, by_life=lives,
-        repeats=_repeats(played, entry.new_world), lost_asides=notes.lost_asides(log),
+        repeats=_repeats(played, entry.new_world), lost_asides=caveats.lost_asides(log),
         heeded=_heeded(turns), loops=list(_loops(turns)),
         not_understood=_total([not known for known in understood if known is not None]),
         cost=tally.cost, usage={role: asdict(bill) for role, bill in tally.bills.items()},
@@ -62,7 +62,7 @@ def _total(counts: Sequence[object]) -> int | None:
 
 def _setup(log: Log) -> dict[str, str]:
     """All that runs must share to be pooled. What a fork or a resume changed has each value."""
-    run, sittings = log.run, log.sittings
+    run, sittings = log.run, log.settings_history
     # The goal and the paragraph about asides follow from settings that are named here already.
     paired, solo = agents.prompts("", False, run["goal"]), agents.prompts("", True, None)
     implied = set(paired["player"].split("\n")) - set(solo["player"].split("\n"))
@@ -112,7 +112,7 @@ def _has(text: str, *phrases: str) -> bool:
 
 def _texts(log: Log) -> Iterator[tuple[int, str, str]]:
     """All that was said or shown, in order: its turn, its kind and its words."""
-    settings: records.Changeable = log.run
+    settings: records.ChangeableSettings = log.run
     for r in log.rest:
         if r["type"] == "fork" or r["type"] == "resume":
             settings = r["settings"]
@@ -141,11 +141,11 @@ def _uses(log: Log, words: dict[str, list[str]], *kinds: str) -> Iterator[Use]:
                 yield Use(word=word, turn=turn, source=source, where=kind)
 
 
-def _typed(turn: Turn) -> str:
+def _typed(turn: TurnRecord) -> str:
     return " ".join(turn["command"].lower().split())
 
 
-def _failed(turn: Turn) -> bool:
+def _failed(turn: TurnRecord) -> bool:
     return bool(turn.get("failed")) or turn["understood"] is False
 
 
@@ -160,7 +160,7 @@ def _repeats(played: Played, new_worlds: bool) -> list[int] | None:
     return sorted(n for turns in failures.values() for n in turns[1:]) if can_tell else None
 
 
-def _heeded(turns: list[Turn]) -> dict[str, int] | None:
+def _heeded(turns: list[TurnRecord]) -> dict[str, int] | None:
     """How many asides held the command that came next in the same life."""
     pairs = [(a["aside"], b["command"]) for a, b in pairwise(turns) if a["life"] == b["life"]]
     apostrophe = re.compile(r"(?<=\w)['\u2019](?=\w)")  # "it's" is no advice to go south
@@ -169,7 +169,7 @@ def _heeded(turns: list[Turn]) -> dict[str, int] | None:
     return {"next_command": hits, "asides": len(said)} if said else None
 
 
-def _loops(turns: list[Turn]) -> Iterator[dict[str, int]]:
+def _loops(turns: list[TurnRecord]) -> Iterator[dict[str, int]]:
     """Stretches in which a short cycle of commands goes round three times and changes nothing."""
     steps = [(t["life"], _typed(t), t["place"] or t["screen"], t["score"]) for t in turns]
     looping = set[int]()
@@ -185,7 +185,7 @@ def _loops(turns: list[Turn]) -> Iterator[dict[str, int]]:
             yield {"first_turn": turns[first]["turn"], "last_turn": turns[last]["turn"]}
 
 
-def _is_fight(cycle: list[Turn], after: list[Turn]) -> bool:
+def _is_fight(cycle: list[TurnRecord], after: list[TurnRecord]) -> bool:
     """Whether the player stood its ground with sound commands, until one got a new answer."""
     tries = cycle + [turn for turn in after if _typed(turn) in map(_typed, cycle)]
     seen, final = Counter(t["screen"] for t in tries), {_typed(t): t["screen"] for t in tries}

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from ..log.records import About
+from ..log.records import LoggedAbout
 
 
 class Use(TypedDict):
@@ -26,7 +26,7 @@ class Run(TypedDict):
     log: str
     label: str | None
     game: str
-    about: About
+    about: LoggedAbout
     seed: int
     player: str
     model: str | None
@@ -105,7 +105,7 @@ class Difference(Row):
 
 class Comparison(TypedDict):
     game: str
-    about: About
+    about: LoggedAbout
     at_turn: int
     cut_by: str | None
     notes: dict[str, list[str]]

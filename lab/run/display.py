@@ -6,8 +6,8 @@ import tui
 from agents import JsonView, prompt_tokens
 from tui import figure
 
+from ..log.caveats import HOSTED, SAME_MAP, bill_line, friend_name
 from ..log.endings import ending
-from ..log.notes import HOSTED, SAME_MAP, bill_line, friend_name
 from ..log.records import Settings
 
 _KEYLESS = {

@@ -12,10 +12,10 @@ import tui
 from games import SetupError
 
 from ..log import reader
+from ..log.caveats import resume_command
 from ..log.endings import ending
-from ..log.notes import resume_command
 from ..log.reader import Log
-from ..log.records import FORMAT, Marker, Settings, changeable
+from ..log.records import FORMAT, ResumeRecord, Settings, changeable
 from ..log.writer import Writer
 from . import files, once, rig, settings
 from .settings import Flags
@@ -84,7 +84,7 @@ class Launch:
         game, api = settings.reopen_game(before, flags), self._connect(run)
         if api:
             _ask_as_before(log, run)
-        marker: Marker = {
+        marker: ResumeRecord = {
             "type": "fork" if is_fork else "resume",
             "turn": len(log.turns),
             "versions": settings.versions(),

@@ -18,7 +18,16 @@ from agents import Friend, Json, JsonView, Move, Player
 from games import Game
 from harness import Run, Tally
 
-from ..log.records import End, Marker, Options, Record, Reply, Role, Settings, changeable
+from ..log.records import (
+    EndRecord,
+    ModelReply,
+    Options,
+    Record,
+    ResumeRecord,
+    Role,
+    Settings,
+    changeable,
+)
 
 # The API's own, for thinking, tool choice, effort and caching. Only ever added to.
 _OPTION_WORDS = """
@@ -84,7 +93,7 @@ class Rig:
             raise self._mismatch(f"the log goes on, but the replay ends here ({why})")
         return end
 
-    def _at_marker(self, marker: Marker | End) -> None:
+    def _at_marker(self, marker: ResumeRecord | EndRecord) -> None:
         """Is told of each record that lies between sittings, before it takes effect."""
 
     def _at_end_of_log(self) -> None:
@@ -113,7 +122,7 @@ class Rig:
     def _pass_markers(self) -> None:
         """So that the loop never stops where an earlier sitting did."""
         while self._tape and self._tape[0]["type"] in ("end", "resume", "fork"):
-            marker = cast(Marker | End, self._tape.popleft())
+            marker = cast(ResumeRecord | EndRecord, self._tape.popleft())
             self._at_marker(marker)
             self.tally.add(marker)
             if marker["type"] != "end":
@@ -137,7 +146,7 @@ class Rig:
             # Otherwise a screen that differs would first show up in what the friend was sent.
             self._compare({"type": "turn", kind: turn[kind]}, {"type": "turn", kind: text})
 
-    def _send(self, role: Role, request: Json) -> Reply:
+    def _send(self, role: Role, request: Json) -> ModelReply:
         call = self._tape[0]
         if call["type"] != "call" or call["role"] != role:
             raise self._mismatch(f"the {role}'s reply is missing or out of place")

@@ -13,8 +13,8 @@ from games import Game, SetupError, catalogue
 
 from .. import __version__
 from ..log import reader
-from ..log.notes import flag, programs
-from ..log.records import FORMAT, About, Changeable, Placebo, Settings
+from ..log.caveats import flag, programs
+from ..log.records import FORMAT, ChangeableSettings, LoggedAbout, Placebo, Settings
 from . import files
 
 Flags = dict[str, Any]  # only those that were given
@@ -88,7 +88,7 @@ def new(flags: Flags) -> tuple[Settings, Game]:
         "restart": "no_restart" not in flags,
         "game_path": str(flags["game_path"].absolute()) if "game_path" in flags else None,
         "interpreter": flags.get("interpreter"),
-        "about": cast(About, asdict(game.about)),
+        "about": cast(LoggedAbout, asdict(game.about)),
         "versions": versions(),
         "prompts": agents.prompts(game.keyboard, solo, flags.get("goal")),
         "turns": flags["turns"], "max_cost": None, "forget": False, "script": None,
@@ -124,7 +124,7 @@ def continued(before: Settings, flags: Flags) -> Settings:
     return after
 
 
-def same_placebo(before: Changeable, after: Changeable) -> bool:
+def same_placebo(before: ChangeableSettings, after: ChangeableSettings) -> bool:
     """Its donor may have played on, which adds asides."""
     old, new = (run["placebo"]["asides"] if run["placebo"] else [] for run in (before, after))
     return bool(old) == bool(new) and new[: len(old)] == old
@@ -155,7 +155,7 @@ def _changed(before: Settings, flags: Flags) -> Settings:
 
 def _placebo(path: Path, run: Settings) -> Placebo:
     donor = reader.read(reader.turns_file(path))
-    if any(one["placebo"] for one in donor.sittings):
+    if any(one["placebo"] for one in donor.settings_history):
         raise SetupError(f"{path} had a placebo itself. Name the run that its asides came from.")
     asides = [turn["aside"] for turn in donor.turns if turn["aside"]]
     return {"log": donor.path.name, "same_map": _map(donor.run) == _map(run), "asides": asides}

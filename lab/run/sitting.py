@@ -13,7 +13,7 @@ from games import Game, GameError
 
 from ..log.endings import ending
 from ..log.reader import Log
-from ..log.records import TYPES, Record, Reply, Role, Settings, fault
+from ..log.records import TYPES, ModelReply, Record, Role, Settings, type_error
 from ..log.writer import Writer
 from . import stopping
 from .display import Display
@@ -115,7 +115,7 @@ class Sitting(Rig):
         if self._tape:
             super()._record(made)
             return
-        if made["type"] != "call" and (found := fault(made, TYPES[made["type"]])):
+        if made["type"] != "call" and (found := type_error(made, TYPES[made["type"]])):
             raise GameError(f"the adapter gave what no log can hold: {found}")
         with stopping.held():
             self.tally.add(made)
@@ -126,7 +126,7 @@ class Sitting(Rig):
     def _watch(self, kind: str, text: str) -> None:
         (super()._watch if self._tape else self._show.watch)(kind, text)
 
-    def _send(self, role: Role, request: Json) -> Reply:
+    def _send(self, role: Role, request: Json) -> ModelReply:
         seat = self.settings["seats"][role]
         if not self._tape:
             assert self._api and seat

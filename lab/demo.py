@@ -2,9 +2,9 @@
 
 import sys
 
-from ..run.launch import Launch
-from ..run.settings import Flags
-from .fake import StandIn, move, replies_in, text
+from .fake_api import FakeApi, move, replies_in, text
+from .run.launch import Launch
+from .run.settings import Flags
 
 SEED = 2
 # What the player thinks and types, and what the friend says of the screen that follows.
@@ -28,8 +28,8 @@ _LINES = [
 TURNS = len(_LINES)
 
 
-def stand_in(paced: bool = False) -> StandIn:
-    return StandIn(
+def fake_api(paced: bool = False) -> FakeApi:
+    return FakeApi(
         player=lambda request: move(*_LINES[replies_in(request)][1::-1]),
         friend=lambda request: [text(_LINES[replies_in(request)][2])],
         pace=0.09 if paced else 0,
@@ -39,4 +39,4 @@ def stand_in(paced: bool = False) -> StandIn:
 def demo(flags: Flags) -> int:
     turns = min(flags.get("turns", TURNS), TURNS)
     cast = {"model": "stand-in", "friend_model": "stand-in", "seed": SEED, "turns": turns}
-    return Launch(flags | cast, client=stand_in(paced=sys.stdout.isatty()).client()).play()
+    return Launch(flags | cast, client=fake_api(paced=sys.stdout.isatty()).client()).play()

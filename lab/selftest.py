@@ -19,12 +19,11 @@ from agents import Json
 from games import Game, SetupError
 from games.catalogue import GAMES
 
-from .. import audit
-from ..log import reader
-from ..run.launch import Launch
-from ..run.settings import GAME_FLAGS, Flags, game_name, open_game
-from ..run.stopping import warn
-from . import demo
+from . import audit, demo
+from .log import reader
+from .run.launch import Launch
+from .run.settings import GAME_FLAGS, Flags, game_name, open_game
+from .run.stopping import warn
 
 _TELLING = re.compile(
     r"\b(adventure|colossal|cave|zork|inform|interactive fiction|cataclysm|surviv\w*|zombie\w*|"
@@ -54,11 +53,11 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 def _play(folder: Path) -> _Trial:
-    stand_in, flags = demo.stand_in(), {"seed": demo.SEED, "turns": demo.TURNS, "log_dir": folder}
-    Launch(flags, client=stand_in.client(), out=io.StringIO()).play()
+    fake_api, flags = demo.fake_api(), {"seed": demo.SEED, "turns": demo.TURNS, "log_dir": folder}
+    Launch(flags, client=fake_api.client(), out=io.StringIO()).play()
     log = reader.read(reader.logs_in(folder)[0])
-    player = [request for request in stand_in.requests if request["model"] == log.run["model"]]
-    friend = [request for request in stand_in.requests if request["model"] != log.run["model"]]
+    player = [request for request in fake_api.requests if request["model"] == log.run["model"]]
+    friend = [request for request in fake_api.requests if request["model"] != log.run["model"]]
     return _Trial(player, friend, log, next(folder.glob("*.log")).read_text(encoding="utf-8"))
 
 

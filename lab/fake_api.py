@@ -66,7 +66,7 @@ def error(status: int, kind: str, message: str) -> httpx2.Response:
 
 
 @dataclass
-class StandIn:
+class FakeApi:
     player: Speaker
     friend: Speaker = lambda request: [text("A stand-in's aside.")]
     pace: float = 0  # seconds between streamed pieces

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .records import Settings, Words
+from .records import LoggedPrompts, Settings
 
 # Only ever added to, with the newest last. Each entry is a release's `agents.prompts` for a plain
 # keyboard and a friend, and under "solo" the player's prompt with no friend.
-_WORDS = Path(__file__).with_name("released-words.json")
+_WORDS = Path(__file__).with_name("known-prompts.json")
 
 
 def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
@@ -24,7 +24,7 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
             record[part].setdefault(name, 1)
 
 
-def words(run: Settings, keyboard: str) -> list[Words]:
+def of_each_release(run: Settings, keyboard: str) -> list[LoggedPrompts]:
     """The words that each release would have used for this run."""
     releases = json.loads(_WORDS.read_text(encoding="utf-8"))
     for release in releases:

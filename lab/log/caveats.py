@@ -11,7 +11,7 @@ from tui import figure
 
 from .endings import ending
 from .reader import Log
-from .records import Changeable, Settings
+from .records import ChangeableSettings, Settings
 
 HOSTED = "https://api.anthropic.com"
 SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
@@ -36,7 +36,7 @@ def resume_command(prog: str, path: Path, named: JsonView, reason: str | None) -
     )
 
 
-def friend_name(settings: Changeable) -> str:
+def friend_name(settings: ChangeableSettings) -> str:
     if placebo := settings["placebo"]:
         return f"a placebo (the asides of {placebo['log']})"
     return settings["friend_model"] or "nobody"
@@ -56,7 +56,7 @@ def lost_asides(log: Log) -> int:
     return sum(turn["turn"] in asked and not turn["aside"] for turn in log.turns)
 
 
-def notes(log: Log) -> list[str]:
+def caveats(log: Log) -> list[str]:
     return list(dict.fromkeys([*_of_the_run(log), *_of_the_sittings(log), *_of_the_models(log)]))
 
 
@@ -80,12 +80,12 @@ def _of_the_run(log: Log) -> Iterator[str]:
 
 
 def _of_the_sittings(log: Log) -> Iterator[str]:
-    for fork in (marker for marker in log.markers if marker["type"] == "fork"):
+    for fork in (marker for marker in log.resumes if marker["type"] == "fork"):
         friend = friend_name(fork["settings"])
         yield f"a fork after turn {fork['turn']}, with {friend} as the friend from there"
-    if resumed := [str(marker["turn"]) for marker in log.markers if marker["type"] == "resume"]:
+    if resumed := [str(marker["turn"]) for marker in log.resumes if marker["type"] == "resume"]:
         yield f"resumed after turn {', '.join(resumed)}"
-    for sitting in log.sittings:
+    for sitting in log.settings_history:
         if sitting["endpoint"] not in (None, HOSTED):
             yield f"the server was {sitting['endpoint']}, not Anthropic's own"
         if placebo := sitting["placebo"]:
@@ -95,7 +95,10 @@ def _of_the_sittings(log: Log) -> Iterator[str]:
 
 
 def _of_the_models(log: Log) -> Iterator[str]:
-    named = {"player": {log.run["model"]}, "friend": {one["friend_model"] for one in log.sittings}}
+    named = {
+        "player": {log.run["model"]},
+        "friend": {one["friend_model"] for one in log.settings_history},
+    }
     for call in log.calls:
         role, served = call["role"], call["reply"].get("model")
         # An alias is answered under its dated name.

@@ -3,7 +3,7 @@
 import anthropic
 import pytest
 
-from lab.standin.fake import StandIn, playing, text
+from lab.fake_api import FakeApi, playing, text
 
 
 def ask(client, messages, **options):
@@ -17,7 +17,7 @@ def user(*blocks):
 
 
 def test_it_rejects_what_the_api_rejects():
-    client = StandIn(playing(["no"])).client()
+    client = FakeApi(playing(["no"])).client()
     opening = user(text("screen"))
     thought, call = ask(client, [opening])["content"]
     said = {"role": "assistant", "content": [thought, call]}
@@ -41,7 +41,7 @@ def test_it_rejects_what_the_api_rejects():
 
 def test_only_a_long_marked_unchanged_recent_prefix_is_read_from_the_cache():
     def second_read(first, second, **options):
-        client = StandIn(playing(["no"])).client()
+        client = FakeApi(playing(["no"])).client()
         ask(client, [user(*map(text, first))], **options)
         usage = ask(client, [user(*map(text, second))], **options)["usage"]
         return usage.get("cache_read_input_tokens", 0)
