@@ -78,6 +78,7 @@ class Tally:
     error: Json | None = None  # why the last request failed, if that ends the run
 
     def add(self, record: JsonView) -> None:
+        in_prose = record.get("score_in_prose", False)
         if record["type"] == "call":
             self.bills[record["role"]].add(record["reply"])
             if record["role"] == "player":
@@ -88,14 +89,14 @@ class Tally:
             self.misses, self.error = 0, None
         elif record["type"] == "life":
             self.game_over = False
-            self._add_score(record["score"], is_final=self.turns > 0)
+            self._add_score(record["score"], is_final=self.turns > 0 or in_prose)
         elif record["type"] == "turn":
             self.turns, self.lives = record["turn"], record["life"]
             self.game_over, self.score = record["game_over"], record["score"]
             self.scored_turns += self.score is not None
             self.asides += bool(record["aside"])
             self.flags = sorted({*self.flags, *record["flags"]})
-            self._add_score(record["score"], is_final=self.game_over)
+            self._add_score(record["score"], is_final=self.game_over or in_prose)
 
     def _add_score(self, score: int | None, is_final: bool) -> None:
         if score is None:

@@ -1,7 +1,7 @@
 """What every game looks like from the outside: a teletype, and a meter that only the log reads."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 
 class SetupError(Exception):
@@ -32,6 +32,16 @@ class Measures:
     flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
     counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
     failed: bool | None = None  # whether it turned the last command down, as at a wall
+    score_in_prose: bool = False  # the story only mentioned it, so it is never the starting score
+
+
+@dataclass(frozen=True)
+class ClosingMeasure:
+    """What a game tells when it is asked after the last turn. No model ever sees it."""
+
+    score: int | None
+    counts: dict[str, int] = field(default_factory=dict)
+    screen: str = ""  # the game's answer, if it gave one in words
 
 
 @dataclass(frozen=True)
@@ -62,3 +72,15 @@ class Game(Protocol):
 
     def close(self) -> None:
         """Stop the game and drop its saved games. Safe at any time; `start` may follow."""
+
+
+@runtime_checkable
+class CanBeAsked(Protocol):
+    """A game that can tell its score when a run ends in mid-life. An adapter need not offer it."""
+
+    def closing_measure(self) -> ClosingMeasure | None:
+        """Ask as a person would when the hour is up. Only `close` may follow.
+
+        This is the one measure that may type into the game. It returns None if the game cannot
+        be asked now, or if this revision of the adapter never asked.
+        """

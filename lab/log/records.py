@@ -131,6 +131,7 @@ class Measured(_Timed):
     flags: Annotated[list[str], Field(strict=False)]  # the loop writes a tuple
     counts: dict[str, Any]
     failed: NotRequired[bool | None]  # a measure that is added later is never required
+    score_in_prose: NotRequired[bool]
 
 
 class LifeRecord(Measured):
