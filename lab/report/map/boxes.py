@@ -1,0 +1,107 @@
+"""How a place is drawn: a shaded box that holds its name and its marks."""
+
+import textwrap
+from dataclasses import dataclass
+
+from .layout import Cell
+from .routes import BOX, pixels
+from .text import count_of, printable, width_of
+from .walk import Place
+
+# From the first turn to the last. All are pale, so that dark text reads on any of them.
+SHADES = ["#fff8d6", "#e9f3c4", "#c9e9c6", "#a8dcd4", "#92c8e6", "#9db0ec"]
+NAME_SIZE = 12  # in pixels, as are the next three
+MARK_SIZE = 11
+_LINE_HEIGHT = 12
+_TEXT_WIDTH = BOX.real - 6
+
+_LETTERS_IN_A_LINE = 15
+_MOST_LINES = 3
+
+
+@dataclass
+class Row:
+    """One line of text in a box. Each of its parts is a kind, which picks a colour, and a text."""
+
+    parts: list[tuple[str, str]]
+    size: int
+    at: complex = 0j
+
+    @property
+    def squeezed_to(self) -> float | None:
+        """The width to force on a row that might not fit."""
+        text = " ".join(text for _, text in self.parts)
+        if width_of(text, self.size) > _TEXT_WIDTH:
+            return _TEXT_WIDTH
+        return None
+
+
+@dataclass
+class Box:
+    corner: complex
+    shade: str
+    outline: str  # the kind of the mark that colours it
+    rows: list[Row]
+    turn: int
+    tooltip: str
+
+
+def box_of(place: Place, cell: Cell, turns: range) -> Box:
+    """The box of a place, on a map that covers these turns."""
+    name = printable(place.name)
+    lines = textwrap.wrap(name, _LETTERS_IN_A_LINE, max_lines=_MOST_LINES, placeholder="…")
+    rows = [Row([("name", line)], NAME_SIZE) for line in lines]
+    marks = _marks(place)
+    if marks:
+        rows.append(Row(marks, MARK_SIZE))
+
+    centre = pixels(cell)
+    for number, row in enumerate(rows):
+        row.at = centre + (number - (len(rows) - 1) / 2) * _LINE_HEIGHT * 1j
+
+    return Box(
+        corner=centre - BOX / 2,
+        shade=_shade(place.first_turn, turns),
+        outline=_outline(place),
+        rows=rows,
+        turn=place.first_turn,
+        tooltip=_tooltip(place),
+    )
+
+
+def _shade(turn: int, turns: range) -> str:
+    return SHADES[(turn - turns.start) * len(SHADES) // (turns.stop - turns.start)]
+
+
+def _outline(place: Place) -> str:
+    if place.deaths:
+        return "death"
+    if place.is_start:
+        return "start"
+    return "plain"
+
+
+def _marks(place: Place) -> list[tuple[str, str]]:
+    marks = []
+    if place.is_start:
+        marks.append(("start", "start"))
+    if place.gain:
+        marks.append(("gain", f"+{place.gain}"))
+    if place.deaths == 1:
+        marks.append(("death", "died"))
+    if place.deaths > 1:
+        marks.append(("death", f"{place.deaths} deaths"))
+    if place.endings:
+        marks.append(("end", "end"))
+    return marks
+
+
+def _tooltip(place: Place) -> str:
+    lines = [printable(place.name), f"First seen on turn {place.first_turn}"]
+    if place.gain:
+        lines.append(f"The score rose by {place.gain} here in one life")
+    if place.deaths:
+        lines.append(count_of(place.deaths, "death"))
+    if place.endings:
+        lines.append(f"The game ended here {count_of(place.endings, 'time')}")
+    return "\n".join(lines)
