@@ -1,66 +1,93 @@
-"""`report`: from logs to findings, with no judge model."""
+"""`report`: what runs show, from their logs alone and with no judge model.
+
+findings.py measures a run, with the modules in questions/, and compare.py compares many. The result
+is what --json prints (results.py). one_run.py and study.py put it into words, as a list of
+sections, which terminal.py and page.py draw.
+"""
 
 import json
-import os
-import shutil
 from pathlib import Path
+from urllib.parse import quote
 
 from games import SetupError
 
 from ..log import reader
+from ..log.reader import Log
 from ..run.stopping import warn
-from . import compare, drawing, findings
+from . import compare, findings, one_run, page, study, terminal
 from .results import Report
+from .sections import Command, Section, counted
 
 
 def report(
     files: list[Path], at_turn: int | None, as_json: bool, html: Path | None, prog: str
 ) -> int:
-    found = Report(runs=[], comparisons=[], unreadable=[])
+    """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
-        _check(html, files)
-    for file in files:
-        try:
-            found["runs"].append(findings.of_run(reader.read(file), prog))
-        except reader.LogError as error:
-            if len(files) == 1:
-                raise
-            found["unreadable"].append(str(error))
-            warn(f"left out: {error}")
-    if not found["runs"]:
-        raise SetupError("none of these logs can be read.")
-    if len(found["runs"]) > 1 or at_turn:
-        found["comparisons"] = compare.by_game(found["runs"], at_turn)
-    for path, text in drawing.pages(found, html) if html else ():
-        _check(path, files)
-        _write(path.resolve(), text)
+        page.check_place(html)
+        if html in files:
+            raise SetupError(f"--html would write a page over {html}. Give it another name.")
+    logs, unreadable = _read(files)
+    runs = [findings.of_run(log, prog) for log in logs.values()]
+    found = Report(runs=runs, comparisons=[], unreadable=unreadable)
+
+    if len(runs) == 1 and not at_turn:
+        sections = _report_run(found, logs, html)
+    else:
+        found["comparisons"] = compare.by_game(runs, logs, at_turn)
+        sections = _report_study(found, logs, html)
+
     if as_json:
         print(json.dumps(found, allow_nan=False))
+    elif html:
+        terminal.show([*sections, Section("The page", [Command(str(html))])])
     else:
-        drawing.show(found, html)
+        terminal.show(sections)
     return 0
 
 
-def _check(path: Path, logs: list[Path]) -> None:
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise SetupError(f"--html cannot write {path}. Name a file in a folder that exists.")
-    try:
-        is_log = bool(reader.read(path, first_line_only=True))  # whatever it is called
-    except reader.LogError:
-        is_log = path in logs or path.resolve().suffix in (".jsonl", ".log", ".gz")
-    if is_log:
-        raise SetupError(f"--html would write a page over {path}. Give it a name like run.html.")
+def _read(files: list[Path]) -> tuple[dict[str, Log], list[str]]:
+    """The logs by their paths, and why each of the others could not be read."""
+    logs = {}
+    unreadable = []
+    for file in files:
+        try:
+            log = reader.read(file)
+        except reader.LogError as error:
+            if len(files) == 1:
+                raise
+            unreadable.append(str(error))
+            warn(f"left out: {error}")
+            continue
+        for call in log.calls:
+            call["sent"] = []  # no measure needs it, and a study's logs are all held in memory
+        logs[str(file)] = log
+    if not logs:
+        raise SetupError("none of these logs can be read.")
+    return logs, unreadable
 
 
-def _write(path: Path, text: str) -> None:
-    """Beside its place first, so that a full disk leaves the earlier file whole."""
-    draft = path.with_name(f".report-{os.getpid()}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
+def _report_run(found: Report, logs: dict[str, Log], html: Path | None) -> list[Section]:
+    run = found["runs"][0]
+    log = logs[run["log"]]
+    sections = one_run.sections(run, log)
+    if html:
+        page.write_run(html, sections, log)
+    return sections
+
+
+def _report_study(found: Report, logs: dict[str, Log], html: Path | None) -> list[Section]:
+    if not html:
+        return study.sections(found, pages={})
+
+    folder = page.folder_of(html)
+    folder.mkdir(exist_ok=True)
+    pages = {}
+    for number, run in enumerate(found["runs"], 1):
+        log = logs[run["log"]]
+        name = f"run-{number}.html"
+        page.write_run(folder / name, one_run.sections(run, log), log)
+        pages[run["log"]] = quote(f"{folder.name}/{name}")
+    sections = study.sections(found, pages)
+    page.write_study(html, sections, title=counted(len(found["runs"]), "run"))
+    return sections

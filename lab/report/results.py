@@ -12,7 +12,7 @@ class Use(TypedDict):
     where: str
 
 
-class Life(TypedDict):
+class LifeResult(TypedDict):
     life: int
     first_turn: int
     turns: int
@@ -22,7 +22,7 @@ class Life(TypedDict):
     cut_short: bool
 
 
-class Run(TypedDict):
+class RunResult(TypedDict):
     log: str
     label: str | None
     game: str
@@ -56,7 +56,7 @@ class Run(TypedDict):
     gains: list[int | None]
     foreknowledge: list[Use] | None
     telling_names: list[Use] | None
-    by_life: list[Life]
+    by_life: list[LifeResult]
     repeats: list[int] | None
     lost_asides: int
     heeded: dict[str, int] | None
@@ -114,6 +114,6 @@ class Comparison(TypedDict):
 
 
 class Report(TypedDict):
-    runs: list[Run]
+    runs: list[RunResult]
     comparisons: list[Comparison]
     unreadable: list[str]

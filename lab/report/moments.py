@@ -1,0 +1,51 @@
+"""The index to a page's transcript: each gain, death, new life, secret word and flag."""
+
+from collections import defaultdict
+
+from ..log.reader import Log
+from .results import RunResult
+from .sections import Link, Moment, Moments, Section, turn_link
+from .steps import Step, steps_of
+
+_LONGEST_COMMAND = 30  # characters
+
+
+def section(run: RunResult, log: Log) -> Section | None:
+    used = defaultdict(list)
+    for use in [*(run["foreknowledge"] or []), *(run["telling_names"] or [])]:
+        used[use["turn"]].append(f"{use['word']}, in the {use['source']}'s {use['where']}")
+
+    found = []
+    best: int | None = None  # in this life
+    for step in steps_of(log):
+        if step.opening is not None:
+            best = step.before["score"]
+            found += _new_life(step.turn["life"])
+
+        link = turn_link(step.number, f"turn {step.number}")
+        found += [Moment(link, text) for text in used[step.number]]
+        score = step.turn["score"]
+        if score is not None and (best is None or score > best):
+            if best is not None:
+                found.append(Moment(link, f"+{score - best} {step.command[:_LONGEST_COMMAND]}"))
+            best = score
+        found += [Moment(link, text, is_bad=True) for text in _mishaps(step)]
+
+    if not found:
+        return None
+    return Section("Moments", [Moments(found)])
+
+
+def _new_life(number: int) -> list[Moment]:
+    if number == 1:
+        return []
+    return [Moment(Link(f"life {number}", f"#life-{number}"), "a new life")]
+
+
+def _mishaps(step: Step) -> list[str]:
+    found = []
+    if (step.turn["deaths"] or 0) > (step.before["deaths"] or 0):
+        place = step.turn["place"]
+        found.append(f"death: {place}" if place else "death")
+    found += [f"flagged {flag}" for flag in step.turn["flags"]]
+    return found

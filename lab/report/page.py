@@ -1,0 +1,107 @@
+"""Draws a report's sections as pages, which run no script and fetch nothing."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+import tui
+from games import SetupError
+
+from ..log import reader
+from ..log.reader import Log
+from . import transcript
+from .charts import GainChart
+from .sections import Section, pieces
+
+_NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
+
+
+def _harmless(value: object) -> object:
+    """Applied to all that a template prints. Markup, which is no plain str, is our own."""
+    if type(value) is not str:
+        return value
+    return _NOT_XML.sub("\ufffd", tui.harmless(value))
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    finalize=_harmless,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters["kind"] = lambda value: type(value).__name__
+_TEMPLATES.filters["pieces"] = pieces
+
+
+def _render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def write_run(path: Path, sections: Sequence[Section], log: Log) -> None:
+    """One run's page: its sections, and then its whole transcript."""
+    text = _render(
+        "run.html",
+        title=f"{log.run['about']['title']}, seed {log.run['seed']}",
+        sections=sections,
+        entries=transcript.entries(log),
+        has_frames=log.run["about"]["frames"],
+    )
+    _write(path, text)
+
+
+def write_study(path: Path, sections: Sequence[Section], title: str) -> None:
+    """The page of many runs. It is written last, once all that it links to is there."""
+    for section in sections:
+        for part in section.parts:
+            if isinstance(part, GainChart):
+                _write(folder_of(path) / part.file_name, _render("gain.svg", chart=part))
+    folder = quote(folder_of(path).name)
+    _write(path, _render("study.html", title=title, sections=sections, folder=folder))
+
+
+def folder_of(study_page: Path) -> Path:
+    """Where a study's charts and the pages of its runs go."""
+    return study_page.with_name(f"{study_page.name}-files")
+
+
+def check_place(path: Path) -> None:
+    """Raises SetupError unless a page can go here. It never replaces a log."""
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise SetupError(f"--html cannot write {path}. Name a file in a folder that exists.")
+    if _is_log(path):
+        raise SetupError(f"--html would write a page over {path}. Give it a name like run.html.")
+
+
+def _is_log(path: Path) -> bool:
+    """Whether the file has a log's name, or is a log under any name."""
+    if path.resolve().suffix in (".jsonl", ".log", ".gz"):
+        return True
+    try:
+        reader.read(path, first_line_only=True)
+    except reader.LogError:
+        return False
+    return True
+
+
+def _write(path: Path, text: str) -> None:
+    """Write beside the file first, so that a full disk leaves the earlier one whole."""
+    check_place(path)
+    path = path.resolve()
+    draft = path.with_name(f".report-{os.getpid()}.part")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,78 @@
+"""Does the player fight the parser?"""
+
+from collections import Counter
+from itertools import groupby
+
+from tui import figure
+
+from ..results import RunResult
+from ..sections import Facts, Paragraph, Part, Section, turn_range
+from ..steps import Step
+
+_LONGEST_CYCLE = 4  # commands
+_ROUNDS_OF_A_LOOP = 3
+_SHORTEST_LOOP = 6  # turns
+
+
+def not_understood(steps: list[Step]) -> int | None:
+    known = [step.turn["understood"] for step in steps if step.turn["understood"] is not None]
+    return known.count(False) if known else None
+
+
+def loops(steps: list[Step]) -> list[dict[str, int]]:
+    """The stretches in which a short cycle of commands goes round and round, to no effect."""
+    states = [_state(step) for step in steps]
+    looping: set[int] = set()
+    for length in range(1, _LONGEST_CYCLE + 1):
+        looping |= _in_cycles(states, length)
+
+    found = []
+    for is_loop, group in groupby(range(len(steps)), key=lambda index: index in looping):
+        indexes = list(group)
+        end = indexes[-1] + 1
+        stretch = steps[indexes[0] : end]
+        if is_loop and not _is_fight(stretch, following=steps[end : end + 1]):
+            found.append({"first_turn": stretch[0].number, "last_turn": stretch[-1].number})
+    return found
+
+
+def _state(step: Step) -> object:
+    """A command, and where it left the player."""
+    turn = step.turn
+    return turn["life"], step.command, turn["place"] or turn["screen"], turn["score"]
+
+
+def _in_cycles(states: list[object], length: int) -> set[int]:
+    """The indexes of the states that lie in a long enough cycle of this length."""
+    needed = max(_ROUNDS_OF_A_LOOP * length, _SHORTEST_LOOP)
+    found: set[int] = set()
+    streak = length  # the first round repeats nothing, but is part of the cycle
+    for index in range(length, len(states)):
+        if states[index] == states[index - length]:
+            streak += 1
+        else:
+            streak = length
+        if streak >= needed:
+            found.update(range(index + 1 - needed, index + 1))
+    return found
+
+
+def _is_fight(cycle: list[Step], following: list[Step]) -> bool:
+    """Whether the player stood its ground with sound commands, until one got a new answer."""
+    has_moved = len({step.turn["place"] for step in cycle}) > 1
+    if has_moved or all(step.failed for step in cycle):
+        return False
+    commands = {step.command for step in cycle}
+    tries = [step for step in cycle + following if step.command in commands]
+    times_seen = Counter(step.turn["screen"] for step in tries)
+    last_answers = {step.command: step.turn["screen"] for step in tries}
+    return any(times_seen[answer] == 1 for answer in last_answers.values())
+
+
+def section(run: RunResult) -> Section | None:
+    counts = {"not understood": run["not_understood"], "walls hit": run["walls"]}
+    parts: list[Part] = [Facts({name: figure(count) for name, count in counts.items()})]
+    for loop in run["loops"]:
+        turns = turn_range(loop["first_turn"], loop["last_turn"])
+        parts.append(Paragraph(["It went round in a loop in turns ", *turns, "."]))
+    return Section("Parser friction", parts)

@@ -1,0 +1,121 @@
+"""What a report is made of. terminal.py and page.py both draw a list of these sections."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .charts import Axis, GainChart, IntervalPlot, ScoreChart
+
+
+@dataclass(frozen=True)
+class Link:
+    """Words that lead somewhere on a page. The terminal shows just the words."""
+
+    text: str
+    target: str
+
+
+Words = str | Link | Sequence[str | Link]
+Cell = Words | IntervalPlot | Axis  # the terminal leaves out a column of plots
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    words: Words
+    tone: Literal["plain", "note", "warn"] = "plain"
+
+
+@dataclass(frozen=True)
+class Command:
+    """A line to paste into a shell, which must never be wrapped."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names and their values."""
+
+    rows: dict[str, Words]
+    leads: bool = False  # the first value is the report's headline
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    is_evidence: bool = False  # it only backs up a sentence, so the terminal may shorten it
+
+
+@dataclass(frozen=True)
+class Turns:
+    """A sentence that ends in a list of turns. The terminal may shorten the list."""
+
+    opening: str
+    numbers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Moment:
+    link: Link
+    text: str
+    is_bad: bool = False
+
+
+@dataclass(frozen=True)
+class Moments:
+    """An index to the transcript, so only a page shows it."""
+
+    items: Sequence[Moment]
+
+
+Part = Paragraph | Command | Facts | Table | Turns | Moments | ScoreChart | GainChart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+    size: Literal["half", "full", "chapter"] = "full"  # a chapter heads the sections after it
+
+
+def note(words: Words) -> Paragraph:
+    return Paragraph(words, "note")
+
+
+def warning(words: Words) -> Paragraph:
+    return Paragraph(words, "warn")
+
+
+def turn_link(number: int, text: str | None = None) -> Link:
+    return Link(text or str(number), f"#turn-{number}")
+
+
+def turn_range(first: int, last: int) -> list[str | Link]:
+    return [turn_link(first), " to ", turn_link(last)]
+
+
+def with_turn_links(sentence: str) -> list[str | Link]:
+    """The sentence, with a link for each number in "turn 3" or "turn 3, 8"."""
+    linked: list[str | Link] = []
+    for piece in re.split(r"(\bturn \d{1,9}(?:, \d{1,9})*\b)", sentence):
+        if not re.fullmatch(r"turn [\d, ]+", piece):
+            linked.append(piece)
+            continue
+        for word in re.split(r"(\d+)", piece):
+            linked.append(turn_link(int(word)) if word.isdecimal() else word)
+    return linked
+
+
+def pieces(words: Words) -> Sequence[str | Link]:
+    if isinstance(words, str | Link):
+        return [words]
+    return words
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """Such as "1 turn", or "3 lives"."""
+    if number == 1:
+        return f"1 {singular}"
+    return f"{number} {plural or singular + 's'}"

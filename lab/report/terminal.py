@@ -1,0 +1,126 @@
+"""Draws a report's sections as text."""
+
+import math
+import sys
+from collections.abc import Sequence
+
+import rich.table
+from rich.console import Console
+from rich.segment import Segment, Segments
+
+import tui
+
+from .charts import Axis, IntervalPlot, ScoreChart
+from .sections import (
+    Cell,
+    Command,
+    Facts,
+    Link,
+    Paragraph,
+    Part,
+    Section,
+    Table,
+    Turns,
+    Words,
+    pieces,
+)
+
+_WIDTH_IN_A_FILE = 200  # nothing limits it there, and a row is of more use whole
+_LONG_TABLE = 100  # rows, past which to fold each cell to the terminal takes seconds
+_MOST_ROWS_OF_EVIDENCE = 10
+_MOST_TURNS = 24
+_SPARKS = "▁▂▃▄▅▆▇█"
+_MOST_SPARKS = 50
+_STYLES = {"plain": None, "note": "dim", "warn": "yellow"}
+_DRAWN_HERE = Paragraph | Command | Facts | Table | Turns | ScoreChart  # the rest needs a page
+
+
+def show(sections: Sequence[Section]) -> None:
+    console = tui.console(sys.stdout, None if sys.stdout.isatty() else _WIDTH_IN_A_FILE)
+    for section in sections:
+        parts = [part for part in section.parts if isinstance(part, _DRAWN_HERE)]
+        if not parts:
+            continue
+        _print(console, section.title, "bold cyan")
+        for part in parts:
+            _draw(console, part)
+        console.line()
+
+
+def _draw(console: Console, part: Part) -> None:
+    match part:
+        case Paragraph():
+            _print(console, part.words, _STYLES[part.tone])
+        case Command():
+            console.print(_text(part.text), soft_wrap=True)
+        case Facts():
+            _print_rows(console, [], [_texts(row) for row in part.rows.items()])
+        case Table():
+            _print_table(console, part)
+        case Turns():
+            _print(console, _turns(part))
+        case ScoreChart():
+            _print(console, f" {_sparkline(part.scores)}")
+
+
+def _text(words: Words) -> str:
+    texts = [piece.text if isinstance(piece, Link) else piece for piece in pieces(words)]
+    return tui.harmless("".join(texts))
+
+
+def _texts(row: Sequence[Cell]) -> list[str]:
+    return [_text(cell) for cell in row if not isinstance(cell, IntervalPlot | Axis)]
+
+
+def _print(console: Console, words: Words, style: str | None = None) -> None:
+    console.print(_text(words), style=style, soft_wrap=not console.is_terminal)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    rows = table.rows
+    if table.is_evidence:
+        rows = rows[:_MOST_ROWS_OF_EVIDENCE]
+    _print_rows(console, _texts(table.header), [_texts(row) for row in rows])
+    if left_out := len(table.rows) - len(rows):
+        _print(console, f" and {left_out} more, which --html and --json list", "dim")
+
+
+def _print_rows(console: Console, header: list[str], rows: list[list[str]]) -> None:
+    if len(rows) > _LONG_TABLE:
+        console.print(_unfolded([header, *rows]), crop=False)
+        return
+    table = rich.table.Table(box=None, show_header=bool(header), header_style="underline")
+    for title in header or rows[0]:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.print(table, crop=False)
+
+
+def _unfolded(rows: list[list[str]]) -> Segments:
+    """A table in which every column is as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append(Segment(f" {'  '.join(cells)}\n"))
+    return Segments(lines)
+
+
+def _turns(turns: Turns) -> str:
+    listed = ", ".join(str(number) for number in turns.numbers[:_MOST_TURNS])
+    if len(turns.numbers) > _MOST_TURNS:
+        listed += f" and {len(turns.numbers) - _MOST_TURNS} more"
+    return f"{turns.opening} {listed}."
+
+
+def _sparkline(scores: list[int]) -> str:
+    """A bar for each few turns, as high as their best score."""
+    low = min(scores)
+    high = max(scores)
+    turns_a_bar = math.ceil(len(scores) / _MOST_SPARKS)
+    bars = []
+    for start in range(0, len(scores), turns_a_bar):
+        best = max(scores[start : start + turns_a_bar])
+        bars.append(_SPARKS[(best - low) * (len(_SPARKS) - 1) // max(high - low, 1)])
+    return f"{''.join(bars)} ({low} to {high})"

@@ -1,0 +1,98 @@
+"""A log as the entries of a page's transcript."""
+
+from dataclasses import dataclass
+
+import agents
+from tui import figure
+
+from ..log.reader import Log
+from ..log.records import CallRecord, EndRecord
+from .sections import Paragraph, note, turn_link, warning
+from .steps import Step, steps_of
+
+
+@dataclass(frozen=True)
+class LifeStart:
+    number: int
+    screen: str
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    facts: list[str]
+    thinking: str
+    prose: str
+    command: str
+    screen: str
+    warnings: list[str]
+    aside_from: str
+    aside: str
+
+
+Entry = LifeStart | Turn | Paragraph
+
+
+def entries(log: Log) -> list[Entry]:
+    steps = {step.number: step for step in steps_of(log)}
+    found: list[Entry] = []
+    for record in log.rest:
+        if record["type"] == "life":
+            found.append(LifeStart(record["life"], _screen(record["screen"])))
+        elif record["type"] == "turn":
+            found.append(_turn(steps[record["turn"]]))
+        elif record["type"] == "call":
+            found += _of_call(record, is_played=record["turn"] in steps)
+        elif record["type"] == "resume" or record["type"] == "fork":
+            found.append(note([f"{record['type']} after turn ", turn_link(record["turn"])]))
+        elif record["type"] == "end":
+            found += _of_end(record)
+    return found
+
+
+def _screen(text: str) -> str:
+    if not text.strip():
+        return "(nothing was printed)"
+    return text.strip("\n")
+
+
+def _turn(step: Step) -> Turn:
+    turn = step.turn
+    facts = [f"score {figure(turn['score'])}"]
+    if turn["place"]:
+        facts.append(turn["place"])
+    if turn["game_over"]:
+        facts.append("game over")
+    warnings = [name.replace("_", " ") for name in (turn["notice"], *turn["flags"]) if name]
+    return Turn(
+        number=step.number,
+        facts=facts,
+        thinking=turn["thinking"],
+        prose=step.prose,
+        command=turn["command"],
+        screen=_screen(turn["screen"]),
+        warnings=warnings,
+        aside_from="placebo" if step.has_placebo else "friend",
+        aside=turn["aside"] or "",
+    )
+
+
+def _of_call(call: CallRecord, is_played: bool) -> list[Entry]:
+    """What a request adds to its turn's entry. The last turn may never have been played."""
+    found: list[Entry] = []
+    number = turn_link(call["turn"]) if is_played else str(call["turn"])
+    prose = agents.words(call["reply"], "text")
+    if prose and call["role"] == "player" and not is_played:
+        found.append(Paragraph(f"player: {prose}"))
+    if error := call["reply"]["error"]:
+        opening = f"The {call['role']}'s request in turn "
+        found.append(warning([opening, number, f" failed: {error['detail']}"]))
+    elif call["command"] is None:
+        found.append(warning(["A reply in turn ", number, " made no move."]))
+    return found
+
+
+def _of_end(end: EndRecord) -> list[Entry]:
+    if end["detail"]:
+        return [note(f"ended: {end['reason']} ({end['detail']})")]
+    return [note(f"ended: {end['reason']}")]
