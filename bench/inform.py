@@ -11,69 +11,79 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
-from games.inform import _SHIPPED_STORY, Inform, _default
+from games.inform import _SHIPPED_STORY, Inform
 
 _COMMANDS = ("look", "inventory", "north", "wait", "south", "frobnicate")
 _TURNS = 600
+_SEED = 1
 _TARGET_MS = 2.0
+_INIT = b'{"type":"init","gen":0,"metrics":{"width":80,"height":50}}\n'
 
 
 class _BareEngine:
-    def __init__(self, story: Path, folder: str) -> None:
-        command = [word.format(seed=1, story=story) for word in _default(Inform.REVISION)[0]]
+    """An engine with no adapter. Only `exchange` is timed, and it parses nothing."""
+
+    def __init__(self, command: list[str], folder: str) -> None:
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder
         )
-        self._event = b'{"type":"init","gen":0,"metrics":{"width":80,"height":50}}\n'
-        self.exchange()
+        self.exchange(_INIT)
 
-    def prepare(self, command: str) -> None:
+    def event_for(self, command: str) -> bytes:
         update = json.loads(self._answer)
-        wanted = update["input"][0]
-        event = {"type": wanted["type"], "gen": update["gen"], "window": wanted["id"]}
-        value = command if wanted["type"] == "line" else command[0]
-        self._event = json.dumps(event | {"value": value}).encode() + b"\n"
+        if "input" in update:
+            self._wanted = update["input"][0]
+        kind = self._wanted["type"]
+        value = command if kind == "line" else command[0]
+        event = {"type": kind, "gen": update["gen"], "window": self._wanted["id"], "value": value}
+        return json.dumps(event).encode() + b"\n"
 
-    def exchange(self) -> None:
+    def exchange(self, event: bytes) -> None:
         assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(self._event)
+        self.process.stdin.write(event)
         self.process.stdin.flush()
         self._answer: bytes = self.process.stdout.readline()
 
 
-def _timed(action: Callable[..., object], *arguments: object) -> tuple[float, float]:
-    """Milliseconds on the clock, and of this process's own CPU, which leaves out the engine's."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+def _ms_since(start: float) -> float:
+    return 1000 * (time.perf_counter() - start)
 
 
-def _take_turn(game: Inform, command: str) -> None:
+def _time_bare(engine: _BareEngine, command: str) -> float:
+    event = engine.event_for(command)
+    start = time.perf_counter()
+    engine.exchange(event)
+    return _ms_since(start)
+
+
+def _time_adapter(game: Inform, command: str) -> float:
+    start = time.perf_counter()
     if game.send(command).game_over:
         sys.exit("These commands end this story. Try another.")
     game.measure()
+    return _ms_since(start)
 
 
 def main() -> int:
     story = Path(sys.argv[1]).resolve() if sys.argv[1:] else _SHIPPED_STORY
     game = Inform(story)
-    game.start(1)
-    alone, added, own_cpu = [], [], []
+    game.start(_SEED)
+    alone = []
+    added = []
+    own_cpu = []  # of this process, which leaves out the engine's
     with tempfile.TemporaryDirectory() as folder:
-        bare = _BareEngine(story, folder)
+        bare = _BareEngine(game._interpreter.command(story, _SEED), folder)
         with bare.process:
             for command in islice(cycle(_COMMANDS), _TURNS):
-                bare.prepare(command)
-                bare_wall, _ = _timed(bare.exchange)
-                wall, cpu = _timed(_take_turn, game, command)
-                alone.append(bare_wall)
-                added.append(wall - bare_wall)
-                own_cpu.append(cpu)
+                alone.append(_time_bare(bare, command))
+                cpu_before = time.process_time()
+                added.append(_time_adapter(game, command) - alone[-1])
+                own_cpu.append(1000 * (time.process_time() - cpu_before))
     game.close()
+
     median_added = statistics.median(added)
     print(f"{story.name}, {game.about.version}, Python {platform.python_version()}, {_TURNS} turns")
     print(f"engine alone, median       {statistics.median(alone):6.2f} ms")

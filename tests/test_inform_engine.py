@@ -1,4 +1,4 @@
-"""The Inform adapter against a stand-in engine: other engines' habits, and every way to fail."""
+"""The Inform adapter against a fake engine: other engines' habits, and every way to fail."""
 
 import json
 import shlex
@@ -14,11 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games import GameError, SetupError
-from games.inform import Inform, _engine, _is_closing_question
+from games.inform import Inform, _engine
+from games.inform._endings import is_closing_question
 from games.inform._glkote import Display, Page
 from games.inform._meter import Meter
 
-STAND_IN = ROOT / "tests/inform/engine.py"
+FAKE_ENGINE = ROOT / "tests/inform/engine.py"
 HELLO = "prompt('Hello')"
 REPEAT = "prompt(json.dumps(event))"
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -32,7 +33,8 @@ def update(text, **fields):
 def command_for(plan, folder):
     (folder / "plan.json").write_text(json.dumps(plan))
     return (
-        shlex.join([sys.executable, str(STAND_IN), str(folder / "plan.json")]) + " {story} {seed}"
+        shlex.join([sys.executable, str(FAKE_ENGINE), str(folder / "plan.json")])
+        + " {story} {seed}"
     )
 
 
@@ -71,7 +73,7 @@ def test_the_scratch_path_reaches_no_screen_and_seed_0_is_a_seed(planned):
 def test_paths_in_the_command_are_the_callers(tmp_path, monkeypatch):
     command_for([HELLO], tmp_path)
     wrapper = tmp_path / "my engine"
-    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, str(STAND_IN)])} "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, str(FAKE_ENGINE)])} "$@"\n')
     wrapper.chmod(0o755)
     monkeypatch.chdir(tmp_path)
     game = Inform(interpreter="'./my engine' plan.json {story}")
@@ -304,16 +306,16 @@ def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
     ],
 )
 def test_the_closing_question_is_told_from_help(prose, is_ending):
-    assert [_is_closing_question(prose, "look", revision) for revision in (1, 2)] == [is_ending] * 2
+    assert [is_closing_question(prose, "look", revision) for revision in (1, 2)] == [is_ending] * 2
 
 
 def test_a_bare_order_to_type_one_of_the_three_closes_a_life_from_revision_2():
     prose = "Start over, or stop?\n\n[Type RESTART, RESTORE or QUIT.] >"
-    assert [_is_closing_question(prose, "look", revision) for revision in (1, 2)] == [False, True]
+    assert [is_closing_question(prose, "look", revision) for revision in (1, 2)] == [False, True]
 
 
 def test_a_story_that_quotes_the_player_has_not_ended():
-    assert not _is_closing_question("'Restart restore quit'?\n>", "say restart restore quit", 2)
+    assert not is_closing_question("'Restart restore quit'?\n>", "say restart restore quit", 2)
 
 
 def scores(*rows):

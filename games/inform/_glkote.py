@@ -1,24 +1,31 @@
 """The display's side of the GlkOte protocol: events go in, and the windows' text comes out.
 
 See https://eblong.com/zarf/glk/glkote/docs.html. A turn ends when the engine asks for input.
+A grid window has fixed rows, like the status line. A buffer window holds prose, which scrolls.
 """
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from games import GameError
-from games.inform._engine import Engine
+from games.inform._engine import MAX_QUOTED, Engine
 
 _Json = dict[str, Any]
 
-# Each character is one unit square, so these are columns and rows.
-_METRICS = {"width": 80, "height": 50} | {
-    f"{kind}char{side}": 1 for kind in ("grid", "buffer") for side in ("width", "height")
+# Each character is one unit square, so the width and the height are columns and rows.
+_METRICS = {
+    "width": 80,
+    "height": 50,
+    "gridcharwidth": 1,
+    "gridcharheight": 1,
+    "buffercharwidth": 1,
+    "buffercharheight": 1,
 }
 _MAX_ROWS = 255
 # Bocfel, Glulxe and Git print this as part of the story, and then exit as if it had ended.
 _FATAL = re.compile(r"^\W*(?:glulxe )?fatal error:.*", re.IGNORECASE | re.MULTILINE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -32,151 +39,205 @@ class Page:
     question: str = ""  # the prose of the window that wants it
 
 
+class _Request(NamedTuple):
+    """What the engine wants from the keyboard."""
+
+    kind: Literal["line", "char", "file"]
+    window: int | None = None  # a file name is asked for outside any window
+    max_length: int = 0
+
+
+class _Span(NamedTuple):
+    """A stretch of text in one style."""
+
+    style: str
+    text: str
+
+
 class Display:
     """The windows of one running engine."""
 
     def __init__(self, engine: Engine, is_voxam: bool) -> None:
         self._engine = engine
         self._is_voxam = is_voxam
-        self._generation = 0
-        self._windows: dict[int, _Json] = {}
-        self._rows: dict[int, list[str]] = {}  # of each grid
-        self._prose: dict[int, str] = {}
-        self._request: _Json | None = None
-        self._timer = False
+        self._generation = 0  # the number of the last update, which each event must quote
+        self._windows: list[int] = []  # their ids, in reading order
+        self._rows: dict[int, list[str]] = {}  # of each grid window
+        self._prose: dict[int | None, str] = {}  # what each buffer window gained this turn
+        self._request: _Request | None = None
+        self._has_timer = False
 
     def open(self) -> Page:
         """Start the story."""
-        page = self._exchange({"type": "init", "metrics": _METRICS, "support": ["timer"]})
+        page = self._play_turn({"type": "init", "metrics": _METRICS, "support": ["timer"]})
         if page.wants is None:
-            last_words = " ".join("".join(self._prose.values()).split())[-200:]
+            words = "".join(self._prose.values()).split()
+            last_words = " ".join(words)[-MAX_QUOTED:]
             raise GameError(f"the story ended before it asked for any input: {last_words!r}")
         return page
 
     def enter(self, value: str) -> Page:
         """Give the line, key or file name that is wanted."""
         assert self._request
-        if self._request["type"] == "file":
-            event = {"type": "specialresponse", "response": "fileref_prompt"}
+        event: _Json
+        if self._request.kind == "file":
+            event = {"type": "specialresponse", "response": "fileref_prompt", "value": value}
         else:
-            event = {"type": self._request["type"], "window": self._request["id"]}
+            event = {"type": self._request.kind, "window": self._request.window, "value": value}
         self._engine.begin_turn()
-        return self._exchange(event | {"value": value})
+        return self._play_turn(event)
 
-    def _exchange(self, event: _Json) -> Page:
+    def _play_turn(self, event: _Json) -> Page:
+        """Send an event, and return the page that it leads to."""
         self._prose = {}
         try:
-            self._converse(event)
+            self._take_updates(event)
             return self._page()
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-            raise GameError(f"the engine sent a malformed update ({error!r:.200})") from error
+            cause = repr(error)[:MAX_QUOTED]
+            raise GameError(f"the engine sent a malformed update ({cause})") from error
 
-    def _converse(self, event: _Json) -> None:
+    def _take_updates(self, event: _Json) -> None:
         """Send an event, and take updates until the engine wants input or has exited."""
         update = self._answer_to(event)
         if update is None:
-            silent = f"the engine exited without answering{self._engine.last_words()}"
-            raise GameError(self._engine.failure() or silent)
-        echo_in = event["window"] if event["type"] == "line" else None
+            silence = f"the engine exited without answering{self._engine.last_words()}"
+            raise GameError(self._engine.failure() or silence)
+
+        typed_in = event["window"] if event["type"] == "line" else None
         while update is not None:
-            self._apply(update, echo_in)
-            echo_in = None
+            self._apply(update, typed_in)
+            typed_in = None  # only the first update holds the echo
             if self._request:
                 return
             if update.get("exit"):
                 break
-            # A story that waits on a timer alone is moved on at once: nobody can type meanwhile.
-            update = self._answer_to({"type": "timer"}) if self._timer else self._engine.read()
-        if fatal := _FATAL.search("\n".join(self._prose.values())):
-            raise GameError(f"the engine stopped: {fatal[0].strip()[:200]}")
-        if failure := self._engine.failure():
-            raise GameError(failure)
+            update = self._next_update()
+        self._check_exit()
 
     def _answer_to(self, event: _Json) -> _Json | None:
         self._engine.write(event | {"gen": self._generation})
         return self._engine.read()
 
-    def _apply(self, update: _Json, echo_in: int | None) -> None:
+    def _next_update(self) -> _Json | None:
+        """A story that waits on a timer alone is moved on at once: nobody can type meanwhile."""
+        if self._has_timer:
+            return self._answer_to({"type": "timer"})
+        return self._engine.read()
+
+    def _check_exit(self) -> None:
+        """Raise GameError if the engine exited because of a fault, and not at the story's end."""
+        if fatal := _FATAL.search("\n".join(self._prose.values())):
+            raise GameError(f"the engine stopped: {fatal[0].strip()[:MAX_QUOTED]}")
+        if failure := self._engine.failure():
+            raise GameError(failure)
+
+    def _apply(self, update: _Json, typed_in: int | None) -> None:
+        """Change the display as the update says. `typed_in` is the window that echoes a line."""
         if update["type"] == "error":
-            raise GameError(f"the engine stopped: {str(update.get('message'))[:200]}")
+            raise GameError(f"the engine stopped: {str(update.get('message'))[:MAX_QUOTED]}")
         if update["type"] == "pass":  # nothing on the display has changed
             return
+
         self._generation = update.get("gen", self._generation)
         if update.get("windows") is not None:
             self._arrange(update["windows"])
         for content in update.get("content") or []:
-            window = content["id"]
-            if "lines" in content and window in self._rows:
-                new = {line["line"]: _text(_runs(line)).rstrip() for line in content["lines"]}
-                self._rows[window] = [new.get(n, row) for n, row in enumerate(self._rows[window])]
-            elif "text" in content:
-                echoed = window == echo_in and not content.get("clear")
-                self._prose[window] = self._prose.get(window, "") + _prose(content, echoed)
-        self._timer = bool(update.get("timer", self._timer))
+            self._draw(content, typed_in)
+        if "timer" in update:
+            self._has_timer = bool(update["timer"])
         if not self._keeps_request(update):
-            self._request = _request(update)
-
-    def _keeps_request(self, update: _Json) -> bool:
-        """An update that says nothing of input leaves the last request standing, as in a menu."""
-        if "input" in update or any(map(update.get, ("specialinput", "exit", "disable"))):
-            return False
-        if self._request is None or self._request["type"] == "file":
-            return False
-        # emglken says nothing, too, when the story has turned to waiting on a timer alone.
-        return self._is_voxam or not self._timer
+            self._request = _request_in(update)
 
     def _arrange(self, windows: list[_Json]) -> None:
         """Take the new layout. A grid forgets the rows that no longer fit."""
-        in_reading_order = sorted(windows, key=lambda w: (w.get("top", 0), w.get("left", 0)))
-        self._windows = {window["id"]: window for window in in_reading_order}
-        self._rows = {
-            key: (self._rows.get(key, []) + [""] * _MAX_ROWS)[:_MAX_ROWS][: window["gridheight"]]
-            for key, window in self._windows.items()
-            if window["type"] == "grid"
-        }
+        old_rows = self._rows
+        self._windows = []
+        self._rows = {}
+        for window in sorted(windows, key=_position):
+            self._windows.append(window["id"])
+            if window["type"] == "grid":
+                rows = old_rows.get(window["id"], []) + [""] * _MAX_ROWS
+                height = min(window["gridheight"], _MAX_ROWS)
+                self._rows[window["id"]] = rows[:height]
+
+    def _draw(self, content: _Json, typed_in: int | None) -> None:
+        """Replace the changed rows of a grid window, or add to the prose of a buffer window."""
+        window = content["id"]
+        if "lines" in content and window in self._rows:
+            changed = {line["line"]: _text(_spans(line)).rstrip() for line in content["lines"]}
+            rows = self._rows[window]
+            self._rows[window] = [changed.get(number, row) for number, row in enumerate(rows)]
+        elif "text" in content:
+            has_echo = window == typed_in and not content.get("clear")
+            self._prose[window] = self._prose.get(window, "") + _new_prose(content, has_echo)
+
+    def _keeps_request(self, update: _Json) -> bool:
+        """An update that says nothing of input leaves the last request standing, as in a menu."""
+        if "input" in update or update.get("specialinput"):
+            return False
+        if update.get("exit") or update.get("disable"):
+            return False
+        if self._request is None or self._request.kind == "file":
+            return False
+        # emglken says nothing, too, when the story has turned to waiting on a timer alone.
+        return self._is_voxam or not self._has_timer
 
     def _page(self) -> Page:
         status = [row for rows in self._rows.values() for row in rows]
-        closed = [key for key in self._prose if key not in self._windows]
-        prose = [self._prose[key] for key in [*closed, *self._windows] if key in self._prose]
+        closed = [window for window in self._prose if window not in self._windows]
+        prose = [self._prose[window] for window in closed + self._windows if window in self._prose]
         if self._request is None:
             return Page(status, prose, None)
-        wants, max_length = self._request["type"], int(self._request["maxlen"])
-        return Page(status, prose, wants, max_length, self._prose.get(self._request["id"], ""))
+        question = self._prose.get(self._request.window, "")
+        return Page(status, prose, self._request.kind, self._request.max_length, question)
 
 
-def _request(update: _Json) -> _Json | None:
+def _position(window: _Json) -> tuple[int, int]:
+    return window.get("top", 0), window.get("left", 0)
+
+
+def _request_in(update: _Json) -> _Request | None:
     """What the keyboard is wanted for. Where several windows listen, a line beats a key."""
     if update.get("exit"):
         return None
     if update.get("specialinput"):
-        return {"type": "file", "id": None, "maxlen": 0}
-    listening = {request.get("type"): request for request in update.get("input") or []}
-    request: _Json | None = listening.get("line") or listening.get("char")
-    return request and {key: request.get(key, 0) for key in ("type", "id", "maxlen")}
+        return _Request("file")
+    by_kind = {request.get("type"): request for request in update.get("input") or []}
+    request = by_kind.get("line") or by_kind.get("char")
+    if request is None:
+        return None
+    return _Request(request["type"], request.get("id", 0), int(request.get("maxlen", 0)))
 
 
-def _prose(content: _Json, echoed: bool) -> str:
+def _new_prose(content: _Json, has_echo: bool) -> str:
+    """The text that an update adds to a buffer window, less the echo of the command."""
     text = ""
-    for n, paragraph in enumerate(content["text"]):
-        runs = _runs(paragraph)
-        while echoed and n == 0 and runs and runs[0][0] == "input":
-            del runs[0]
-        continues = paragraph.get("append") and not (n == 0 and content.get("clear"))
-        text += ("" if continues else "\n") + _text(runs)
+    for number, paragraph in enumerate(content["text"]):
+        is_first = number == 0
+        spans = _spans(paragraph)
+        if is_first and has_echo:
+            while spans and spans[0].style == "input":
+                del spans[0]
+        follows_clearing = is_first and content.get("clear")
+        if follows_clearing or not paragraph.get("append"):
+            text += "\n"
+        text += _text(spans)
     return text
 
 
-def _runs(line: _Json) -> list[tuple[str, str]]:
-    """Pairs of style and text. A run is an object, or else two strings in a row."""
+def _spans(line: _Json) -> list[_Span]:
+    """The protocol gives a span as an object, or else as two strings in a row."""
+    spans = []
     items = iter(line.get("content") or [])
-    return [
-        (item, next(items, ""))
-        if isinstance(item, str)
-        else (item.get("style"), item.get("text", ""))
-        for item in items
-    ]
+    for item in items:
+        if isinstance(item, str):
+            spans.append(_Span(style=item, text=next(items, "")))
+        else:
+            spans.append(_Span(item.get("style"), item.get("text", "")))
+    return spans
 
 
-def _text(runs: list[tuple[str, str]]) -> str:
-    return re.sub("[\ud800-\udfff]", "\ufffd", "".join(text for _, text in runs))  # no surrogates
+def _text(spans: list[_Span]) -> str:
+    """The spans' text. A lone surrogate could not be written to a log, so it is replaced."""
+    return _SURROGATE.sub("\ufffd", "".join(span.text for span in spans))

@@ -1,7 +1,10 @@
-"""The default engine's process: `python -I _voxam.py SITE_PACKAGES REVISION VOXAM_ARGUMENTS...`.
+"""voxam's command line, repaired: `python -I _voxam.py SITE_PACKAGES REVISION ARGUMENTS...`.
 
-This is voxam's command line, repaired. Released stories break the standard in small ways, which
-stop voxam and not Frotz or Bocfel. A repair that only turns a stop into play serves every revision.
+Released stories break the Z-machine's standard in small ways, which stop voxam, and not Frotz or
+Bocfel. A repair that only turns a stop into play serves every revision of the adapter. One that
+changes a screen or an ending serves from a revision on, so that older logs still replay.
+
+The repairs reach inside voxam, so its version is pinned. `bench.stories` checks them against Frotz.
 """
 
 import sys
@@ -18,10 +21,15 @@ from voxam.zmachine import glkote, header, machine, objects, opcodes, zscii
 from voxam.zmachine.instruction import Instruction
 
 _REVISION = int(sys.argv[2])
+# Division by zero, a broken stack and a jump into what is not code still stop the story.
 _FATAL = (errors.ZMachineArithmeticError, errors.ZMachineStackError, errors.ZMachineRoutineError)
+_WORD_BYTES = 2
+_SHOW_STATUS = 0xC  # an opcode
 
 
 def _or_else(function: Any, fallback: object) -> Any:
+    """The function, changed to return `fallback` where it would stop the story."""
+
     def lenient(*args: Any) -> Any:
         try:
             return function(*args)
@@ -36,71 +44,113 @@ class _Objects(objects.ObjectTable):
     short_name_address = _or_else(objects.ObjectTable.short_name_address, -1)
 
     def find_property(self, obj: int, number: int) -> tuple[int, int] | None:
-        """A long property is read and written as its first word."""
+        """Acorn Court reads and writes a long property as one value. That is its first word."""
         found = super().find_property(obj, number)
-        return found and (found[0], min(found[1], 2))
+        if found is None:
+            return None
+        address, length = found
+        return address, min(length, _WORD_BYTES)
 
     def next_property(self, obj: int, number: int) -> int:
-        return objects.ObjectTable(self._memory).next_property(obj, number)  # by the true lengths
+        """Step through the properties by their true lengths."""
+        return objects.ObjectTable(self._memory).next_property(obj, number)
 
 
 class _Machine(machine.Machine):
     def run(self) -> None:
-        """A slip, like naming object 0 or a window that is not there, does nothing and gives 0."""
-        if _REVISION > 1:  # or the last quote box would show through the next
-            screen = vars(self._frontend)["_model"]
-            screen._clear_rows(screen._lower_top(), screen.lines)
+        """Run until the story wants input. An instruction that slips does nothing, and gives 0.
+
+        It slips when it names object 0, as Zork II does at `examine it`, or an object, attribute,
+        address, stream or cursor position that is not there.
+        """
+        if _REVISION >= 2:
+            self._erase_old_quote_box()
         while True:
             try:
                 return super().run()
             except errors.VoxamError as error:
                 slip = Instruction.decode(self.memory, self.pc)
-                if isinstance(error, _FATAL) or "read" in slip.opcode.name:
+                if isinstance(error, _FATAL):
+                    raise
+                if "read" in slip.opcode.name:
                     raise  # a story that was denied its input would ask for ever
                 self._store_result(slip.store_variable, 0)
                 self._branch(slip, False)
 
+    def _erase_old_quote_box(self) -> None:
+        """Blank the rows below the status window, or the last box would show through the next."""
+        screen = vars(self._frontend)["_model"]
+        screen._clear_rows(screen._lower_top(), screen.lines)
+
     def _restored(self, instruction: Instruction, data: bytes | None) -> None:
         """voxam takes no branch when a version 3 RESTORE fails, so the story may say "Ok."."""
-        self.discontinuity = False  # which one that works will set
+        self.discontinuity = False  # a RESTORE that works will set it
         super()._restored(instruction, data)
-        if _REVISION > 1 and not self.discontinuity:
+        if _REVISION >= 2 and not self.discontinuity:
             self._branch(instruction, False)
 
     def _parse(self, parse_buffer: int, line: str, *args: Any, **options: Any) -> None:
-        if "dictionary" in options:  # from `tokenise`, which mistakes ZSCII for Latin-1
-            line = line.translate(dict(enumerate(self._extras(), zscii.ZSCII_EXTRA_START)))
-            line = line.partition("\0")[0]  # OOPS can leave a null, where Frotz stops reading
+        """Mend the line that `tokenise` splits into words. Only that opcode names a dictionary."""
+        if "dictionary" in options:
+            # voxam has mistaken ZSCII for Latin-1, so an accented letter would stop it.
+            accented = dict(enumerate(self._extras(), zscii.ZSCII_EXTRA_START))
+            line = line.translate(accented)
+            # OOPS leaves a null in Mother Loose, and Frotz stops reading there.
+            line = line.partition("\0")[0]
         super()._parse(parse_buffer, line, *args, **options)
 
 
 def _set_cursor(screen: glkote.GlkOteFrontend, line: int, column: int) -> None:
+    """Grow the status window to hold the cursor, or half of Lost Pig's help menu is lost."""
     screen._model.set_cursor(line, column)
-    if screen._model.selected and line > screen._model.split:  # or that row would not be shown
+    if screen._model.selected and line > screen._model.split:
         screen.split_window(line)
 
 
 def _glulx_restart(story: glulx.Machine, _: list[Any]) -> None:
-    if story.memory._protect_end:  # it carries something over, so it restarts in order to go on
+    """Quit, unless the story protects some memory: then it restarts to go on to its next part."""
+    if story.memory._protect_end:
         story.restart()
     else:
         story._op_quit([])
 
 
-# Over GlkOte there is no transcript file, so SCRIPT would stop the engine.
-_files = scribe.FileScribe(Path("story.scr"), Path("story.cmd"))
-vars(glkote).update(Machine=partial(_Machine, scribe=_files))
-vars(machine).update(ObjectTable=_Objects, decode_string=_or_else(zscii.decode_string, ("", 0)))
-for _module in (machine, zscii):
-    vars(_module).update(zscii_to_char=_or_else(zscii.zscii_to_char, "?"))
-    vars(_module).update(char_to_zscii=_or_else(zscii.char_to_zscii, ord("?")))
-zscii.IBM_ARROWS.update(zscii.V6_TYPOGRAPHY)  # makes a tab printable, as on Zork I's boat label
-opcodes._ZERO_OP[0xC] = (opcodes._op("show_status"),)  # it strays into later versions
-# Nothing needs the mark where high memory begins, and Trinity's is wrong.
-header.Header.high_memory_base = header.Header.static_memory_base  # type: ignore
-if _REVISION > 1:
-    header.PICTURES_BIT = 0  # voxam clears it, but to Inform it means a clock in the status line
+def _play_through_slips() -> None:
+    """The repairs for every revision. `vars(module)` is where a module looks up its names."""
+    # Over GlkOte there is no transcript file, so SCRIPT would stop the engine.
+    transcript = scribe.FileScribe(Path("story.scr"), Path("story.cmd"))
+    vars(glkote)["Machine"] = partial(_Machine, scribe=transcript)
+    vars(machine)["ObjectTable"] = _Objects
+
+    # A string that cannot be decoded is empty, and a code that is no character is `?`.
+    vars(machine)["decode_string"] = _or_else(zscii.decode_string, ("", 0))
+    for module in (machine, zscii):
+        vars(module)["zscii_to_char"] = _or_else(zscii.zscii_to_char, "?")
+        vars(module)["char_to_zscii"] = _or_else(zscii.char_to_zscii, ord("?"))
+
+    # The label of Zork I's boat has a tab, which only version 6 may print.
+    zscii.IBM_ARROWS.update(zscii.V6_TYPOGRAPHY)
+
+    # This opcode is for version 3, but it strays into later ones.
+    opcodes._ZERO_OP[_SHOW_STATUS] = (opcodes._op("show_status"),)
+
+    # Nothing needs the mark where high memory begins, and Trinity's and Sherlock's are wrong.
+    header.Header.high_memory_base = header.Header.static_memory_base  # type: ignore
+
+
+def _repair_for_revision_2() -> None:
+    """With the two in `_Machine`, these change screens or endings."""
+    # voxam clears this bit, but to Inform it asks for a clock in the status line, as in 9:05.
+    header.PICTURES_BIT = 0
     glkote.GlkOteFrontend.set_cursor = _set_cursor  # type: ignore
-    machine._HANDLERS["restart"] = machine._HANDLERS["quit"]  # the harness begins the next life
+
+    # A restart ends the life, even an unasked one like Planetfall's. The harness begins the next.
+    machine._HANDLERS["restart"] = machine._HANDLERS["quit"]
     glulx._DISPATCH[Op.RESTART] = (glulx._NONE, _glulx_restart)
-sys.exit(cli.main(sys.argv[3:]))
+
+
+if __name__ == "__main__":
+    _play_through_slips()
+    if _REVISION >= 2:
+        _repair_for_revision_2()
+    sys.exit(cli.main(sys.argv[3:]))

@@ -1,0 +1,67 @@
+"""What a keyboard would deliver, given the player's command and what the story waits for."""
+
+import re
+import unicodedata
+
+from games.inform._glkote import Page
+
+_MAX_LINE = 1000  # characters; most stories take far fewer
+_MAX_FILE_NAME = 50
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+# What the player may call a key, and what the protocol calls it.
+_KEYS = {
+    "up": "up",
+    "down": "down",
+    "left": "left",
+    "right": "right",
+    "escape": "escape",
+    "esc": "escape",
+    "delete": "delete",
+    "return": "return",
+    "enter": "return",
+    "space": " ",
+}
+
+
+def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
+    """The line, key or file name to give to the engine, or None to type nothing."""
+    line = _CONTROL_CHARACTERS.sub(" ", command.strip("\r\n"))
+    line = line.encode("utf-8", "replace").decode()  # a lone surrogate becomes a question mark
+    if ascii_only:
+        line = _in_ascii(line)
+
+    if page.wants == "file":
+        return _file_name(line)
+    if page.wants == "char":
+        return _key(line)
+    if line.lstrip().startswith("/"):
+        return None  # Bocfel would take it as its own: /undo, /debug, /notes
+    room = min(page.max_length or _MAX_LINE, _MAX_LINE)
+    return line[:room]
+
+
+def _in_ascii(line: str) -> str:
+    """Letters lose their accents, and any other character outside ASCII becomes `?`."""
+    decomposed = unicodedata.normalize("NFKD", line)
+    bare = "".join(character for character in decomposed if not unicodedata.combining(character))
+    return bare.encode("ascii", "replace").decode()
+
+
+def _file_name(line: str) -> str:
+    """A plain name, since an engine writes wherever a path points. `../My.sav` gives `my_sav`."""
+    last_part = re.split(r"[/\\]", line.strip())[-1]
+    name = re.sub(r"[^\w-]", "_", last_part.lower())
+    return name[:_MAX_FILE_NAME] or "default"
+
+
+def _key(line: str) -> str:
+    """The key that the line names, or else its first character. An empty line is Return."""
+    word = line.strip()
+    name = word.lower().removeprefix("<").removesuffix(">")
+    if name in _KEYS:
+        return _KEYS[name]
+    if word:
+        return word[0]
+    if line:
+        return line[0]  # the player typed a space
+    return "return"
