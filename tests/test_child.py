@@ -49,6 +49,12 @@ def test_so_does_kill_9():
     assert eventually(lambda: all(is_gone(int(pid)) for pid in pids) and not Path(folder).exists())
 
 
+def test_the_keeper_runs_where_the_project_is_not_installed():
+    code = "from games._child import Child; print(Child(['echo', 'hi']).stdout.read().decode())"
+    without_site_packages = [sys.executable, "-S", "-c", code]
+    assert subprocess.check_output(without_site_packages, cwd=ROOT).split() == [b"hi"]
+
+
 def test_it_gets_a_furnished_home_and_no_secret(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "secret")
     child = Child(["sh", "-c", "cat gift; env"], furnish=lambda f: (f / "gift").write_text("hi"))
