@@ -8,26 +8,28 @@ from typing import Literal
 
 from games import About, GameError, Measures, Reply
 from games._child import Deadline
-from games.terminal import _NAMED_KEYS, Terminal, parse_keys
+from games._keys import COLOURS_SENTENCE, KEYS_SENTENCE, MAX_KEYS, parse_keys
+from games.terminal import Terminal
 
-_MAX_KEYS = 500
 _COMMAND_SECONDS = 300.0  # generous, as a busy frame cannot be replayed
-_HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
 _LOAD_SECONDS = 300.0  # for a step of the start-up
-_COLOURS = re.compile("<colou?rs>", re.IGNORECASE | re.ASCII)
-_KEYS = (
-    f"Each character is one key press, case kept, up to {_MAX_KEYS} in a command, with no "
-    f"Enter added; other keys are written {', '.join([*_NAMED_KEYS][:-1])} and <f1>."
-)
+_SETTLE_SECONDS = 0.1  # at a time, as a deadline must be asked often
+_HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
+_COLOURS_KEY = re.compile("<colou?rs>", re.IGNORECASE | re.ASCII)
 
 
 class Keyed(ABC):
     """A subclass gives `about` and `command`, and what it knows of `is_over` and `read`."""
 
     about: About
-    columns, rows = 80, 24
-    keyboard = f"{_KEYS} <colours> presses nothing, and shows the screen's colours and cursor too."
+    columns = 80
+    rows = 24
+    keyboard = f"{KEYS_SENTENCE} {COLOURS_SENTENCE}"
+
+    # Set here, so that a subclass's constructor need not call ours.
+    _terminal: Terminal  # from the first start
     _is_running = False
+    _busy_commands = 0  # those in a row that ran out of time
     _measures = Measures()
 
     @abstractmethod
@@ -45,22 +47,27 @@ class Keyed(ABC):
     def start(self, seed: int) -> str:
         self._launch(seed)
         self._open_life()
-        self._busy_commands, self._is_running = 0, True
+        self._is_running = True
+        self._busy_commands = 0
         self._measures = self.read(self._terminal.text())
         return self._frame()
 
     def send(self, command: str) -> Reply:
         if not self._is_running:
             raise GameError("The game has not been started.")
-        typed = _COLOURS.sub("", command) if "<colours>" in self.keyboard else command
-        keys = parse_keys(typed)
-        notice: Literal["not_typed", "busy"] | None = "not_typed"
-        if keys is not None and len(keys) <= _MAX_KEYS:
-            notice = None if self._type(keys) else "busy"
-        self._measures = self.read(screen := self._terminal.text())
-        is_over = self.is_over(screen)
-        frame = self._frame() + (f"\n{self._terminal._in_colour()}" if typed != command else "")
-        return Reply(frame, is_over, None if is_over else notice)
+        wants_colours = "<colours>" in self.keyboard and _COLOURS_KEY.search(command)
+        if wants_colours:
+            command = _COLOURS_KEY.sub("", command)
+        notice = self._type(command)
+
+        screen = self._terminal.text()
+        self._measures = self.read(screen)
+        frame = self._frame()
+        if wants_colours:
+            frame += "\n" + self._terminal._screen.in_colour()
+        if self.is_over(screen):
+            return Reply(frame, game_over=True)
+        return Reply(frame, notice=notice)
 
     def measure(self) -> Measures:
         return self._measures
@@ -71,6 +78,7 @@ class Keyed(ABC):
             self._terminal.close()
 
     def _furnish(self, folder: Path) -> None:
+        """Prepare the scratch folder, before the program runs in it."""
         self._folder = folder
 
     def _open_life(self) -> None:
@@ -78,49 +86,79 @@ class Keyed(ABC):
         self._load()
 
     def _frame(self) -> str:
+        """What the player sees."""
         return self._terminal.text()
 
     def _launch(self, seed: int) -> None:
         self.close()
-        env = {"PATH": os.pathsep.join(os.get_exec_path())}
-        self._terminal: Terminal = Terminal(
-            self.command(seed), env=env, columns=self.columns, rows=self.rows, furnish=self._furnish
+        self._terminal = Terminal(
+            self.command(seed),
+            env={"PATH": os.pathsep.join(os.get_exec_path())},
+            columns=self.columns,
+            rows=self.rows,
+            furnish=self._furnish,
         )
 
     def _load(self, keys: str = "") -> None:
-        """Take a step of the start-up, and wait for the program to rest."""
-        for key in parse_keys(keys) or [b""]:
+        """Take a step of the start-up: press the keys, if any, and wait for the program."""
+        if not keys:
+            self._wait_in_start_up()
+        for key in parse_keys(keys) or []:
             self._terminal.press(key)
-            if not self._terminal.settle(_LOAD_SECONDS) or self._terminal.exit_status is not None:
-                raise self._stopped("in its start-up")
+            self._wait_in_start_up()
 
-    def _type(self, keys: list[bytes]) -> bool:
-        """Press each key once the game waits for it, until a life ends. False if time ran out."""
+    def _wait_in_start_up(self) -> None:
+        is_ready = self._terminal.settle(_LOAD_SECONDS)
+        if not is_ready or self._terminal.exit_status is not None:
+            raise self._stopped("in its start-up")
+
+    def _type(self, command: str) -> Literal["not_typed", "busy"] | None:
+        """Press each key once the game waits for it, until a life ends. Returns a notice's name."""
+        keys = parse_keys(command)
+        if keys is None or len(keys) > MAX_KEYS:
+            return "not_typed"
+
         deadline = Deadline(_COMMAND_SECONDS)
         # A key that reached a busy game would be lost, or land on a turn that the clock chose.
-        if (self._busy_commands or not keys) and not self._wait(deadline):
-            return False
+        must_wait_first = self._busy_commands > 0 or not keys
+        if must_wait_first and not self._wait(deadline):
+            return "busy"
+
         for key in keys:
             if self.is_over(self._terminal.text()):
                 break
             self._terminal.press(key)
             if not self._wait(deadline):
-                return False
-        return True
+                return "busy"
+        return None
 
     def _wait(self, deadline: Deadline) -> bool:
+        """Wait until the game wants a key. False if time ran out; GameError if it died or hung."""
         is_ready = False
         while not is_ready and not deadline.passed():
-            is_ready = self._terminal.settle(0.1)  # briefly, as a deadline must be asked often
-        self._busy_commands = 0 if is_ready else self._busy_commands + 1
-        status = self._terminal.exit_status
-        if status or (status == 0 and not self.is_over(self._terminal.text())):
+            is_ready = self._terminal.settle(_SETTLE_SECONDS)
+
+        if is_ready:
+            self._busy_commands = 0
+        else:
+            self._busy_commands += 1
+
+        if self._has_crashed():
             raise self._stopped("in mid-life")
         if self._busy_commands >= _HUNG_AFTER:
             raise self._stopped(f"for {_HUNG_AFTER} commands in a row")
         return is_ready
 
+    def _has_crashed(self) -> bool:
+        """Whether the program has exited, other than cleanly at the end of a life."""
+        status = self._terminal.exit_status
+        if status is None:
+            return False
+        return status != 0 or not self.is_over(self._terminal.text())
+
     def _stopped(self, when: str) -> GameError:
-        status, screen = self._terminal.exit_status, self._terminal.text()
+        """The error for a game that has exited or is stuck, with its last screen."""
+        status = self._terminal.exit_status
         what = "was stuck" if status is None else f"exited with status {status}"
-        return GameError(f"The game {what} {when}. Its screen:\n{screen or '(blank)'}")
+        screen = self._terminal.text() or "(blank)"
+        return GameError(f"The game {what} {when}. Its screen:\n{screen}")

@@ -23,8 +23,8 @@ from hypothesis import strategies as st
 
 from agents import prompt_tokens
 from games import GameError, Measures, SetupError, cdda
-from games.cdda import Cdda
-from games.terminal import _NAMED_KEYS
+from games._keys import NAMED_KEYS
+from games.cdda import Cdda, _executable, _meter
 from lab.fake_api import playing
 
 pytestmark = pytest.mark.slow
@@ -68,11 +68,26 @@ class Release:
     suicide: str
 
 
-OLD = Release("0.F-3", program("cataclysm"), "evac shelter B-05", "|w2",
-              "<esc>1<tab><down><right><esc>Y", "<esc>8", "<esc>9", "QYY")  # fmt: skip
-NEW = Release("0.H", os.environ.get("CDDA_0H"), "evac shelter A-23", "|w4",
-              "<esc>2<enter>x<enter><esc>Y", "<esc>b", "<esc>d",
-              "?abandon+aQ<esc>YQYY")  # fmt: skip
+OLD = Release(
+    version="0.F-3",
+    path=program("cataclysm"),
+    place="evac shelter B-05",
+    wait="|w2",
+    option="<esc>1<tab><down><right><esc>Y",
+    quicksave="<esc>8",
+    debug_entry="<esc>9",
+    suicide="QYY",
+)
+NEW = Release(
+    version="0.H",
+    path=os.environ.get("CDDA_0H"),
+    place="evac shelter A-23",
+    wait="|w4",
+    option="<esc>2<enter>x<enter><esc>Y",
+    quicksave="<esc>b",
+    debug_entry="<esc>d",
+    suicide="?abandon+aQ<esc>YQYY",
+)
 NEEDS_NEW = pytest.mark.skipif(not NEW.path, reason="needs Cataclysm 0.H, named by CDDA_0H")
 
 
@@ -136,13 +151,17 @@ class Tour:
 
     def __init__(self, game, commands):
         self.about = game.about
-        self.opening, self.opening_measures = game.start(SEED), game.measure()
-        self.sidebar = game._sidebar
+        self.opening = game.start(SEED)
+        self.opening_measures = game.measure()
+        self.sidebar = game._sidebar_column
         [self.process] = games_under(psutil.Process())
-        self.environment, self.folder = self.process.environ(), Path(self.process.cwd())
-        self.replies, self.measures = {}, {}
+        self.environment = self.process.environ()
+        self.folder = Path(self.process.cwd())
+        self.replies = {}
+        self.measures = {}
         for name, command in commands.items():
-            self.replies[name], self.measures[name] = game.send(command), game.measure()
+            self.replies[name] = game.send(command)
+            self.measures[name] = game.measure()
             time.sleep(0.1)  # so that the run through the command line goes at another pace
         self.screens = {name: reply.screen for name, reply in self.replies.items()}
 
@@ -234,20 +253,20 @@ def test_the_watch_and_the_tombstone_tell_the_same_time(tour, minutes, kills):
     date = f"{('Spring', 'Summer', 'Autumn', 'Winter')[season]}, day {day + 1}"
     clock = f"{minute // 60 % 12 or 12}:{minute % 60:02}:59 {'AP'[minute // 720]}M"
     sidebar = tour.opening.replace("Spring, day 61", date).replace("8:00:00 AM", clock)
-    assert cdda._read_sidebar(sidebar, tour.sidebar).score == minutes
+    assert _meter.read_sidebar(sidebar, tour.sidebar).score == minutes
 
     units = [f"{minutes // 1440}d", f"{minutes // 60 % 24}h", f"{minutes % 60}m"]
-    span = " ".join(units[0 if minutes >= 1440 else 1 if minutes >= 60 else 2 :])
+    span = " ".join(units).removeprefix("0d 0h ").removeprefix("0d ")
     stone = tour.screens["death"].replace("30m", span).replace("Kills: 0", f"Kills: {kills}")
-    assert cdda._read_tombstone(stone) == Measures(minutes, deaths=1, counts={"kills": kills})
+    assert _meter.read_tombstone(stone) == Measures(minutes, deaths=1, counts={"kills": kills})
 
 
 def test_what_cannot_be_read_is_unknown(tour, tmp_path):
     unwatched = tour.opening.replace("8:00:00 AM", "Morning")
-    assert cdda._read_sidebar(unwatched, tour.sidebar).score is None
+    assert _meter.read_sidebar(unwatched, tour.sidebar).score is None
     translated = tour.screens["death"].replace("Survived:", "Überlebt:")
-    assert cdda._read_tombstone(translated) == Measures(deaths=1)
-    assert cdda._read_save(tmp_path) == Measures()
+    assert _meter.read_tombstone(translated) == Measures(deaths=1)
+    assert _meter.read_save(tmp_path) == Measures()
 
 
 def test_200_turns_with_the_friend_through_a_resume_a_death_and_a_save(release, tour, run, server):
@@ -289,7 +308,7 @@ def test_unbarred_the_debug_menu_is_flagged_and_500_random_keys_do_no_harm(relea
         def command(self, seed):
             return [word for word in super().command(seed) if word != "--competitive"]
 
-    keys = [*string.printable[:95], *_NAMED_KEYS, *["<esc>"] * 20]
+    keys = [*string.printable[:95], *NAMED_KEYS, *["<esc>"] * 20]
     with closing(Unbarred(Path(release.path))) as game:
         screens = {game.start(3)}
         game.send("?debug menu+a`<esc>Y`<esc>?debug menu-aY<esc>Y")
@@ -348,7 +367,10 @@ def test_even_a_clean_exit_is_no_game_over(fake):
 
 
 def test_a_debug_menu_is_flagged_on_its_turn_even_if_it_was_closed(fake):
-    flags = [fake.send(command) and fake.measure().flags for command in ("dt", "t", "d")]
+    flags = []
+    for command in ("dt", "t", "d"):
+        fake.send(command)
+        flags.append(fake.measure().flags)
     assert flags == [("debug menu",), (), ("debug menu",)]
 
 
@@ -390,17 +412,18 @@ def test_no_request_is_made_for_a_game_that_cannot_start(
 def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
     def placed_in(folder):
         (tmp_path / folder).mkdir()
-        (path := tmp_path / folder / "cataclysm").write_bytes(b"\0")
+        path = tmp_path / folder / "cataclysm"
+        path.write_bytes(b"\0")
         path.chmod(0o755)
         return path
 
-    def found(*path):
-        return cdda._find(*path or [None]).parent.name
+    def found(game_path=None):
+        return _executable.find(game_path).parent.name
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CDDA_PATH", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
-    monkeypatch.setattr(cdda, "_FOLDERS", (str(tmp_path / "usual"),))
+    monkeypatch.setattr(_executable, "_USUAL_FOLDERS", (str(tmp_path / "usual"),))
     with pytest.raises(SetupError, match=r"not found.*apt install cataclysm-dda-curses"):
         Cdda()
     placed_in("usual")

@@ -12,9 +12,10 @@ import pytest
 from helpers import ROOT, needs
 
 from games import About, GameError, Measures, Reply, keyed
+from games._keys import MAX_KEYS, NAMED_KEYS
 from games.catalogue import GAMES, Entry
 from games.keyed import Keyed
-from games.terminal import _NAMED_KEYS, Terminal
+from games.terminal import Terminal
 
 FAKE = """
 import os, sys, tty
@@ -97,7 +98,9 @@ def test_a_game_that_stays_busy_has_hung(fake, monkeypatch):
 
 
 def test_time_spent_suspended_counts_against_no_limit(fake, monkeypatch):
-    clock, press, lost = time.monotonic, Terminal.press, []
+    clock = time.monotonic
+    press = Terminal.press
+    lost = []
 
     def press_and_be_suspended(terminal, key):
         press(terminal, key)
@@ -133,7 +136,10 @@ def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch
         game.start(0)
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(Terminal, "settle", interrupt)
-            game.start(0) if during == "start" else game.send("a")
+            if during == "start":
+                game.start(0)
+            else:
+                game.send("a")
         game.close()
         assert (list(tmp_path.iterdir()), psutil.Process().children()) == ([], children)
         with pytest.raises(GameError, match="not been started"):
@@ -143,7 +149,8 @@ def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch
 
 
 def test_the_keyboard_sentence_names_every_key_and_no_game():
-    assert all(name in Keyed.keyboard for name in [*_NAMED_KEYS, "<colours>"])
+    assert all(name in Keyed.keyboard for name in [*NAMED_KEYS, "<colours>"])
+    assert f"up to {MAX_KEYS} in" in Keyed.keyboard
     assert not {"cataclysm", "game", "move", "menu"} & set(Keyed.keyboard.lower().split())
 
 

@@ -15,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games import GameError
-from games.terminal import _NAMED_KEYS, Terminal, parse_keys
+from games._keys import NAMED_KEYS
+from games.terminal import Terminal, parse_keys
 
 PATIENCE = 60  # only a failing test waits this long
 PRELUDE = """
@@ -68,12 +69,12 @@ def test_key_notation(command, keys):
     assert parse_keys(command) == keys
 
 
-@given(st.lists(st.sampled_from([*_NAMED_KEYS, "<", ">"]) | st.characters()).map("".join))
+@given(st.lists(st.sampled_from([*NAMED_KEYS, "<", ">"]) | st.characters()).map("".join))
 def test_any_text_is_refused_or_typed_whole_with_no_stray_control_byte(command):
     keys = parse_keys(command)
     assert (keys is None) == (not command.isprintable())
     if keys is not None:
-        names = {key: name for name, key in _NAMED_KEYS.items()}
+        names = {key: name for name, key in NAMED_KEYS.items()}
         spelt = "".join(names.get(key) or key.decode() for key in keys)
         assert spelt.isprintable()
         assert spelt.replace("<space>", " ") == command.replace("<space>", " ")
@@ -86,7 +87,7 @@ curses.noecho(); curses.nonl(); curses.set_escdelay(10)
 while True: window.addstr(curses.keyname(window.getch()) + b" "); window.refresh()
 """
     terminal = opened(python(code), columns=200)
-    screen = typed(terminal, "".join(name for name in _NAMED_KEYS if name != "<space>"))
+    screen = typed(terminal, "".join(name for name in NAMED_KEYS if name != "<space>"))
     names = "BTAB BACKSPACE DC UP DOWN LEFT RIGHT HOME END PPAGE NPAGE F(1)"
     assert screen.split() == ["^M", "^[", "^I", *(f"KEY_{name}" for name in names.split())]
 
@@ -102,7 +103,7 @@ def test_every_colour_is_named_where_it_changes(opened):
     output = r"a \x1b[1mb \x1b[33mc\x1b[0;33m d\x1b[1;30;44m e \x1b[0m f\r\n\r\n"
     output += r"  \x1b[31;7mg\x1b[0;1;31mh\x1b[0;5;30;43mi"
     terminal = opened(python(f"say('{output}'); key()"), rows=3)
-    assert terminal._in_colour().splitlines() == [
+    assert terminal._screen.in_colour().splitlines() == [
         "[colours, row by row]",
         " 1 [grey]a [white]b [yellow]c [brown]d[dark grey on blue] e [grey] f",
         " 2",
@@ -116,7 +117,7 @@ def test_every_colour_is_named_where_it_changes(opened):
 )
 def test_the_cursor_is_given_as_a_person_sees_it(opened, output, cursor):
     terminal = opened(python(f"say('{output}'); key()"), columns=5)
-    assert terminal._in_colour().endswith(f"[cursor: {cursor}]")
+    assert terminal._screen.in_colour().endswith(f"[cursor: {cursor}]")
 
 
 def test_half_of_a_wide_character_may_be_overwritten(opened):
@@ -157,7 +158,8 @@ def test_a_wrapper_script_is_looked_through_and_killed_with_its_child(opened):
 
 @pytest.mark.slow
 def test_a_child_that_starts_just_after_the_processes_are_listed_is_waited_for(opened, monkeypatch):
-    children, listings = psutil.Process.children, []
+    children = psutil.Process.children
+    listings = []
 
     def list_too_early_once(process, recursive):
         listings.append(children(process, recursive=bool(listings)))

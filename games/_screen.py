@@ -1,0 +1,128 @@
+"""What a terminal shows, put into words: its text, its highlights and its colours."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import pyte
+from pyte.screens import Char
+
+from games import GameError
+
+# The words that `<colours>` adds to a screen.
+COLOURS_HEADING = "[colours, row by row]"
+COLOUR_MARK = "[{ink}]"
+COLOUR_MARK_WITH_PAPER = "[{ink} on {paper}]"
+CURSOR_LINE = "[cursor: {position}]"
+HIDDEN_CURSOR_LINE = "[cursor: hidden]"
+POSITION = "row {row}, column {column}"  # counted from 1
+
+# The emulator's names of colours, where a person at the Linux console would use another.
+_DULL_NAMES = {"default": "grey", "white": "grey"}
+_BRIGHT_NAMES = {"default": "white", "white": "white", "black": "dark grey", "brown": "yellow"}
+
+
+class Highlight(NamedTuple):
+    text: str
+    position: str  # of its first cell
+
+
+class Screen:
+    """A grid of cells, which a program's output draws on."""
+
+    def __init__(self, columns: int, rows: int) -> None:
+        self._grid = pyte.Screen(columns, rows)
+        self._stream = pyte.ByteStream(self._grid)
+        self._rows: list[list[Char]] = [[] for _ in range(rows)]
+
+    def draw(self, output: bytes) -> None:
+        try:
+            self._stream.feed(output)
+        except Exception as error:  # pyte raises what it likes on a malformed sequence
+            raise GameError(f"The game wrote what no terminal could draw: {error}") from error
+
+    def rows(self) -> list[list[Char]]:
+        """The cells of each row. Only the rows that have changed are read again."""
+        # Not pyte's own `display`, which is slower and fails on a half-overwritten wide character.
+        while self._grid.dirty:
+            y = self._grid.dirty.pop()
+            row = self._grid.buffer[y]
+            self._rows[y] = [row[x] for x in range(self._grid.columns)]
+        return self._rows
+
+    def text(self) -> str:
+        """The screen, without trailing blanks."""
+        lines = [_text_of(row).rstrip() for row in self.rows()]
+        return "\n".join(lines).rstrip()
+
+    def highlights(self, background: str) -> list[Highlight]:
+        """Each stretch of a row that has this background colour, in reading order."""
+        found = []
+        for y, row in enumerate(self.rows()):
+            x = 0
+            for colour, stretch in groupby(row, _background_of):
+                cells = list(stretch)
+                if colour == background:
+                    found.append(Highlight(_text_of(cells), _position(x, y)))
+                x += len(cells)
+        return found
+
+    def in_colour(self) -> str:
+        """The rows again, numbered and with their colours named, and then the cursor."""
+        lines = [COLOURS_HEADING]
+        for number, row in enumerate(self.rows(), start=1):
+            lines.append(f"{number:2} {_with_colours_named(row)}".rstrip())
+        lines.append(self._cursor_line())
+        return "\n".join(lines)
+
+    def _cursor_line(self) -> str:
+        """Where the cursor is, unless it is hidden from a person too."""
+        cursor = self._grid.cursor
+        if cursor.hidden:
+            return HIDDEN_CURSOR_LINE
+        x = min(cursor.x, self._grid.columns - 1)  # pyte lets it pass the edge
+        return CURSOR_LINE.format(position=_position(x, cursor.y))
+
+
+def _text_of(cells: list[Char]) -> str:
+    return "".join([cell.data for cell in cells])
+
+
+def _background_of(cell: Char) -> str:
+    return cell.fg if cell.reverse else cell.bg
+
+
+def _position(x: int, y: int) -> str:
+    return POSITION.format(row=y + 1, column=x + 1)
+
+
+def _with_colours_named(row: list[Char]) -> str:
+    """The text, with a name such as `[red]` or `[white on blue]` wherever its colour changes."""
+    text = ""
+    named_ink = ""
+    named_paper = "black"
+    for cell in row:
+        ink, paper = _ink_and_paper(cell)
+        shows_ink = bool(cell.data.strip())
+        if paper != named_paper or (shows_ink and ink != named_ink):
+            mark = COLOUR_MARK if paper == "black" else COLOUR_MARK_WITH_PAPER
+            text += mark.format(ink=ink, paper=paper)
+            named_ink = ink
+            named_paper = paper
+        text += cell.data
+    return text
+
+
+def _ink_and_paper(cell: Char) -> tuple[str, str]:
+    """A cell's two colours. On the Linux console, bold brightens the ink and blink the paper."""
+    background = "black" if cell.bg == "default" else cell.bg
+    ink = _colour_name(cell.fg, is_bright=cell.bold)
+    paper = _colour_name(background, is_bright=cell.blink)
+    if cell.reverse:
+        return paper, ink
+    return ink, paper
+
+
+def _colour_name(colour: str, is_bright: bool) -> str:
+    if is_bright:
+        return _BRIGHT_NAMES.get(colour, f"light {colour}")
+    return _DULL_NAMES.get(colour, colour)

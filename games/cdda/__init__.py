@@ -1,0 +1,182 @@
+"""Cataclysm: Dark Days Ahead, the real curses build, as a teletype: keys in, a frame out.
+
+Menu entries and sidebar fields are found by what they say, so an untested release may work.
+0.I-1 does not: under --competitive it opens on error reports, and that flag is what bars cheats.
+
+Revisions of this adapter:
+1. `<colours>` is typed as nine keys, and no selection has a position.
+2. `<colours>` shows the colours. A selection whose text is on the screen twice has its position.
+"""
+
+import json
+import re
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from games import About, GameError, Measures, SetupError
+from games._child import Deadline
+from games._keys import KEYS_SENTENCE
+from games.keyed import Keyed
+
+from . import _executable, _meter
+
+# The words that this adapter adds to a screen.
+_HIGHLIGHT_LINE = "[highlighted: {selections}]"
+_BETWEEN_SELECTIONS = " | "
+_PLACED_SELECTION = "{text} (at {position})"
+
+# Each of these would stop to ask, or let the clock or the calendar change the screens.
+_OPTIONS = {
+    "USE_LANG": "en",
+    "DEATHCAM": "never",
+    "ANIMATIONS": "false",
+    "AUTOSAVE": "false",
+    "SEASONAL_TITLE": "false",
+    "EVENT_SPAWNS": "off",
+}
+_WRONG_SCREEN_SECONDS = 5.0  # that the start-up may rest on a screen that it should not be on
+_KNOWN_RELEASES = "The releases known to work are the curses builds of 0.F-3 and 0.H"
+_PLAY_NOW = r"Play Now! +\(\w+ Scenario"  # "Fixed" or "Default": the evacuation shelter
+_DEBUG_MENU = "Debug Functions - Using these will cheat"
+
+
+class Cdda(Keyed):
+    """Each life is a new world, and a random character in the evacuation shelter."""
+
+    REVISION = 2
+    columns = 100
+    rows = 36  # with fewer, the messages of a fight scroll away unseen
+
+    def __init__(self, executable: Path | None = None, *, revision: int = REVISION) -> None:
+        self._executable = _executable.find(executable)
+        self._revision = revision
+        self._sidebar_column = 0
+        self._settings: dict[str, list[bytes]] = {}  # as they were after the last command
+        self._saw_debug_menu = False  # during this command
+        if revision == 1:
+            self.keyboard = KEYS_SENTENCE
+        self.about = About(
+            "Cataclysm: Dark Days Ahead",
+            self._read_version(),
+            frames=True,
+            note="The score is game minutes survived, known at a life's end or from a watch.",
+            revision=revision,
+        )
+
+    def command(self, seed: int) -> list[str]:
+        argv = [str(self._executable), "--seed", str(seed)]
+        # Relative paths keep the folder's random name off the screens.
+        argv += ["--userdir", "./", "--configdir", "./config/"]
+        # This bars the debug menu, mode and overlays, even if the player binds a key to one.
+        argv.append("--competitive")
+        folder = self._executable.resolve().parent
+        if (folder / "data").is_dir():  # an unpacked release
+            argv += ["--basepath", str(folder)]
+        return argv
+
+    def start(self, seed: int) -> str:
+        screen = super().start(seed)
+        self._measures = replace(self._measures, score=0, flags=())  # with or without a watch
+        return screen
+
+    def is_over(self, screen: str) -> bool:
+        if _DEBUG_MENU in screen:  # looked for here, as every screen that gets a key passes here
+            self._saw_debug_menu = True
+        return _meter.is_tombstone(screen) or _meter.is_main_menu(screen)
+
+    def read(self, screen: str) -> Measures:
+        if _meter.is_tombstone(screen):
+            measures = _meter.read_tombstone(screen)
+        elif _meter.is_main_menu(screen):  # only "save and quit" leads there with no tombstone
+            measures = _meter.read_save(self._folder)
+        else:
+            measures = _meter.read_sidebar(screen, self._sidebar_column)
+        return replace(measures, flags=self._take_flags(screen))
+
+    def _take_flags(self, screen: str) -> tuple[str, ...]:
+        """What the last command did that a reader must know. Each is flagged once."""
+        settings = _meter.read_settings(self._folder)
+        flags = [flag for flag in settings if settings[flag] != self._settings[flag]]
+        if self._saw_debug_menu or _DEBUG_MENU in screen:
+            flags.append("debug menu")
+        self._settings = settings
+        self._saw_debug_menu = False
+        return tuple(flags)
+
+    def _frame(self) -> str:
+        """The screen, and a last line for the selection, which a person sees on blue."""
+        screen = self._terminal.text()
+        selections = self._selections(screen)
+        if not selections:
+            return screen
+        line = _HIGHLIGHT_LINE.format(selections=_BETWEEN_SELECTIONS.join(selections))
+        return f"{screen}\n{line}"
+
+    def _selections(self, screen: str) -> list[str]:
+        selections = []
+        for text, position in self._terminal._screen.highlights("blue"):
+            letters_and_digits = sum(character.isalnum() for character in text)
+            if letters_and_digits < 2:  # blue also marks map cells, and a tab's arrows
+                continue
+            selection = " ".join(text.split())
+            is_ambiguous = screen.count(text.strip()) != 1
+            if is_ambiguous and self._revision >= 2:
+                selection = _PLACED_SELECTION.format(text=selection, position=position)
+            selections.append(selection)
+        return selections
+
+    def _furnish(self, folder: Path) -> None:
+        super()._furnish(folder)
+        options = [{"name": name, "value": value} for name, value in _OPTIONS.items()]
+        (folder / "config").mkdir()
+        (folder / "config/options.json").write_text(json.dumps(options))
+
+    def _read_version(self) -> str:
+        """Walk through the main menu, which takes a second. A game that cannot is refused."""
+        try:
+            with closing(self):
+                self._launch(seed=0)
+                self._select_play_now()
+                version = self._expect(r"Version: (\S+)", pressing="<right>")  # a list may hide it
+        except GameError as error:
+            raise SetupError(f"{self._executable} cannot be played. {error}") from None
+        return version[1]
+
+    def _select_play_now(self) -> None:
+        self._load()
+        self._expect(r"\[New Game\]")
+        self._load("n")
+        entry = self._expect(rf"\[?{_PLAY_NOW}")
+        is_in_a_row = entry[0].startswith("[")  # as in 0.F-3; 0.H has a column
+        next_entry = "<right>" if is_in_a_row else "<down>"
+        self._expect(f"highlighted: .*{_PLAY_NOW}", pressing=next_entry)
+
+    def _open_life(self) -> None:
+        self._select_play_now()
+        self._load("<enter>")
+        self._expect("Focus:")  # the first sidebar may lack its other rows
+        self._stop_the_overmap_blinking()
+        left_of_sidebar = self._expect("(.*)Place:")[1]
+        self._sidebar_column = len(left_of_sidebar)
+        self._settings = _meter.read_settings(self._folder)
+
+    def _stop_the_overmap_blinking(self) -> None:
+        """It blinks in real time, which no replay could follow."""
+        self._load("m")
+        key = self._expect(r"(\S) - Toggle [Bb]linking")[1]
+        self._load(f"{key}<esc>")
+
+    def _expect(self, pattern: str, pressing: str = "") -> re.Match[str]:
+        """Wait in the start-up until the frame shows the pattern, pressing a key meanwhile."""
+        deadline = Deadline(_WRONG_SCREEN_SECONDS)
+        while not (found := re.search(pattern, self._frame())):
+            if deadline.passed():
+                raise self._stopped("on a start-up screen that is not known")
+            self._load(pressing)
+        return found
+
+    def _stopped(self, when: str) -> GameError:
+        if not self._is_running:  # the start-up is where another release would differ
+            when = f"{when}. {_KNOWN_RELEASES}"
+        return super()._stopped(when)
