@@ -21,6 +21,8 @@ from games.cdda import Cdda
 _SEED = 1  # a character with an alarm clock, in both releases
 _WATCH_SEEDS = range(1, 11)
 _FIXED_WAIT = 0.5  # seconds that an agent with no way to tell allows after every key
+_TARGET_MEDIAN_MS = 50
+
 _MENUS = (
     "i<right><down><down><esc>"  # inventory
     "&<tab><tab><down><right><down><esc>"  # crafting
@@ -33,13 +35,28 @@ _MENUS = (
 )
 _STEPS = "ll..hh.."
 _WAITS = ("5 minutes", "30 minutes", "5 minutes", "1 hour", "5 minutes")
-_MINUTES = 105
+_MINUTES_WAITED = 105
 
-# For the estimate: Sonnet 4.6 and Haiku 4.5, dollars a million tokens of input.
-_INPUT_PRICES = {"player": 3.0, "friend": 1.0}
-_WINDOWS = {"player": 1_000_000, "friend": 200_000}
-_CACHE_READ, _CACHE_WRITE, _OUTPUT = 0.1, 1.25, 5.0  # as multiples of the input price
-_WRITTEN = {"player": 200, "friend": 40}  # tokens a turn
+
+class _Seat(NamedTuple):
+    """What the estimate of cost assumes of a model."""
+
+    input_price: float  # dollars a million tokens
+    window: int  # tokens
+    written: int  # tokens a turn
+
+
+_SEATS = {
+    "player": _Seat(input_price=3.0, window=1_000_000, written=200),  # Sonnet 4.6
+    "friend": _Seat(input_price=1.0, window=200_000, written=40),  # Haiku 4.5
+}
+# As multiples of the input price.
+_CACHE_READ = 0.1
+_CACHE_WRITE = 1.25
+_OUTPUT = 5.0
+_FORGETS_AT = 0.8  # of the window
+_TURNS = 200
+_CHARACTERS_A_TOKEN = (5, 2.5)  # a range, as frames are mostly blanks and lines
 
 
 class _Press(NamedTuple):
@@ -48,24 +65,57 @@ class _Press(NamedTuple):
     is_stale: bool
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.cdda", description=__doc__)
+    parser.add_argument("executable", nargs="?", type=Path, help="default: the installed game")
+    executable = parser.parse_args().executable
+
+    load_before = os.getloadavg()[0]
+    with closing(Cdda(executable)) as game:
+        print(f"{game.about.title} {game.about.version}, {platform.platform()}")
+        began = time.perf_counter()
+        game.start(_SEED)
+        print(f"start: {time.perf_counter() - began:.1f} s")
+
+        presses = [_press(game, key) for key in _route(game)]
+        if game.measure().score != _MINUTES_WAITED:
+            sys.exit(f"The route's waits were cut short:\n{presses[-1].frame}")
+        load_after = os.getloadavg()[0]
+        print(f"{os.cpu_count()} cores, load {load_before:.1f} before and {load_after:.1f} after")
+        is_on_target = _report_speed(presses)
+        _report_size([press.frame for press in presses])
+
+        in_colour = game.send("<colours>").screen
+        print(f"the last frame with <colours>: {len(in_colour):,} characters")
+        watches = sum(_can_tell_the_time(game, seed) for seed in _WATCH_SEEDS)
+        print(f"seeds that can tell the time at the start: {watches} of {len(_WATCH_SEEDS)}")
+
+    if not is_on_target:
+        sys.exit(f"Missed the target: no stale frame, at a median of {_TARGET_MEDIAN_MS} ms.")
+
+
+def _route(game: Cdda) -> Iterator[str]:
+    """Each key in turn: through the menus, a few steps and a wait, five times over."""
+    for wait in _WAITS:
+        yield from re.findall(r"<\w+>|.", _MENUS + _STEPS + "|w")
+        screen = game.send("").screen
+        entry = re.search(rf"│ (\w) {wait}", screen)
+        if not entry:
+            sys.exit(f"The route went astray before a wait of {wait}:\n{screen}")
+        yield entry[1]
+
+
 def _press(game: Cdda, key: str) -> _Press:
-    """A frame is stale if the screen goes on to change with no further key."""
+    """Time one key. Its frame is stale if the screen goes on to change with no further key."""
     began = time.perf_counter()
     reply = game.send(key)
     seconds = time.perf_counter() - began
     if reply.game_over or reply.notice:
         sys.exit(f"The route went astray at {key}:\n{reply.screen}")
+
     time.sleep(_FIXED_WAIT)
-    return _Press(seconds, reply.screen, game.send("").screen != reply.screen)
-
-
-def _route(game: Cdda) -> Iterator[str]:
-    for wait in _WAITS:
-        yield from re.findall(r"<\w+>|.", _MENUS + _STEPS + "|w")
-        screen = game.send("").screen
-        if not (entry := re.search(rf"│ (\w) {wait}", screen)):
-            sys.exit(f"The route went astray before a wait of {wait}:\n{screen}")
-        yield entry[1]
+    later = game.send("")
+    return _Press(seconds, reply.screen, is_stale=later.screen != reply.screen)
 
 
 def _can_tell_the_time(game: Cdda, seed: int) -> bool:
@@ -74,58 +124,46 @@ def _can_tell_the_time(game: Cdda, seed: int) -> bool:
     return game.measure().score is not None
 
 
-def _cost_of_200_turns(role: str, frame_tokens: float) -> float:
-    """Each turn reads the history from the cache, and writes the new frame and reply to it."""
-    added = frame_tokens + _WRITTEN[role]
-    history = billed = 0.0
-    for _ in range(200):
-        if history > 0.8 * _WINDOWS[role]:  # the friend forgets half, and caches the rest anew
-            history /= 2
-            billed += history * _CACHE_WRITE
-        billed += history * _CACHE_READ + added * _CACHE_WRITE + _WRITTEN[role] * _OUTPUT
-        history += added
-    return billed * _INPUT_PRICES[role] / 1e6
+def _report_speed(presses: list[_Press]) -> bool:
+    """Print how soon the frames came, and return whether the targets were met."""
+    times = [press.seconds * 1000 for press in presses]
+    median = statistics.median(times)
+    p95 = statistics.quantiles(times, n=20)[-1]
+    stale = sum(press.is_stale for press in presses)
+    slow = sum(press.seconds > _FIXED_WAIT for press in presses)
+    frames = {press.frame for press in presses}
+
+    print(f"{len(presses)} keys, {len(frames)} different frames")
+    print(f"a key: median {median:.0f} ms, 95% within {p95:.0f} ms, longest {max(times):,.0f} ms")
+    print(f"stale frames: {stale}; keys that outlasted a fixed 500 ms wait: {slow}")
+    return stale == 0 and median <= _TARGET_MEDIAN_MS
 
 
 def _report_size(frames: list[str]) -> None:
+    """Print how long the frames are, and what a run of such frames would cost at list prices."""
     sizes = [len(frame) for frame in frames]
     mean = statistics.mean(sizes)
     print(f"frame: mean {mean:,.0f} characters, from {min(sizes):,} to {max(sizes):,}")
-    for characters_a_token in (5, 2.5):
-        tokens = mean / characters_a_token
-        costs = ", ".join(f"{role} ${_cost_of_200_turns(role, tokens):.2f}" for role in _WRITTEN)
-        print(f"200 turns at {tokens:,.0f} tokens a frame, estimated: {costs}")
+    for characters in _CHARACTERS_A_TOKEN:
+        tokens = mean / characters
+        costs = [f"{role} ${_cost_of_a_run(seat, tokens):.2f}" for role, seat in _SEATS.items()]
+        print(f"{_TURNS} turns at {tokens:,.0f} tokens a frame, estimated: {', '.join(costs)}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench.cdda", description=__doc__)
-    parser.add_argument("executable", nargs="?", type=Path, help="default: the installed game")
-    load_before = os.getloadavg()[0]
-    with closing(Cdda(parser.parse_args().executable)) as game:
-        began = time.perf_counter()
-        game.start(_SEED)
-        print(f"{game.about.title} {game.about.version}, {platform.platform()}")
-        print(f"start: {time.perf_counter() - began:.1f} s")
-        presses = [_press(game, key) for key in _route(game)]
-        if game.measure().score != _MINUTES:
-            sys.exit(f"The route's waits were cut short:\n{presses[-1].frame}")
-        load_after = os.getloadavg()[0]
-        colours = len(game.send("<colours>").screen)
-        watches = sum(_can_tell_the_time(game, seed) for seed in _WATCH_SEEDS)
-
-    times = sorted(press.seconds * 1000 for press in presses)
-    median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    stale = sum(press.is_stale for press in presses)
-    slow = sum(press.seconds > _FIXED_WAIT for press in presses)
-    print(f"{os.cpu_count()} cores, load {load_before:.1f} before and {load_after:.1f} after")
-    print(f"{len(presses)} keys, {len({press.frame for press in presses})} different frames")
-    print(f"a key: median {median:.0f} ms, 95% within {p95:.0f} ms, longest {times[-1]:,.0f} ms")
-    print(f"stale frames: {stale}; keys that outlasted a fixed 500 ms wait: {slow}")
-    print(f"seeds that can tell the time at the start: {watches} of {len(_WATCH_SEEDS)}")
-    print(f"the last frame with <colours>: {colours:,} characters")
-    _report_size([press.frame for press in presses])
-    if stale or median > _FIXED_WAIT * 1000 / 10:
-        sys.exit("Missed the target: no stale frame, at a median of at most 50 ms.")
+def _cost_of_a_run(seat: _Seat, frame_tokens: float) -> float:
+    """Each turn reads the history from the cache, and writes the new frame and reply to it."""
+    added = frame_tokens + seat.written
+    history = 0.0
+    billed = 0.0  # in tokens at the input price
+    for _ in range(_TURNS):
+        if history > _FORGETS_AT * seat.window:  # the friend forgets half, and caches the rest anew
+            history /= 2
+            billed += history * _CACHE_WRITE
+        billed += history * _CACHE_READ
+        billed += added * _CACHE_WRITE
+        billed += seat.written * _OUTPUT
+        history += added
+    return billed * seat.input_price / 1_000_000
 
 
 if __name__ == "__main__":
