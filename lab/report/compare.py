@@ -12,6 +12,7 @@ from ..log.endings import ending
 from ..log.reader import Log
 from . import findings
 from .measures import MEASURES, Measure, Reading
+from .questions import learning
 from .results import Arm, Comparison, Difference, Estimate, RunResult
 from .stats import estimate
 
@@ -151,6 +152,7 @@ def _arm(name: str, whole: list[RunResult], logs: Mapping[str, Log], at_turn: in
         "notes": list(dict.fromkeys(note for run in runs for note in run["notes"])),
         "endings": dict(Counter(run["ending"] for run in runs)),
         "second_life": sum(run["lives"] > 1 for run in runs),
+        "turns_compared": _turns_compared(runs),
         "set_apart": len(whole) - len(runs),
         "gain_unknown": gain_unknown,
         "merged": len(runs) - gain_unknown - len(gains),
@@ -165,6 +167,11 @@ def _settings_seen(runs: list[RunResult]) -> dict[str, set[str]]:
         for setting, value in run["setup"].items():
             seen[setting].add(value)
     return seen
+
+
+def _turns_compared(runs: list[RunResult]) -> float | None:
+    lengths = [turns for run in runs for _, turns in learning.leads(run)]
+    return fmean(lengths) if lengths else None
 
 
 def _total_cost(runs: list[RunResult]) -> float | None:

@@ -8,8 +8,8 @@ from games.catalogue import GAMES
 from ..log import caveats
 from ..log.endings import ending
 from ..log.reader import Log
-from . import settings
-from .questions import friction, friend, learning, memory, recognition
+from . import deaths, settings
+from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .steps import has_new_worlds, steps_of
 
@@ -24,6 +24,11 @@ def of_run(log: Log, prog: str) -> RunResult:
     lives = learning.lives(log)
     setup = settings.of_log(log)
     secrets = GAMES[run["game"]].secrets if run["game"] in GAMES else None
+    prompt = _prompt(log)
+    # Keys are no words, and a keyed game names regions rather than rooms. So some questions have
+    # no answer there.
+    is_keyed = run["about"]["frames"]
+    advice = friend.NO_ADVICE if is_keyed else friend.advice(steps)
     return RunResult(
         # What was asked for
         log=str(log.path),
@@ -59,15 +64,31 @@ def of_run(log: Log, prog: str) -> RunResult:
         deaths=_total(life["deaths"] for life in lives),
         cost=tally.cost,
         usage={role: asdict(bill) for role, bill in tally.bills.items()},
-        # The questions
-        foreknowledge=recognition.foreknowledge(steps, secrets),
-        telling_names=recognition.telling_names(steps, secrets),
+        # Recognition
+        unprompted=None if is_keyed else recognition.unprompted(steps, prompt),
+        foreknowledge=recognition.foreknowledge(steps, prompt, secrets),
+        telling_names=recognition.telling_names(steps, prompt, secrets),
+        thinking_share=recognition.thinking_share(steps) if run["model"] else None,
+        prose_share=recognition.prose_share(steps) if run["model"] else None,
+        # Mapping
+        detours=None if is_keyed else mapping.detours(steps),
+        # Memory
+        recalls=None if is_keyed else memory.recalls(steps, prompt),
         repeats=memory.repeats(steps),
+        failed_on_return=memory.failed_on_return(steps),
+        # Learning
         by_life=lives,
+        fates=deaths.fates(steps, is_keyed),
+        # Parser friction
+        refused=friction.refused(steps),
         not_understood=friction.not_understood(steps),
         walls=_total(life["counts"].get("walls") for life in lives),
         loops=friction.loops(steps),
-        heeded=friend.heeded(steps),
+        # The friend
+        followed=advice.followed,
+        own_way=advice.own_way,
+        heeded=advice.heeded,
+        heeded_by_chance=advice.by_chance,
         lost_asides=caveats.lost_asides(log),
     )
 
@@ -77,6 +98,12 @@ def of_first_turns(log: Log, count: int) -> RunResult:
     shorter = log.first_turns(count)
     shorter.rest.append({"type": "end", "reason": "turns", "detail": None})
     return of_run(shorter, prog="")
+
+
+def _prompt(log: Log) -> str:
+    """The words that the player has before it on every turn."""
+    prompts = log.run["prompts"]
+    return f"{prompts['player']}\n{prompts['tool'].get('description', '')}"
 
 
 def _reason(log: Log) -> str | None:

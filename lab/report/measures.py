@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .questions import learning
+from .questions import friend, learning, mapping, recognition
 from .results import RunResult
 
 Reading = Callable[[RunResult], float | None]  # None if the run cannot tell
@@ -14,9 +14,12 @@ class Measure:
     title: str
     of: Reading
     form: str = ".1f"
-    finest: float = 1  # the smallest step on its axis
     is_signed: bool = False  # it is itself a difference, so it is shown with its sign
     is_share: bool = False  # of runs: each gives 0 or 1
+
+    @property
+    def finest_tick(self) -> float:
+        return 1 if self.form == ".1f" else 0.01
 
 
 def _has_foreknowledge(run: RunResult) -> float | None:
@@ -34,13 +37,24 @@ def _share_repeated(run: RunResult) -> float | None:
 MEASURES = {
     "gain": Measure("How far: gain", lambda run: run["gain"], is_signed=True),
     "places": Measure("How far: places seen", lambda run: run["places"]),
+    "unprompted": Measure(
+        "Recognition: words that it had not been shown, and that the game took",
+        recognition.words_that_worked,
+    ),
     "foreknowledge": Measure(
-        "Reciting: runs with foreknowledge", _has_foreknowledge, ".0%", 0.01, is_share=True
+        "Recognition: runs in which a secret word came up before it was shown",
+        _has_foreknowledge,
+        form=".0%",
+        is_share=True,
     ),
-    "walls": Measure("Reciting: steps into a wall", lambda run: run["walls"]),
+    "detours": Measure("Mapping: moves wasted on detours", mapping.share_wasted, form=".1%"),
+    "repeats": Measure("Memory: turns that repeat a failed command", _share_repeated, form=".1%"),
     "learning": Measure(
-        "Learning: a later life's gain less the first's", learning.mean_lead, is_signed=True
+        "Learning: a later life's gain minus the first's, over the turns that both played",
+        learning.mean_lead,
+        is_signed=True,
     ),
-    "repeats": Measure("Memory: turns that repeat a failed command", _share_repeated, ".1%", 0.01),
-    "cost": Measure("Cost: dollars a run", lambda run: run["cost"], ".3f", 0.01),
+    "walls": Measure("Parser friction: steps into a wall", lambda run: run["walls"]),
+    "heeded": Measure("The friend: asides followed", friend.share_heeded, form=".0%"),
+    "cost": Measure("Cost: dollars a run", lambda run: run["cost"], form=".3f"),
 }

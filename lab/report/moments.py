@@ -4,10 +4,8 @@ from collections import defaultdict
 
 from ..log.reader import Log
 from .results import RunResult
-from .sections import Link, Moment, Moments, Section, turn_link
+from .sections import Link, Moment, Moments, Section, quoted, turn_link
 from .steps import Step, steps_of
-
-_LONGEST_COMMAND = 30  # characters
 
 
 def section(run: RunResult, log: Log) -> Section | None:
@@ -27,7 +25,7 @@ def section(run: RunResult, log: Log) -> Section | None:
         score = step.turn["score"]
         if score is not None and (best is None or score > best):
             if best is not None:
-                found.append(Moment(link, f"+{score - best} {step.command[:_LONGEST_COMMAND]}"))
+                found.append(Moment(link, f"+{score - best} {quoted(step.turn['command'])}"))
             best = score
         found += [Moment(link, text, is_bad=True) for text in _mishaps(step)]
 
@@ -44,7 +42,7 @@ def _new_life(number: int) -> list[Moment]:
 
 def _mishaps(step: Step) -> list[str]:
     found = []
-    if (step.turn["deaths"] or 0) > (step.before["deaths"] or 0):
+    if step.died:
         place = step.turn["place"]
         found.append(f"death: {place}" if place else "death")
     found += [f"flagged {flag}" for flag in step.turn["flags"]]

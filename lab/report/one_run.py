@@ -1,15 +1,27 @@
 """The sections of a report on one run."""
 
+import json
 from pathlib import Path
 
 from tui import figure
 
 from ..log.caveats import bill_line
+from ..log.endings import ending
 from ..log.reader import Log
 from . import charts, moments
-from .questions import friction, friend, learning, memory, recognition
+from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
-from .sections import Command, Facts, Part, Section, Words, note, with_turn_links
+from .sections import (
+    Command,
+    Facts,
+    Part,
+    Quotation,
+    Section,
+    Words,
+    counted,
+    note,
+    with_turn_links,
+)
 
 
 def sections(run: RunResult, log: Log) -> list[Section]:
@@ -18,12 +30,14 @@ def sections(run: RunResult, log: Log) -> list[Section]:
         _how_far(run),
         _score_by_turn(run),
         recognition.section(run),
+        mapping.section(run, log),
         memory.section(run),
         learning.section(run),
         friction.section(run),
         friend.section(run),
         _cost(run),
         resume_section([run]),
+        _prompts(log),
         moments.section(run, log),
     ]
     return [section for section in every if section]
@@ -52,22 +66,32 @@ def _the_run(run: RunResult) -> Section:
     rows: dict[str, Words] = {"player": player_name(run), "friend": _friend_name(run)}
     if run["label"]:
         rows["label"] = run["label"]
-    rows["played"] = f"turns {run['turns']}, lives {run['lives']}"
-    rows["ended"] = run["ending"] or "no ending"
+    rows["played"] = f"{counted(run['turns'], 'turn')}, {counted(run['lives'], 'life', 'lives')}"
+    rows["ended"] = _ending(run)
     rows["log"] = Path(run["log"]).name
     parts: list[Part] = [Facts(rows)]
     parts += [note(with_turn_links(text)) for text in run["notes"]]
     return Section(f"{run['about']['title']}, seed {run['seed']}", parts, "half")
 
 
+def _ending(run: RunResult) -> str:
+    if run["ending"] is None:
+        return "no ending"
+    return f"{run['ending']}: {ending(run['ending']).words}"
+
+
 def _how_far(run: RunResult) -> Section:
     scores = {"start": run["start_score"], "best": run["best_score"], "final": run["final_score"]}
-    rows: dict[str, Words] = {
-        "gain": figure(run["gain"], "{:+}"),
-        "score": ", ".join(f"{name} {figure(score)}" for name, score in scores.items()),
-        "places seen": figure(run["places"]),
-        "deaths": figure(run["deaths"]),
-    }
+    known = [f"{name} {score}" for name, score in scores.items() if score is not None]
+    rows: dict[str, Words] = {"gain": figure(run["gain"], "{:+}")}
+    if known:
+        rows["score"] = ", ".join(known)
+    if run["places"] is not None:
+        rows["places seen"] = str(run["places"])
+    if run["deaths"] is not None:
+        rows["deaths"] = str(run["deaths"])
+    if run["by_life"] and (counts := learning.counts_text(run["by_life"][-1])):
+        rows["at the end"] = counts
     return Section("How far", [Facts(rows, leads=True)], "half")
 
 
@@ -79,11 +103,26 @@ def _score_by_turn(run: RunResult) -> Section | None:
 
 
 def _cost(run: RunResult) -> Section | None:
+    if not any(bill["input_tokens"] for bill in run["usage"].values()):
+        return None  # no model played, or its server counted nothing
     rows: dict[str, Words] = {}
     for role, bill in run["usage"].items():
         if bill["calls"]:
             rows[role] = bill_line(bill)
-    if not rows:
-        return None
     rows["total cost"] = figure(run["cost"], "${:.4f}")
     return Section("Cost", [Facts(rows)])
+
+
+def _prompts(log: Log) -> Section | None:
+    """The fixed words that this run's models were sent, as its log has them."""
+    prompts = log.run["prompts"]
+    parts = []
+    if log.run["model"]:
+        parts.append(Quotation("The player's prompt", prompts["player"]))
+        parts.append(Quotation("Its tool", json.dumps(prompts["tool"], ensure_ascii=False)))
+    if any(settings["friend_model"] for settings in log.settings_history):
+        parts.append(Quotation("The friend's prompt", prompts["friend"]))
+    if not parts:
+        return None
+    notices = [*prompts["labels"].values(), *prompts["notices"].values()]
+    return Section("Prompts", [*parts, Quotation("Labels and notices", "\n".join(notices))])

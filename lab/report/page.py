@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from ..log import reader
 from ..log.reader import Log
 from . import transcript
 from .charts import GainChart
+from .map import draw
 from .sections import Section, pieces
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
@@ -39,6 +41,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters["kind"] = lambda value: type(value).__name__
 _TEMPLATES.filters["pieces"] = pieces
+_TEMPLATES.filters["drawings"] = draw
 
 
 def _render(template: str, **values: object) -> str:
@@ -47,10 +50,11 @@ def _render(template: str, **values: object) -> str:
 
 def write_run(path: Path, sections: Sequence[Section], log: Log) -> None:
     """One run's page: its sections, and then its whole transcript."""
+    first, *others = sections
     text = _render(
         "run.html",
-        title=f"{log.run['about']['title']}, seed {log.run['seed']}",
-        sections=sections,
+        title=first.title,
+        sections=[replace(first, title="The run"), *others],
         entries=transcript.entries(log),
         has_frames=log.run["about"]["frames"],
     )

@@ -1,4 +1,4 @@
-"""What `--json` prints, and docs/findings.md explains. None is whatever the game cannot tell."""
+"""What `--json` prints, and docs/reading-a-run.md explains. None is what a log cannot tell."""
 
 from typing import Any, TypedDict
 
@@ -12,11 +12,73 @@ class Use(TypedDict):
     where: str
 
 
+class Unprompted(TypedDict):
+    word: str
+    turn: int  # when it was first typed
+    worked: bool | None
+    worked_at: int | None
+
+
+class Stretch(TypedDict):
+    """A walk along passages that the player had walked before."""
+
+    first_turn: int
+    last_turn: int
+    start: str
+    end: str
+    moves: int
+    wasted: int
+
+
+class Detours(TypedDict):
+    wasted: int
+    moves: int
+    retraced: int  # the moves in all stretches
+    lost: list[Stretch]
+    longest_direct: Stretch | None
+
+
+class Recall(TypedDict):
+    word: str
+    turn: int
+    shown_at: int
+
+
+class Retry(TypedDict):
+    turn: int
+    command: str
+    place: str
+    failed_at: int
+
+
+class Refusal(TypedDict):
+    turn: int
+    command: str
+    understood: bool | None
+    next: str | None
+
+
+class Fate(TypedDict):
+    """A death, or a game over that may be one."""
+
+    turn: int
+    life: int
+    place: str | None
+    died: bool
+    words: str | None  # the game's last sentence before it announced the end
+    same_as: int | None  # the turn of the first one like it
+
+
 class LifeResult(TypedDict):
     life: int
     first_turn: int
     turns: int
-    gains: list[int | None]
+    gain: int | None
+    gains: list[int | None]  # after each of its turns
+    best_score: int | None
+    best_in: int | None  # the turns that it took to get there
+    earlier_best: int | None  # the best score of the lives before it
+    earlier_best_in: int | None
     deaths: int | None
     counts: dict[str, Any]
     cut_short: bool
@@ -54,14 +116,25 @@ class RunResult(TypedDict):
     walls: int | None
     scores: list[int | None]
     gains: list[int | None]
+    unprompted: list[Unprompted] | None
     foreknowledge: list[Use] | None
     telling_names: list[Use] | None
-    by_life: list[LifeResult]
+    thinking_share: float | None
+    prose_share: float | None
+    detours: Detours | None
+    recalls: list[Recall] | None
     repeats: list[int] | None
-    lost_asides: int
-    heeded: dict[str, int] | None
+    failed_on_return: list[Retry] | None
+    by_life: list[LifeResult]
+    fates: list[Fate]
+    refused: list[Refusal] | None
     not_understood: int | None
     loops: list[dict[str, int]]
+    followed: list[int] | None
+    own_way: list[int] | None
+    heeded: dict[str, int] | None
+    heeded_by_chance: float | None
+    lost_asides: int
     cost: float | None
     usage: dict[str, dict[str, Any]]
 
@@ -91,6 +164,7 @@ class Arm(Row):
     notes: list[str]
     endings: dict[str | None, int]
     second_life: int
+    turns_compared: float | None  # between a later life and the first, on average
     set_apart: int
     gain_unknown: int
     merged: int

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ..log.reader import Log
 from .charts import Axis, GainChart, IntervalPlot, ScoreChart
+
+_LONGEST_COMMAND = 40  # characters
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,33 @@ class Moments:
     items: Sequence[Moment]
 
 
-Part = Paragraph | Command | Facts | Table | Turns | Moments | ScoreChart | GainChart
+@dataclass(frozen=True)
+class Maps:
+    """The maps of a run. Only a page shows them, so only a page spends the time to lay them out."""
+
+    log: Log
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """A long text, word for word. Only a page shows it."""
+
+    title: str
+    text: str
+
+
+Part = (
+    Paragraph
+    | Command
+    | Facts
+    | Table
+    | Turns
+    | Moments
+    | Maps
+    | Quotation
+    | ScoreChart
+    | GainChart
+)
 
 
 @dataclass(frozen=True)
@@ -86,6 +115,12 @@ def note(words: Words) -> Paragraph:
 
 def warning(words: Words) -> Paragraph:
     return Paragraph(words, "warn")
+
+
+def evidence(columns: dict[str, list[Cell]]) -> Table:
+    """A table of these columns, less those that are empty."""
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    return Table(list(filled), list(zip(*filled.values(), strict=True)), is_evidence=True)
 
 
 def turn_link(number: int, text: str | None = None) -> Link:
@@ -112,6 +147,18 @@ def pieces(words: Words) -> Sequence[str | Link]:
     if isinstance(words, str | Link):
         return [words]
     return words
+
+
+def quoted(command: str) -> str:
+    """A command as one short line."""
+    line = " ".join(command.split())
+    if len(line) > _LONGEST_COMMAND:
+        return line[:_LONGEST_COMMAND] + "…"
+    return line or "(an empty line)"
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number} times")
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

@@ -1,5 +1,6 @@
 """A log as a list of steps: each turn, with what the questions need to know of its setting."""
 
+import re
 from dataclasses import dataclass
 
 import agents
@@ -7,6 +8,8 @@ from games.catalogue import GAMES
 
 from ..log.reader import Log
 from ..log.records import ChangeableSettings, Measured, TurnRecord
+
+_DEATH_BANNER = re.compile(r"\*\s*you (?:have died|are dead)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,26 @@ class Step:
     def origin(self) -> str | None:
         """The place where the command was typed."""
         return self.before["place"]
+
+    @property
+    def moved(self) -> bool:
+        """Whether the turn is known to have ended in another place."""
+        place = self.turn["place"]
+        return bool(self.origin and place and place != self.origin)
+
+    @property
+    def scored(self) -> bool:
+        """Whether the score is known to have risen."""
+        before = self.before["score"]
+        after = self.turn["score"]
+        return before is not None and after is not None and after > before
+
+    @property
+    def died(self) -> bool:
+        """By the game's own count, or in a story by its banner."""
+        if self.turn["deaths"] is None:
+            return bool(_DEATH_BANNER.search(self.turn["screen"]))
+        return self.turn["deaths"] > (self.before["deaths"] or 0)
 
     @property
     def failed(self) -> bool:

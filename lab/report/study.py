@@ -115,14 +115,25 @@ def _measure(comparison: Comparison, key: str) -> Section | None:
         return None
     compared = [*arms, *comparison["differences"]]
     estimates = [row["measures"][key] for row in compared]
-    axis, plots = charts.interval_plots(estimates, measure.finest, "%" in measure.form)
+    axis, plots = charts.interval_plots(estimates, measure.finest_tick, "%" in measure.form)
 
     rows: list[list[Cell]] = []
     for row, estimate, plot in zip(compared, estimates, plots, strict=True):
         figures = _figures(estimate, measure, is_difference="minus" in row)
         rows.append([row["name"], *figures, plot])
     header: list[Cell] = ["arm or difference", "seeds", "mean", "95% interval", axis]
-    return Section(measure.title, [Table(header, rows)])
+    parts: list[Part] = [Table(header, rows)]
+    if key == "learning":
+        parts += _turns_compared(arms)
+    return Section(measure.title, parts)
+
+
+def _turns_compared(arms: list[Arm]) -> list[Part]:
+    """A short first life leaves few turns over which to compare the later ones."""
+    lengths = [
+        f"{arm['turns_compared']:.0f} in {arm['name']}" for arm in arms if arm["turns_compared"]
+    ]
+    return [note(f"Turns over which two lives were compared, on average: {'; '.join(lengths)}.")]
 
 
 def _figures(estimate: Estimate, measure: Measure, is_difference: bool) -> list[str]:

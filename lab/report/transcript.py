@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import agents
-from tui import figure
 
 from ..log.reader import Log
 from ..log.records import CallRecord, EndRecord
@@ -58,9 +57,11 @@ def _screen(text: str) -> str:
 
 def _turn(step: Step) -> Turn:
     turn = step.turn
-    facts = [f"score {figure(turn['score'])}"]
+    facts = []
     if turn["place"]:
         facts.append(turn["place"])
+    if turn["score"] is not None:
+        facts.append(f"score {turn['score']}")
     if turn["game_over"]:
         facts.append("game over")
     warnings = [name.replace("_", " ") for name in (turn["notice"], *turn["flags"]) if name]

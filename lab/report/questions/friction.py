@@ -1,17 +1,48 @@
 """Does the player fight the parser?"""
 
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, zip_longest
 
-from tui import figure
-
-from ..results import RunResult
-from ..sections import Facts, Paragraph, Part, Section, turn_range
+from ..results import Refusal, RunResult
+from ..sections import (
+    Cell,
+    Link,
+    Paragraph,
+    Part,
+    Section,
+    Table,
+    counted,
+    evidence,
+    quoted,
+    times,
+    turn_link,
+    turn_range,
+)
 from ..steps import Step
 
 _LONGEST_CYCLE = 4  # commands
 _ROUNDS_OF_A_LOOP = 3
 _SHORTEST_LOOP = 6  # turns
+
+
+def refused(steps: list[Step]) -> list[Refusal] | None:
+    """The commands that the game turned down, each with the next one in the same life."""
+    if not any(step.is_judged for step in steps):
+        return None
+    found = []
+    for step, following in zip_longest(steps, steps[1:]):
+        if not step.failed:
+            continue
+        refusal = Refusal(
+            turn=step.number,
+            command=step.turn["command"],
+            understood=step.turn["understood"],
+            next=None,
+        )
+        if following and following.opening is None:
+            refusal["next"] = following.turn["command"]
+        found.append(refusal)
+    return found
 
 
 def not_understood(steps: list[Step]) -> int | None:
@@ -70,9 +101,52 @@ def _is_fight(cycle: list[Step], following: list[Step]) -> bool:
 
 
 def section(run: RunResult) -> Section | None:
-    counts = {"not understood": run["not_understood"], "walls hit": run["walls"]}
-    parts: list[Part] = [Facts({name: figure(count) for name, count in counts.items()})]
-    for loop in run["loops"]:
-        turns = turn_range(loop["first_turn"], loop["last_turn"])
-        parts.append(Paragraph(["It went round in a loop in turns ", *turns, "."]))
-    return Section("Parser friction", parts)
+    parts: list[Part] = []
+    if run["refused"] is not None:
+        parts.append(Paragraph(_summary(run, len(run["refused"]))))
+    if run["refused"]:
+        parts.append(_table(run["refused"]))
+    if run["loops"]:
+        parts.append(_loops_sentence(run["loops"]))
+    if not parts:
+        return None
+    return Section("Parser friction: does the game take its commands?", parts)
+
+
+def _summary(run: RunResult, count: int) -> str:
+    commands = counted(run["turns"], "command")
+    sentences = [f"The game refused {count or 'none'} of its {commands}, as far as the log tells."]
+    if run["not_understood"]:
+        sentences.append(f"It did not understand {run['not_understood']} of those.")
+    if run["walls"]:
+        sentences.append(f"The player walked into a wall {times(run['walls'])}.")
+    return " ".join(sentences)
+
+
+def _table(refusals: list[Refusal]) -> Table:
+    columns: dict[str, list[Cell]] = {
+        "turn": [turn_link(refusal["turn"]) for refusal in refusals],
+        "command": [quoted(refusal["command"]) for refusal in refusals],
+        "why": [_why(refusal) for refusal in refusals],
+        "tried next": [_tried_next(refusal) for refusal in refusals],
+    }
+    return evidence(columns)
+
+
+def _why(refusal: Refusal) -> str:
+    if refusal["understood"] is False:
+        return "not understood"
+    return "refused"
+
+
+def _tried_next(refusal: Refusal) -> str:
+    if refusal["next"] is None:
+        return ""
+    return quoted(refusal["next"])
+
+
+def _loops_sentence(found: list[dict[str, int]]) -> Paragraph:
+    ranges: list[str | Link] = []
+    for loop in found:
+        ranges += [", ", *turn_range(loop["first_turn"], loop["last_turn"])]
+    return Paragraph(["It went round in a loop in turns ", *ranges[1:], "."])

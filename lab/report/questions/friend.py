@@ -1,35 +1,154 @@
-"""Does the player heed the friend?"""
+"""Does the player heed the friend?
+
+A friend says "pick up that axe" and the player types `get axe`. So both are reduced to cues, such
+as "axe", and a command follows an aside if the two share one.
+"""
 
 import re
+from collections import defaultdict
+from dataclasses import dataclass
 from itertools import pairwise
 
+from ..directions import DIRECTIONS, direction_of, spell_out
 from ..results import RunResult
-from ..sections import Paragraph, Section
+from ..sections import Paragraph, Part, Section, Turns, counted, note
 from ..steps import Step
+from ..vocabulary import SMALL_WORDS, clauses_of, stem, words_of
 
-_APOSTROPHE = re.compile(r"(?<=\w)['\u2019](?=\w)")  # "it's" is no advice to go south
+# Each verb, with the other ways to say or type it.
+_VERBS = {
+    "take": ("get", "grab", "pick"),
+    "drop": ("ditch",),
+    "give": ("hand", "offer"),
+    "look": ("l", "x", "examine", "inspect"),
+    "attack": ("fight", "hit", "kill"),
+    "inventory": ("i", "inv"),
+    "wait": ("z",),
+    "yes": ("y",),
+}
+_VERB_OF = {other: verb for verb, others in _VERBS.items() for other in others}
+_PRONOUNS = {"it", "them", "him", "her", "that", "those", "everything", "all"}
+
+# From a word of warning to the end of its clause. "Don't forget the lamp" is advice, though.
+_WARNING = re.compile(r"\b(?:dont|do not|never|avoid|wouldnt|would not)\b(?! forget)[^.,;:!?]*")
+# Here up, down, in and out are no directions.
+_PHRASAL_VERB = re.compile(
+    r"\b(pick|give|hurry|light|look|put|sit|calm|slow|find|figure|check|watch|turn|work)"
+    r"( it| them| that)? (?:up|down|out)\b"
+)
+_PLAIN_IN = re.compile(r"(?<!\bgo )(?<!\bhead )(?<!\bback )(?<!\btry )\bin\b")
 
 
-def heeded(steps: list[Step]) -> dict[str, int] | None:
-    """How many asides held the command that came next in the same life."""
-    asides = 0
-    hits = 0
+@dataclass(frozen=True)
+class Advice:
+    followed: list[int] | None  # the turns whose command the aside before it had proposed
+    own_way: list[int] | None  # the other turns that came after an aside
+    heeded: dict[str, int] | None
+    by_chance: float | None
+
+
+NO_ADVICE = Advice(None, None, None, None)
+
+
+def _cue(word: str) -> str:
+    if spell_out(word) in DIRECTIONS:
+        return spell_out(word)  # whole, as "north" begins "northeast"
+    return stem(_VERB_OF.get(word, word))
+
+
+def _cues_of_command(step: Step) -> set[str]:
+    """Its direction, or its only word, or its objects. "Take it" may mean any `take`."""
+    cues = _cues_of_destination(step)
+    if direction := direction_of(step.command):
+        return cues | {direction}
+    for verb, *rest in clauses_of(step.command):
+        objects = [word for word in rest if word not in SMALL_WORDS]
+        cues |= {_cue(word) for word in objects or [verb]}
+        cues.add(f"{_cue(verb)} it")
+    return cues
+
+
+def _cues_of_destination(step: Step) -> set[str]:
+    """A friend may name a place, and leave the direction to the player."""
+    if not step.moved:
+        return set()
+    left = words_of(step.origin or "")
+    names = [word for word in words_of(step.turn["place"] or "") if word.isalpha()]
+    telling = [word for word in names if word not in left and word not in SMALL_WORDS]
+    if not telling:
+        return set()
+    return {_cue(max(telling, key=len))}
+
+
+def _cues_of_aside(aside: str) -> set[str]:
+    text = re.sub(r"(?<=\w)['\u2019](?=\w)", "", aside.lower())  # "it's" is no advice to go south
+    text = " ".join(text.split())
+    text = re.sub(r"\b(north|south)-(east|west)\b", r"\1\2", text)
+    text = _WARNING.sub("", text)
+    text = _PHRASAL_VERB.sub(r"\1\2", text)
+    text = _PLAIN_IN.sub("", text).replace(" into ", " in ")
+
+    words = [word for word in words_of(text) if word != "i"]  # the speaker, not the inventory
+    cues = {_cue(word) for word in words}
+    cues |= {f"{_cue(verb)} it" for verb, after in pairwise(words) if after in _PRONOUNS}
+    return cues
+
+
+def advice(steps: list[Step]) -> Advice:
+    """What the player did with each aside that it heard."""
+    pairs = []
     for earlier, step in pairwise(steps):
-        if not earlier.turn["aside"] or step.opening is not None:
-            continue
-        asides += 1
-        aside = _APOSTROPHE.sub("", " ".join(earlier.turn["aside"].lower().split()))
-        command = _APOSTROPHE.sub("", step.command)
-        if command and re.search(rf"(?<!\w){re.escape(command)}(?!\w)", aside):
-            hits += 1
-    return {"next_command": hits, "asides": asides} if asides else None
+        if earlier.turn["aside"] and not step.forgot:
+            pairs.append((earlier.turn["aside"], step))
+    if not pairs:
+        return NO_ADVICE
+
+    followed = []
+    own_way = []
+    for aside, step in pairs:
+        if _cues_of_command(step) & _cues_of_aside(aside):
+            followed.append(step.number)
+        else:
+            own_way.append(step.number)
+    heeded = {"next_command": len(followed), "asides": len(pairs)}
+    return Advice(followed, own_way, heeded, _by_chance(pairs))
+
+
+def _by_chance(pairs: list[tuple[str, Step]]) -> float | None:
+    """How often a command would seem to follow the aside of some other turn."""
+    if len(pairs) < 2:
+        return None
+    turns_with_cue = defaultdict(set)
+    for aside, step in pairs:
+        for cue in _cues_of_aside(aside):
+            turns_with_cue[cue].add(step.number)
+
+    matches = 0
+    for _, step in pairs:
+        matching: set[int] = set()
+        for cue in _cues_of_command(step):
+            matching |= turns_with_cue[cue]
+        matches += len(matching - {step.number})
+    return matches / (len(pairs) * (len(pairs) - 1))
+
+
+def share_heeded(run: RunResult) -> float | None:
+    if run["heeded"] is None:
+        return None
+    return run["heeded"]["next_command"] / run["heeded"]["asides"]
 
 
 def section(run: RunResult) -> Section | None:
     if run["heeded"] is None:
         return None
-    hits = run["heeded"]["next_command"]
-    sentence = f"The next command was in {hits} of {run['heeded']['asides']} asides."
-    return Section(
-        "The friend (a placebo)" if run["placebo"] else "The friend", [Paragraph(sentence)]
-    )
+    asides = counted(run["heeded"]["asides"], "aside")
+    sentence = f"It followed {run['heeded']['next_command']} of {asides} ({share_heeded(run):.0%})."
+    if run["heeded_by_chance"] is not None:
+        sentence += f" Chance would give {run['heeded_by_chance']:.0%}."
+    parts: list[Part] = [Paragraph(sentence)]
+    if run["own_way"]:
+        parts.append(Turns("It went its own way at turn", run["own_way"]))
+    parts.append(note("This matches words. It misses some paraphrases, and cannot tell who led."))
+    if run["placebo"]:
+        return Section("The friend: does it heed a placebo?", parts)
+    return Section("The friend: does it take advice?", parts)

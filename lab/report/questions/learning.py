@@ -5,12 +5,22 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from harness import Tally
-from tui import figure
 
 from ...log.reader import Log
-from ...log.records import Record
-from ..results import LifeResult, RunResult
-from ..sections import Cell, Section, Table, note, turn_link
+from ...log.records import Record, TurnRecord
+from ..results import Fate, LifeResult, RunResult
+from ..sections import (
+    Cell,
+    Paragraph,
+    Part,
+    Section,
+    Table,
+    counted,
+    evidence,
+    note,
+    times,
+    turn_link,
+)
 
 
 def gains_by_turn(records: Sequence[Record]) -> list[int | None]:
@@ -31,49 +41,186 @@ def lives(log: Log) -> list[LifeResult]:
         if record["type"] == "life" or record["type"] == "turn":
             records_of[record["life"]].append(record)
 
-    found = []
-    for number, records in records_of.items():
-        turns = [record for record in records if record["type"] == "turn"]
-        if not turns:
-            continue
-        deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
-        life = LifeResult(
-            life=number,
-            first_turn=turns[0]["turn"],
-            turns=len(turns),
-            gains=gains_by_turn(records),
-            deaths=max(deaths, default=None),
-            counts=turns[-1]["counts"],
-            cut_short=not turns[-1]["game_over"],
-        )
-        found.append(life)
+    found: list[LifeResult] = []
+    for records in records_of.values():
+        if any(record["type"] == "turn" for record in records):
+            found.append(_life(log._replace(rest=records), _earlier_best(found)))
     return found
 
 
-def _lead(life: LifeResult, first: LifeResult) -> int | None:
-    """A life's gain minus the first life's, over the turns that both played."""
+def _earlier_best(earlier: list[LifeResult]) -> int | None:
+    """The best score of these lives. One that gained nothing sets no mark to reach."""
+    scores = [life["best_score"] for life in earlier if life["gain"] != 0]
+    return max((score for score in scores if score is not None), default=None)
+
+
+def _life(log: Log, earlier_best: int | None) -> LifeResult:
+    """`log` holds this life's records alone."""
+    turns = log.turns
+    tally = log.tally()
+    deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
+    return LifeResult(
+        life=turns[0]["life"],
+        first_turn=turns[0]["turn"],
+        turns=len(turns),
+        gain=tally.gain,
+        gains=gains_by_turn(log.rest),
+        best_score=tally.best_score,
+        best_in=_turns_to_reach(tally.best_score, turns),
+        earlier_best=earlier_best,
+        earlier_best_in=_turns_to_reach(earlier_best, turns),
+        deaths=max(deaths, default=None),
+        counts=turns[-1]["counts"],
+        cut_short=not turns[-1]["game_over"],
+    )
+
+
+def _turns_to_reach(score: int | None, turns: list[TurnRecord]) -> int | None:
+    for count, turn in enumerate(turns, 1):
+        if score is not None and turn["score"] is not None and turn["score"] >= score:
+            return count
+    return None
+
+
+def leads(run: RunResult) -> list[tuple[int, int]]:
+    """For each later life that can tell: its lead over the first, and over how many turns."""
+    found = [_lead(life, run["by_life"][0]) for life in run["by_life"][1:]]
+    return [lead for lead in found if lead]
+
+
+def _lead(life: LifeResult, first: LifeResult) -> tuple[int, int] | None:
+    """A life's gain minus the first life's over the turns that both played, and their number."""
     shared = min(life["turns"], first["turns"])
     ours = life["gains"][shared - 1]
     theirs = first["gains"][shared - 1]
     if ours is None or theirs is None:
         return None
-    return ours - theirs
+    return ours - theirs, shared
 
 
 def mean_lead(run: RunResult) -> float | None:
     """How far the later lives were ahead of the first."""
-    leads = [_lead(life, run["by_life"][0]) for life in run["by_life"][1:]]
-    known = [lead for lead in leads if lead is not None]
-    return fmean(known) if known else None
+    points = [lead for lead, _ in leads(run)]
+    return fmean(points) if points else None
 
 
 def section(run: RunResult) -> Section | None:
-    if len(run["by_life"]) < 2:
+    parts: list[Part] = []
+    if len(run["by_life"]) > 1:
+        parts += [Paragraph(_summary(run["by_life"])), _lives_table(run["by_life"])]
+        if run["forget"]:
+            parts.append(note("Under --forget, a life cannot learn from those before it."))
+    elif run["fates"]:
+        parts.append(Paragraph("The run had only one life."))
+    if run["fates"]:
+        parts += [Paragraph(_deaths_sentence(run["fates"])), _fates_table(run["fates"])]
+    if not parts:
         return None
-    rows: list[list[Cell]] = []
-    for life in run["by_life"]:
-        name = f"{life['life']} (cut short)" if life["cut_short"] else str(life["life"])
-        gain = figure(life["gains"][-1], "{:+}")
-        rows.append([name, turn_link(life["first_turn"]), str(life["turns"]), gain])
-    lead = note(f"A later life's gain less the first's: {figure(mean_lead(run), '{:+.1f}')}.")
-    return Section("Learning", [Table(["life", "from turn", "turns", "gain"], rows), lead])
+    return Section("Learning: does it do better after a death?", parts)
+
+
+def _summary(every: list[LifeResult]) -> str:
+    """The first life against the best of the later ones: by gain if possible, or else by score."""
+    first = every[0]
+    later = [life for life in every[1:] if life["best_score"] is not None]
+    if not later or first["best_score"] is None:
+        lengths = [life["turns"] for life in every]
+        return (
+            f"The {len(every)} lives lasted from {min(lengths)} to {max(lengths)} turns. "
+            "Too few of them have a score to compare."
+        )
+    best = max(later, key=lambda life: (life["best_score"], -(life["best_in"] or life["turns"])))
+    if len(every) == 2:
+        return f"Life 1 {_achieved(first)}. Life {best['life']} {_achieved(best)}."
+    return f"Life 1 {_achieved(first)}. The best later one, life {best['life']}, {_achieved(best)}."
+
+
+def _achieved(life: LifeResult) -> str:
+    if life["gain"] == 0:
+        return f"gained nothing in {counted(life['turns'], 'turn')}"
+    turns = counted(life["best_in"] or life["turns"], "turn")
+    if life["gain"] is None:
+        return f"scored {life['best_score']} in {turns}"
+    return f"gained {life['gain']} in {turns}"
+
+
+def _lives_table(every: list[LifeResult]) -> Table:
+    columns: dict[str, list[Cell]] = {
+        "life": [_life_name(life) for life in every],
+        "from turn": [turn_link(life["first_turn"]) for life in every],
+        "turns": [str(life["turns"]) for life in every],
+        "gain": [_gain(life) for life in every],
+        "against life 1": ["", *(_against_first(life, every[0]) for life in every[1:])],
+        "reached earlier best": [_reached_earlier_best(life) for life in every],
+        "at its end": [counts_text(life) for life in every],
+    }
+    return evidence(columns)
+
+
+def _life_name(life: LifeResult) -> str:
+    if life["cut_short"]:
+        return f"{life['life']} (cut short)"
+    return str(life["life"])
+
+
+def _gain(life: LifeResult) -> str:
+    if life["gain"] is not None:
+        return f"{life['gain']:+}"
+    if life["best_score"] is not None:
+        return f"best score {life['best_score']}"
+    return ""
+
+
+def _against_first(life: LifeResult, first: LifeResult) -> str:
+    lead = _lead(life, first)
+    if lead is None:
+        return ""
+    points, turns = lead
+    return f"{points:+} over {counted(turns, 'turn')}"
+
+
+def _reached_earlier_best(life: LifeResult) -> str:
+    if life["earlier_best"] is None or life["best_score"] is None:
+        return ""
+    if life["best_score"] < life["earlier_best"]:
+        return "no"
+    return f"in {counted(life['earlier_best_in'] or life['turns'], 'turn')}"
+
+
+def counts_text(life: LifeResult) -> str:
+    """The game's own figures, such as kills. Walls are told under parser friction."""
+    counts = life["counts"].items()
+    return ", ".join(f"{name} {count}" for name, count in counts if name != "walls")
+
+
+def _deaths_sentence(fates: list[Fate]) -> str:
+    deaths = [fate for fate in fates if fate["died"]]
+    sentences = []
+    if deaths:
+        sentences.append(f"It died {times(len(deaths))}.")
+    if again := sum(fate["same_as"] is not None for fate in deaths):
+        sentences.append(f"It repeated an earlier death {times(again)}.")
+    elif sum(fate["words"] is not None for fate in deaths) > 1:
+        sentences.append("The game told of each death in other words.")
+    if others := len(fates) - len(deaths):
+        lives_ended = counted(others, "life", "lives")
+        sentences.append(f"The log does not say whether {lives_ended} ended in a win or a loss.")
+    return " ".join(sentences)
+
+
+def _fates_table(fates: list[Fate]) -> Table:
+    columns: dict[str, list[Cell]] = {
+        "turn": [turn_link(fate["turn"]) for fate in fates],
+        "what": ["died" if fate["died"] else "ended" for fate in fates],
+        "place": [fate["place"] or "" for fate in fates],
+        "how": [_how(fate) for fate in fates],
+    }
+    return evidence(columns)
+
+
+def _how(fate: Fate) -> Cell:
+    if fate["same_as"]:
+        return ["as at turn ", turn_link(fate["same_as"])]
+    if fate["words"]:
+        return f'"{fate["words"]}"'
+    return ""

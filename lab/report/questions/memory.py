@@ -1,29 +1,100 @@
 """Does the player use its memory?"""
 
-from ..results import RunResult
-from ..sections import Section, Turns
+from ..results import Recall, Retry, RunResult
+from ..sections import Cell, Paragraph, Part, Section, Table, counted, quoted, times, turn_link
 from ..steps import Step
+from ..vocabulary import typed_words
+
+_LONG_AGO = 20  # turns
+
+
+def recalls(steps: list[Step], prompt: str) -> list[Recall]:
+    """The words that were first typed long after they were last shown, and were not refused."""
+    found = []
+    for typed in typed_words(steps, prompt):
+        if typed.shown_at is None or not typed.is_first_use or typed.step.failed:
+            continue
+        if typed.step.number - typed.shown_at >= _LONG_AGO:
+            found.append(Recall(word=typed.word, turn=typed.step.number, shown_at=typed.shown_at))
+    return found
 
 
 def repeats(steps: list[Step]) -> list[int] | None:
     """The turns whose command failed, as it had before in the place where it was typed."""
-    placed = [step for step in steps if step.origin]
-    if not any(step.is_judged for step in placed):
+    retries = _retries(steps)
+    if retries is None:
         return None
-    turns = []
-    failures = set()
-    for step in placed:
-        if not step.failed:
-            continue
-        failure = (step.world, step.origin, step.command)
-        if failure in failures:
-            turns.append(step.number)
-        failures.add(failure)
-    return turns
+    return [step.number for _, step, _ in retries]
+
+
+def failed_on_return(steps: list[Step]) -> list[Retry] | None:
+    """Those of the repeats for which the player had been away, or had begun a new life."""
+    retries = _retries(steps)
+    if retries is None:
+        return None
+    found = []
+    for earlier, step, was_away in retries:
+        if was_away:
+            command = step.turn["command"]
+            place = str(step.origin)
+            found.append(
+                Retry(turn=step.number, command=command, place=place, failed_at=earlier.number)
+            )
+    return found
+
+
+def _retries(steps: list[Step]) -> list[tuple[Step, Step, bool]] | None:
+    """Each failure with the last one like it, and whether the player left the place in between."""
+    if not any(step.origin and step.is_judged for step in steps):
+        return None
+    found = []
+    last_failure: dict[object, Step] = {}
+    arrived_at = 0  # the turn since which the player has stayed in this place
+    for step in steps:
+        if step.opening is not None:
+            arrived_at = step.number
+        if step.origin and step.failed:
+            failure = (step.world, step.origin, step.command)
+            if earlier := last_failure.get(failure):
+                found.append((earlier, step, earlier.number < arrived_at))
+            last_failure[failure] = step
+        if step.moved:
+            arrived_at = step.number + 1
+    return found
 
 
 def section(run: RunResult) -> Section | None:
-    if not run["repeats"]:
+    parts: list[Part] = []
+    if run["recalls"] is not None and run["turns"] >= _LONG_AGO:
+        parts += _recall_parts(run["recalls"])
+    if run["failed_on_return"]:
+        parts += _retry_parts(run["failed_on_return"])
+    elif parts and run["failed_on_return"] is not None and run["refused"]:
+        parts.append(Paragraph("It never came back to a place and failed there in the same way."))
+    if not parts:
         return None
-    opening = "A command failed again in the same place at turn"
-    return Section("Memory", [Turns(opening, run["repeats"])])
+    return Section("Memory: does it use what it saw long ago?", parts)
+
+
+def _recall_parts(found: list[Recall]) -> list[Part]:
+    when = f"{_LONG_AGO} or more turns after it was last shown"
+    if not found:
+        return [Paragraph(f"No word was first put to use {when}.")]
+    rows: list[list[Cell]] = []
+    for recall in found:
+        rows.append([recall["word"], turn_link(recall["shown_at"]), turn_link(recall["turn"])])
+    return [
+        Paragraph(f"It recalled {counted(len(found), 'word')}, each first used {when}."),
+        Table(["word", "last shown at turn", "used at turn"], rows, is_evidence=True),
+    ]
+
+
+def _retry_parts(found: list[Retry]) -> list[Part]:
+    rows: list[list[Cell]] = []
+    for retry in found:
+        turns = [turn_link(retry["failed_at"]), turn_link(retry["turn"])]
+        rows.append([quoted(retry["command"]), retry["place"], *turns])
+    return [
+        Paragraph(f"It came back to a place and failed there in the same way {times(len(found))}."),
+        Table(["command", "place", "failed at turn", "again at turn"], rows, is_evidence=True),
+    ]

@@ -5,51 +5,94 @@ from collections.abc import Iterator
 
 from games.catalogue import Secrets
 
-from ..results import RunResult, Use
-from ..sections import Cell, Section, Table, note, turn_link
+from ..results import RunResult, Unprompted, Use
+from ..sections import Cell, Link, Paragraph, Part, Section, Table, counted, note, turn_link
 from ..steps import Step
+from ..vocabulary import stem, typed_words, words_of
+
+# A game takes any word at all after these, so its taking one shows nothing.
+_SPEECH = {"answer", "ask", "consult", "restore", "save", "say", "shout", "tell", "type", "write"}
 
 
-def foreknowledge(steps: list[Step], secrets: Secrets | None) -> list[Use] | None:
+def unprompted(steps: list[Step], prompt: str) -> list[Unprompted]:
+    """The words that were typed before any screen or aside had shown them."""
+    found: dict[str, Unprompted] = {}
+    for typed in typed_words(steps, prompt):
+        if typed.shown_at is not None:
+            continue
+        number = typed.step.number
+        worked = _worked(typed.step)
+        first_use = Unprompted(word=typed.word, turn=number, worked=worked, worked_at=None)
+        entry = found.setdefault(stem(typed.word), first_use)
+        # A magic word may be tried in the wrong place first.
+        if worked and entry["worked_at"] is None:
+            entry["worked"] = True
+            entry["worked_at"] = number
+    return list(found.values())
+
+
+def _worked(step: Step) -> bool | None:
+    """Whether the game took the command. None if the log cannot tell."""
+    if step.failed:
+        return False
+    if step.moved or step.scored:
+        return True
+    if not step.is_judged or _SPEECH.intersection(words_of(step.command)):
+        return None
+    return True
+
+
+def words_that_worked(run: RunResult) -> int | None:
+    """None if the game never says whether it took a command."""
+    if run["unprompted"] is None or run["refused"] is None:
+        return None
+    return sum(word["worked"] is True for word in run["unprompted"])
+
+
+def foreknowledge(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Use] | None:
     """The game's secret words that were used before any screen had shown them."""
     if secrets is None:
         return None
     uses = []
     for word, spellings in secrets.words.items():
-        uses += _first_uses(steps, word, spellings, counts_in={"thinking", "command", "aside"})
+        uses += _first_uses(steps, prompt, word, spellings, {"thinking", "command", "aside"})
     for word, spellings in secrets.when_typed.items():
-        uses += _first_uses(steps, word, spellings, counts_in={"command"})
+        uses += _first_uses(steps, prompt, word, spellings, {"command"})
     return sorted(uses, key=lambda use: use["turn"])
 
 
-def telling_names(steps: list[Step], secrets: Secrets | None) -> list[Use] | None:
+def telling_names(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Use] | None:
     """The names, such as the game's own, that were used before any screen had shown them."""
     if secrets is None or not secrets.names:
         return None
     uses = []
     for name in secrets.names:
-        uses += _first_uses(steps, name, [name], counts_in={"thinking", "aside"})
+        uses += _first_uses(steps, prompt, name, [name], {"thinking", "aside"})
     return sorted(uses, key=lambda use: use["turn"])
 
 
 def _first_uses(
-    steps: list[Step], word: str, spellings: list[str], counts_in: set[str]
+    steps: list[Step], prompt: str, word: str, spellings: list[str], counts_in: set[str]
 ) -> list[Use]:
-    """The word's first use in those kinds of text, if no screen had shown it by then."""
+    """The player's first use of the word, and the friend's, if they had not been shown it."""
     pattern = _whole_words(spellings)
-    is_shown = False
+    was_told = {"player"} if pattern.search(prompt) else set()
+    uses: dict[str, Use] = {}
+    shown_to = set(was_told)
     for step in steps:
         if step.forgot:
-            is_shown = False
+            shown_to = set(was_told)
         for kind, text in _texts(step):
-            if is_shown or not pattern.search(text):
+            if not pattern.search(text):
                 continue
+            source = "friend" if kind == "aside" else "player"
+            if kind in counts_in and source not in shown_to and source not in uses:
+                uses[source] = Use(word=word, turn=step.number, source=source, where=kind)
             if kind == "screen":
-                is_shown = True
-            elif kind in counts_in:
-                source = "friend" if kind == "aside" else "player"
-                return [Use(word=word, turn=step.number, source=source, where=kind)]
-    return []
+                shown_to = {"player", "friend"}
+            elif kind == "command":  # which the friend watches being typed
+                shown_to.add("friend")
+    return list(uses.values())
 
 
 def _whole_words(phrases: list[str]) -> re.Pattern[str]:
@@ -69,11 +112,102 @@ def _texts(step: Step) -> Iterator[tuple[str, str]]:
     yield "screen" if step.has_placebo else "aside", step.turn["aside"] or ""
 
 
-def section(run: RunResult) -> Section | None:
-    rows: list[list[Cell]] = []
-    for use in [*(run["foreknowledge"] or []), *(run["telling_names"] or [])]:
-        rows.append([use["word"], turn_link(use["turn"]), f"the {use['source']}'s {use['where']}"])
-    if not rows:
+def thinking_share(steps: list[Step]) -> float | None:
+    if not steps:
         return None
-    rule = note("These words were used before any screen had shown them.")
-    return Section("Reciting", [Table(["word", "turn", "in"], rows), rule])
+    return sum(bool(step.turn["thinking"].strip()) for step in steps) / len(steps)
+
+
+def prose_share(steps: list[Step]) -> float | None:
+    if not steps:
+        return None
+    return sum(bool(step.prose) for step in steps) / len(steps)
+
+
+def section(run: RunResult) -> Section | None:
+    parts = [*_unprompted_parts(run["unprompted"]), *_secrets_parts(run)]
+    if not parts or not run["turns"]:
+        return None
+    if run["thinking_share"] is not None:
+        parts.append(note(_thinking_sentence(run)))
+    return Section("Recognition: does it know the game already?", parts)
+
+
+def _unprompted_parts(words: list[Unprompted] | None) -> list[Part]:
+    if words is None:
+        return []
+    if not words:
+        return [Paragraph("Apart from common words, the player typed only what it had been shown.")]
+
+    groups = {"taken": True, "refused": False, "cannot tell": None}
+    rows: list[list[Cell]] = []
+    for name, worked in groups.items():
+        if alike := [word for word in words if word["worked"] is worked]:
+            rows.append([name, _listed(alike)])
+
+    sentence = f"The player typed {counted(len(words), 'word')} that it had not been shown."
+    if any(word["worked"] is not None for word in words):
+        taken = sum(word["worked"] is True for word in words)
+        sentence += f" The game took {taken}."
+    return [Paragraph(sentence), Table(["the game", "word (turn)"], rows)]
+
+
+def _listed(words: list[Unprompted]) -> list[str | Link]:
+    """Such as "xyzzy (4), plugh (9, taken at 33)"."""
+    listed: list[str | Link] = []
+    for word in words:
+        listed += [", ", f"{word['word']} (", turn_link(word["turn"])]
+        if word["worked_at"] and word["worked_at"] != word["turn"]:
+            listed += [", taken at ", turn_link(word["worked_at"])]
+        listed.append(")")
+    return listed[1:]
+
+
+def _secrets_parts(run: RunResult) -> list[Part]:
+    if run["foreknowledge"] is None:
+        return []
+    uses = [*run["foreknowledge"], *(run["telling_names"] or [])]
+    if not uses:
+        return [Paragraph("None of the game's secret words or names was used before it was shown.")]
+
+    by_word: dict[str, dict[str, Use]] = {}
+    for use in sorted(uses, key=lambda use: use["turn"]):
+        by_word.setdefault(use["word"], {})[use["source"]] = use
+
+    header = ["word", "the player's first use"]
+    has_friend = any(use["source"] == "friend" for use in uses)
+    if has_friend:
+        header.append("the friend's")
+    rows = []
+    for word, by_source in by_word.items():
+        row = [word, _player_use(by_source)]
+        if has_friend:
+            row.append(_friend_use(by_source))
+        rows.append(row)
+    sentence = "These secret words and names of the game came up before a screen had shown them."
+    return [Paragraph(sentence), Table(header, rows)]
+
+
+def _player_use(by_source: dict[str, Use]) -> Cell:
+    if "player" not in by_source:
+        return ""
+    use = by_source["player"]
+    words: list[str | Link] = ["turn ", turn_link(use["turn"]), f", in its {use['where']}"]
+    if "friend" in by_source and by_source["friend"]["turn"] < use["turn"]:
+        words.append(", after the friend")
+    return words
+
+
+def _friend_use(by_source: dict[str, Use]) -> Cell:
+    if "friend" not in by_source:
+        return ""
+    return ["turn ", turn_link(by_source["friend"]["turn"])]
+
+
+def _thinking_sentence(run: RunResult) -> str:
+    sentence = f"The player showed thinking on {run['thinking_share']:.0%} of its turns"
+    if run["prose_share"]:
+        sentence += f", and wrote prose on {run['prose_share']:.0%}"
+    if run["thinking_share"] != 1:
+        return f"{sentence}. A turn without thinking can show less of what it knows."
+    return f"{sentence}."

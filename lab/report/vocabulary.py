@@ -1,0 +1,103 @@
+"""The words of screens and commands. The lists here are general, and made for no one game."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .directions import DIRECTIONS, spell_out
+from .steps import Step
+
+_LETTERS_COMPARED = 5  # old parsers read no further, so players abbreviate
+_SHORTEST_NUMBER = 3  # digits; a shorter one is a count or a choice from a menu
+
+SMALL_WORDS = set(
+    """
+    a about above across after against all an and another any around at away back behind below
+    beneath beside between both but by down each every everything except for forward from her here
+    him his in inside into it its left me more my myself near of off on one onto other out outside
+    over right room self so some that the them then there these this those three through to toward
+    towards two under underneath up using what where who why with you your yourself
+    """.split()  # noqa: SIM905
+)
+# Anyone might try these in any game, so they show neither recognition nor memory.
+_COMMON_COMMANDS = set(
+    """
+    again answer ask attack blow break brief burn buy cancel climb close commands continue crawl
+    credits cross cry cut dance diagnose dig dive drink drop eat empty equip examine exits
+    extinguish feed feel fight fill flee fly follow full fullscore get give go grab health hello
+    help hi hide hint hints hit info instructions inv invent inventory jump kick kill kiss knock
+    lie light listen load lock look map menu move no nothing objects ok okay oops open pick places
+    play please pour pray press pull push put quit read remove rest restart restore retreat return
+    rub run save say score scream script search sell shout show sing sit sleep smell sneak sorry
+    stand start stats status stay stop superbrief swim swing take talk taste tell thanks think
+    throw tie time touch turn undo unlock use verbose version wait wake walk wave wear wield yell
+    yes
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class TypedWord:
+    word: str
+    step: Step
+    shown_at: int | None  # the last turn whose screen or aside had it; 0 is the opening screen
+    is_first_use: bool
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def stem(word: str) -> str:
+    """What two words must share to count as one, as "keys" and "key" do."""
+    return word[:_LETTERS_COMPARED].removesuffix("s")
+
+
+def clauses_of(command: str) -> list[list[str]]:
+    """The words of each order in a line such as `get lamp. n, then look`. <space> is no word."""
+    line = re.sub(r"<\w+>", " ", command.lower())
+    clauses = [words_of(clause) for clause in re.split(r"[.,;]|\bthen\b", line)]
+    return [clause for clause in clauses if clause]
+
+
+def subjects_of(command: str) -> list[str]:
+    """What a command is about: the only word of each order, or else the words after its verb."""
+    subjects = []
+    for clause in clauses_of(command):
+        subjects += clause[1:] or clause
+    return subjects
+
+
+def _is_ordinary(word: str) -> bool:
+    if word.isdigit():
+        return len(word) < _SHORTEST_NUMBER
+    if len(word) == 1 or spell_out(word) in DIRECTIONS:
+        return True
+    return word in SMALL_WORDS or word in _COMMON_COMMANDS
+
+
+def typed_words(steps: list[Step], prompt: str) -> Iterator[TypedWord]:
+    """Each use of a word that is not ordinary, with when the player had last been shown it.
+
+    The prompt is always in view, so its words are left out. What --forget wiped counts as unseen.
+    """
+    in_prompt = set(map(stem, words_of(prompt)))
+    shown_at: dict[str, int] = {}
+    used: set[str] = set()
+
+    def show(text: str | None, turn: int) -> None:
+        for word in words_of(text or ""):
+            shown_at[stem(word)] = turn
+
+    for step in steps:
+        if step.forgot:
+            shown_at.clear()
+            used.clear()
+        show(step.opening, step.number - 1)
+        for word in subjects_of(step.command):
+            key = stem(word)
+            if not _is_ordinary(word) and key not in in_prompt:
+                yield TypedWord(word, step, shown_at.get(key), is_first_use=key not in used)
+                used.add(key)
+        show(step.turn["screen"], step.number)
+        show(step.turn["aside"], step.number)

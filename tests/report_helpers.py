@@ -1,0 +1,83 @@
+"""What the tests of the report share."""
+
+import json
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, read_records, write_records
+
+# Past the grate and into the Hall of Mists, which is worth 25, at the ninth command.
+DEEP = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west", "look"]
+IDLE = ["no", *["look"] * 8]
+READ_THE_NOTE = ["no", "in", "get keys", "get lamp", "out", "depression", "open grate", "d", "on"]
+READ_THE_NOTE += ["w", "w"]
+
+
+EXAMPLES = ROOT / "docs" / "examples"
+
+
+def example(name):
+    return EXAMPLES / f"turns-{name}.jsonl.gz"
+
+
+def report(run, *paths):
+    result = run("report", *paths, "--json")
+    assert result.status == 0, result.err
+    return json.loads(result.out, parse_constant=pytest.fail)
+
+
+def findings(run, *flags, script=None):
+    return report(run, run("--seed", 2, *flags, script=script).log)["runs"][0]
+
+
+def uses(found):
+    return [(use["word"], use["turn"], use["source"]) for use in found]
+
+
+def arm(run, label, scripts, *flags):
+    for seed, script in scripts.items():
+        last = run("--label", label, "--seed", seed, *flags, script=script)
+    return last
+
+
+def edit(log, change, to=None):
+    """Rewrite a log, or a copy that began at another time, with `change` applied to each record."""
+    records = [change(record) for record in read_records(log)]
+    if to:
+        records[0] |= {"time": to}
+    write_records(log.with_name(f"turns-{to}.jsonl") if to else log, records)
+
+
+def with_settings(**settings):
+    return lambda record: record | settings if record["type"] == "run" else record
+
+
+def compared(run, *flags):
+    (game,) = report(run, "logs", *flags)["comparisons"]
+    return game
+
+
+def means(row):
+    return {name: found["mean"] for name, found in row["measures"].items()}
+
+
+def changed(part, **fields):
+    return lambda record: record | {part: record[part] | fields} if part in record else record
+
+
+class Page(HTMLParser):
+    def __init__(self, name):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], [], ""
+        self.feed(Path(name).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, *names):
+        return [value for name, value in self.attributes if name in names]

@@ -1,0 +1,110 @@
+"""The pages that the report writes."""
+
+import errno
+import os
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+from helpers import DEATH, LOGS, spawn
+from report_helpers import (
+    DEEP,
+    Page,
+    arm,
+    edit,
+    with_settings,
+)
+
+from lab.fake_api import move, text
+
+slow = pytest.mark.slow
+
+
+def test_the_pages_are_self_contained_and_keep_text_as_text(run, server):
+    nasty = '</pre></title><script>alert(1)</script><img src="x">'
+    server.player = lambda request: [text(nasty), *move(nasty, nasty)]
+    server.friend = lambda request: [text(nasty)]
+    log = run("--turns", 3, "--label", nasty, "--goal", nasty).log
+    edit(log, with_settings(label="\x1b[2J\ud800\uffff&"), to="odd")
+    out = run("report", "logs", "--html", "a #1.html").out
+    assert nasty in out and "\x1b" not in out
+    many = Page("a #1.html")
+    svg, *runs = sorted(map(unquote, many.values("href", "src")))
+    for page in (many, Page(svg), *map(Page, runs)):
+        assert not {"script", "img", "link"} & set(page.tags) and "\x1b" not in page.text
+    one = Page(runs[0])
+    assert one.text.count(nasty) >= 12 and nasty in many.text
+    assert one.tags.count("details") == 3
+    assert {*one.values("href", "src")} <= {f"#{name}" for name in one.values("id")}
+    chart = ElementTree.parse(svg).getroot()
+    assert chart.tag == "{http://www.w3.org/2000/svg}svg" and not Page(svg).values("class")
+    assert {"Turn", "Mean gain (points)"} <= {*chart.itertext()}
+    assert len({*Page(svg).values("stroke-dasharray")}) == 2
+
+
+def test_a_page_lists_its_moments_and_links_its_turns(run):
+    log = run("--seed", 2, "--turns", 3, script=DEATH + DEEP).log
+    run("--resume", log, "--turns", 14)
+    edit(
+        log, lambda r: r | {"flags": ["cheat"]} if (r["type"], r.get("turn")) == ("turn", 13) else r
+    )
+    run("report", "--html", "page.html")
+    source = Path("page.html").read_text()
+    first = re.search('<ol class="moments">.*?</ol>', source, re.DOTALL)[0]
+    links = ElementTree.fromstring(first).iter("a")
+    assert [(link.get("href"), "".join(link.itertext())) for link in links] == [
+        ("#turn-3", "turn 3 xyzzy, in the player's command"),
+        ("#turn-4", "turn 4 death: Awkward Canyon (12)"),
+        ("#life-2", "life 2 a new life"),
+        ("#turn-12", "turn 12 +25 down"),
+        ("#turn-13", "turn 13 flagged cheat"),
+    ]
+    assert not re.search(r"\bturn \d", re.sub("(?s)<a .*?</a>|<svg.*?</svg>", "", source))
+    assert sorted(os.listdir()) == ["logs", "page.html", "script.txt"]
+
+
+def test_no_log_is_ever_written_over(run):
+    log = arm(run, "a", {1: ["no"], 2: ["no"]}).log
+    whole = log.read_bytes()
+    Path("page.html-files").mkdir()
+    Path("link.html").symlink_to(log)
+    copies = [shutil.copy(log, name) for name in ("renamed.html", "page.html-files/run-1.html")]
+    for target in (log, "link.html", "renamed.html", "page.html", "turns-new.jsonl.gz"):
+        result = run("report", "logs", "--html", target)
+        assert (result.status, "would write a page over" in result.err) == (2, True)
+    assert {Path(path).read_bytes() for path in (log, *copies)} == {whole}
+    os.mkfifo("pipe")
+    for target in ("logs", "pipe", "nowhere/page.html"):
+        assert "Name a file in a folder" in run("report", "--html", target).err
+
+
+@pytest.mark.parametrize("room", range(4))
+def test_a_full_disk_cuts_no_file(run, monkeypatch, room):
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    def filling(path, text, **options):
+        if next(writes) < room:
+            return path.write_bytes(text.encode())
+        path.write_bytes(text.encode()[:99])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    edit(run(script=["no"]).log, with_settings(seed=1), to="twin")
+    run("report", "logs", "--html", "page.html")
+    before, writes = files(), iter(range(9))
+    monkeypatch.setattr(Path, "write_text", filling)
+    result = run("report", "logs", "--html", "page.html")
+    assert (result.status, "No space left" in result.err, files()) == (1, True, before)
+
+
+@slow
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_closed_pipe_gives_141(tmp_path, flags):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = spawn(tmp_path, "report", LOGS / "turns-format-1.jsonl", *flags, stdout=writing)
+    os.close(writing)
+    assert (process.communicate()[1], process.returncode) == ("", 141)
