@@ -8,10 +8,15 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 Json = dict[str, Any]
-JsonView = Mapping[str, Any]  # one that is only read
-# Sends a request. Returns the whole reply: `content`, `stop_reason`, `usage` and `error`.
+JsonView = Mapping[str, Any]  # JSON that is only read
+
+# Sends a request to a model, and returns the API's whole reply: `content`, `stop_reason` and
+# `usage`. It may add `cost` in dollars, `seconds`, and an `error` if the request failed.
 Send = Callable[[Json], JsonView]
-RULES = 2  # the revision of what a reply leads to; a reply from a log names its own `rules`
+
+# The revision of the rules for what a reply leads to. A logged reply names its own, as `rules`,
+# so that an old log plays back as it was played.
+RULES = 2
 
 _PLAYER = (
     "You are at a terminal where a game is running. The first message shows its screen. "
@@ -37,7 +42,10 @@ _NOTICES = {
     "not_typed": "[That was not typed.]",
     "busy": "[The game is still busy. Any part of your command that it had not taken is lost.]",
 }
-_NEARLY_FULL = 0.8  # of the friend's window
+
+_USUAL_WINDOW = 200_000  # tokens
+_NEARLY_FULL = 0.8  # the share of its window at which the friend forgets
+_CHARACTERS_PER_TOKEN = 2  # on the low side, so that the friend forgets too soon, not too late
 
 
 class Prompts(TypedDict):
@@ -49,87 +57,102 @@ class Prompts(TypedDict):
     line_end: NotRequired[str]  # closes each block, as some servers join them with nothing between
 
 
-def prompts(keyboard: str, solo: bool, goal: str | None) -> Prompts:
-    """All the fixed words of a run. Only `goal`, which the user wrote, can be less than blind."""
-    lines = [_PLAYER, None if solo else _ASIDES, _GO_ON, goal]
-    schema = {
-        "type": "object",
-        "properties": {"command": {"type": "string"}},
-        "required": ["command"],
+def prompts(keyboard: str = "", solo: bool = False, goal: str | None = None) -> Prompts:
+    """All the fixed words of a run.
+
+    `keyboard` is the game's sentence on how keys are written. `solo` leaves out any mention of
+    the friend. `goal` is a line of the user's own, with which the run is no longer blind.
+    """
+    lines = [_PLAYER]
+    if not solo:
+        lines.append(_ASIDES)
+    lines.append(_GO_ON)
+    if goal:
+        lines.append(goal)
+
+    tool = {
+        "name": "game",
+        "description": f"{_TOOL} {keyboard}".strip(),
+        "input_schema": {
+            "type": "object",
+            "properties": {"command": {"type": "string"}},
+            "required": ["command"],
+        },
     }
-    tool = {"name": "game", "description": f"{_TOOL} {keyboard}".strip(), "input_schema": schema}
-    player = "\n".join(line for line in lines if line)
     return Prompts(
-        player=player, friend=_FRIEND, tool=tool, labels=_LABELS, notices=_NOTICES, line_end="\n"
+        player="\n".join(lines),
+        friend=_FRIEND,
+        tool=tool,
+        labels=_LABELS,
+        notices=_NOTICES,
+        line_end="\n",
     )
 
 
-def words(reply: JsonView, kind: str) -> str:
-    """A reply's "text" or its "thinking", as one string."""
-    parts = (block[kind].strip() for block in reply["content"] if block["type"] == kind)
-    return "\n\n".join(part for part in parts if part)
-
-
-def prompt_tokens(usage: JsonView) -> int:
-    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-    return sum(usage.get(kind) or 0 for kind in kinds)
-
-
-def _text(text: str) -> Json:
-    return {"type": "text", "text": text}
-
-
-def _gap_in_thinking(content: list[Json]) -> bool:
-    """Whether blank text parts two thoughts. The API may refuse that, with or without the blank."""
-    thoughts = [n for n, block in enumerate(content) if block["type"].endswith("thinking")]
-    between = content[thoughts[0] : thoughts[-1]] if thoughts else []
-    return any(block["type"] == "text" and not block["text"].strip() for block in between)
-
-
 class Move(NamedTuple):
+    """What a player did when it was asked to move."""
+
     command: str | None  # None when the reply made no move
-    call: Json | None = None  # for the log: what the request added, and the reply
+    call: Json | None = None  # for the log: what was sent to the model, and its reply
 
 
-class _Seat:
-    """What the player and the friend have in common: they read the screen, and remember."""
+class _Conversation:
+    """What the player and the friend have in common: each reads the screen, and remembers."""
 
     def __init__(self, prompts: Prompts) -> None:
         self._prompts = prompts
-        self._history: list[Json] = []
-        self._unread: list[Json] = []  # the blocks of the next message
-        self._logged = 0  # how much of the history is in the log already
-        self._forgot = 0  # how much of that has been dropped since the last request
+        self._history: list[Json] = []  # the messages so far
+        self._unread: list[Json] = []  # the text blocks that the next message will hold
+        self._logged = 0  # how many messages of the history are in the log already
+        self._forgot = 0  # how many logged messages were dropped since the last request
 
     def see(self, screen: str, notice: str | None = None) -> None:
-        shown = [screen] if screen.strip() else []
-        if notice or not shown:
-            shown.append(self._prompts["notices"][notice or "nothing_printed"])
-        self._unread.append(self._block("\n\n".join(shown)))
+        """Put a screen into the next message. `notice` names one of the fixed notices."""
+        notices = self._prompts["notices"]
+        parts = []
+        if screen.strip():
+            parts.append(screen)
+        if notice:
+            parts.append(notices[notice])
+        if not parts:
+            parts.append(notices["nothing_printed"])
+        self._unread.append(self._block("\n\n".join(parts)))
 
     def forget(self) -> None:
-        self._drop(len(self._history))
+        """Start again with nothing remembered."""
+        self._drop_oldest(len(self._history))
         self._unread = []
 
     def _block(self, text: str) -> Json:
         line_end = self._prompts.get("line_end", "")
-        return _text(text.removesuffix(line_end) + line_end)
+        if not text.endswith(line_end):
+            text += line_end
+        return {"type": "text", "text": text}
 
-    def _drop(self, count: int) -> None:
+    def _drop_oldest(self, count: int) -> None:
         del self._history[:count]
-        self._forgot += min(count, self._logged)
-        self._logged -= min(count, self._logged)
+        were_logged = min(count, self._logged)
+        self._forgot += were_logged
+        self._logged -= were_logged
 
     def _ask(self, send: Send, **fixed: Any) -> Json:
-        """Send the history. The log gets only what changed, which keeps it linear in the turns."""
-        reply = send({**fixed, "messages": self._history})
+        """Send the whole history, and return the call as the log keeps it.
+
+        The log gets only what changed since the last request, or it would grow with the square
+        of the turns.
+        """
+        request = {**fixed, "messages": list(self._history)}
+        reply = dict(send(request))
+        reply.setdefault("error", None)
+
         call = {"forgot": self._forgot, "sent": self._history[self._logged :], "reply": reply}
-        self._logged, self._forgot = len(self._history), 0
+        self._logged = len(self._history)
+        self._forgot = 0
         return call
 
 
-class Player(_Seat):
-    """The model at the keyboard. Short of `forget`, its history is only ever appended to."""
+class Player(_Conversation):
+    """The model at the keyboard. Short of `forget`, its history only ever grows."""
 
     def __init__(self, prompts: Prompts, send: Send) -> None:
         super().__init__(prompts)
@@ -137,6 +160,7 @@ class Player(_Seat):
         self._open_calls: list[str] = []  # the ids of tool calls that are owed a result
 
     def hear(self, aside: str) -> None:
+        """Put the friend's aside into the next message."""
         self._unread.append(self._block(self._prompts["labels"]["aside"] + aside))
 
     def forget(self) -> None:
@@ -144,57 +168,78 @@ class Player(_Seat):
         self._open_calls = []
 
     def move(self) -> Move:
+        """Send the model what it has not read yet, and return its command."""
         if self._unread:
-            self._history.append({"role": "user", "content": self._results()})
-            self._unread, self._open_calls = [], []
-        fixed = {"system": self._prompts["player"], "tools": [self._prompts["tool"]]}
-        call = self._ask(self._send, **fixed)
-        return Move(None if call["reply"]["error"] else self._take(call["reply"]), call)
+            self._history.append({"role": "user", "content": self._next_message()})
+            self._unread = []
+            self._open_calls = []
 
-    def _results(self) -> list[Json]:
-        # The aside goes inside the tool result. Text after a result reads as the user speaking,
-        # and teaches a model to stop and wait for it.
-        untyped = [self._block(self._prompts["notices"]["not_typed"])]
-        results = [
-            {"type": "tool_result", "tool_use_id": id_, "content": untyped if n else self._unread}
-            for n, id_ in enumerate(self._open_calls)
-        ]
-        return results or self._unread
+        call = self._ask(self._send, system=self._prompts["player"], tools=[self._prompts["tool"]])
+        if call["reply"]["error"]:
+            return Move(None, call)
+        return Move(self._take(call["reply"]), call)
+
+    def _next_message(self) -> list[Json]:
+        """What is unread, as the result of the model's tool call if it made one."""
+        if not self._open_calls:
+            return self._unread
+
+        # The aside goes inside the tool result too. Text after a result reads as the user
+        # speaking, and teaches a model to stop and wait for it.
+        first_call, *other_calls = self._open_calls
+        results = [_tool_result(first_call, self._unread)]
+        for call_id in other_calls:
+            not_typed = self._block(self._prompts["notices"]["not_typed"])
+            results.append(_tool_result(call_id, [not_typed]))
+        return results
 
     def _take(self, reply: Json) -> str | None:
-        """Keep a whole reply, and return the command in its first call, if there is one."""
+        """Remember the reply, and return its command. If it has none, tell the player why."""
+        if not _can_be_sent_back(reply):
+            self.see("", "no_move")
+            return None
+
+        calls = _tool_calls(reply)
+        self._remember(reply, calls)
+        if not calls:
+            self.see("", "no_move")
+            return None
+
+        is_our_tool = calls[0]["name"] == self._prompts["tool"]["name"]
+        command = calls[0]["input"].get("command")
+        if not is_our_tool or not isinstance(command, str):
+            self.see("", "not_typed")
+            return None
+        return command
+
+    def _remember(self, reply: Json, calls: list[Json]) -> None:
         # The API can write a blank text block, but refuses to read one.
-        content = [b for b in reply["content"] if b["type"] != "text" or b["text"].strip()]
-        calls = [block for block in content if block["type"] == "tool_use"]
-        whole = reply["stop_reason"] in ("tool_use", "end_turn")
-        readable = all(isinstance(call["input"], dict) for call in calls)
-        if reply.get("rules", RULES) >= 2 and _gap_in_thinking(reply["content"]):
-            readable = False
-        if whole and readable and (calls or words(reply, "text")):
-            self._history.append({"role": "assistant", "content": content})
-            self._open_calls = [call["id"] for call in calls]
-        if self._open_calls and calls[0]["name"] == self._prompts["tool"]["name"]:
-            command = calls[0]["input"].get("command")
-            if isinstance(command, str):
-                return command
-        self.see("", "not_typed" if self._open_calls else "no_move")
-        return None
+        content = [block for block in reply["content"] if not _is_blank_text(block)]
+        self._history.append({"role": "assistant", "content": content})
+        self._open_calls = [call["id"] for call in calls]
 
 
-class Friend(_Seat):
-    """The model beside the player. It gets the commands and the screens, and has no tool."""
+class Friend(_Conversation):
+    """The model beside the player. It gets the commands and the screens, and has no tool.
 
-    def __init__(self, prompts: Prompts) -> None:
+    With no `send`, nobody sits there. `window` is how many tokens its model can hold.
+    """
+
+    def __init__(
+        self, prompts: Prompts, send: Send | None = None, window: int = _USUAL_WINDOW
+    ) -> None:
         super().__init__(prompts)
-        self._send: Send | None = None
-        self._window = 0
-        self._tokens = 0  # the size of the history: as last counted by the server, plus a guess
+        self._send = send
+        self._window = window
+        self._tokens = 0  # in the history: the server's last count, plus a guess at what is new
 
     def join(self, send: Send | None, window: int) -> None:
-        """Seat a model, or with None nobody. One that joins late has seen the earlier screens."""
-        self._send, self._window = send, window
+        """Seat another model, or with None nobody. A newcomer is shown the earlier screens."""
+        self._send = send
+        self._window = window
 
     def see_typed(self, command: str) -> None:
+        """Put the player's command into the next message."""
         self._unread.append(self._block(self._prompts["labels"]["command"] + command))
 
     def forget(self) -> None:
@@ -203,27 +248,93 @@ class Friend(_Seat):
 
     def speak(self) -> tuple[str | None, Json | None]:
         """Return the aside, if there is one, and the call for the log, if one was made."""
-        if self._unread:
-            self._history.append({"role": "user", "content": self._unread})
-        self._tokens += sum(len(block["text"]) for block in self._unread) // 2
-        self._unread = []
+        self._read()
         if self._send is None:
             return None, None
-        while self._tokens > _NEARLY_FULL * self._window and len(self._history) > 1:
+
+        while self._is_nearly_full():
             self._forget_half()
         call = self._ask(self._send, system=self._prompts["friend"])
-        reply = call["reply"]
-        self._tokens = prompt_tokens(reply["usage"]) or self._tokens
-        if reply["error"] and reply["error"]["reason"] == "context_full":
-            self._tokens = self._window  # its window is smaller than we were told
-        aside = words(reply, "text")
-        if reply["error"] or reply["stop_reason"] != "end_turn" or not aside:
-            return None, call
-        self._history.append({"role": "assistant", "content": [_text(aside)]})
-        return aside, call
+        return self._take(call["reply"]), call
+
+    def _read(self) -> None:
+        """Move what is unread into the history."""
+        if not self._unread:
+            return
+        self._history.append({"role": "user", "content": self._unread})
+        characters = sum(len(block["text"]) for block in self._unread)
+        self._tokens += characters // _CHARACTERS_PER_TOKEN
+        self._unread = []
+
+    def _is_nearly_full(self) -> bool:
+        return self._tokens > _NEARLY_FULL * self._window and len(self._history) > 1
 
     def _forget_half(self) -> None:
-        # One large step, since each one costs the whole cache. A history must open with the user.
-        half = len(self._history) // 2
-        self._drop(half if self._history[half]["role"] == "user" else half + 1)
+        """Forget in one large step, since each step throws away the server's whole cache."""
+        count = len(self._history) // 2
+        if self._history[count]["role"] != "user":  # a history must open with the user
+            count += 1
+        self._drop_oldest(count)
         self._tokens //= 2
+
+    def _take(self, reply: Json) -> str | None:
+        """Note the server's count of the history, and remember the aside if there is one."""
+        if counted := prompt_tokens(reply["usage"]):
+            self._tokens = counted
+
+        if reply["error"]:
+            if reply["error"]["reason"] == "context_full":
+                self._tokens = self._window  # its real window is smaller, so forget next time
+            return None
+
+        aside = words(reply, "text")
+        if reply["stop_reason"] != "end_turn" or not aside:
+            return None
+        self._history.append({"role": "assistant", "content": [{"type": "text", "text": aside}]})
+        return aside
+
+
+def words(reply: JsonView, kind: str) -> str:
+    """A reply's "text" or its "thinking", as one string."""
+    parts = [block[kind].strip() for block in reply["content"] if block["type"] == kind]
+    return "\n\n".join(part for part in parts if part)
+
+
+def prompt_tokens(usage: JsonView) -> int:
+    """The size of a request as the server counted it, cached or not. Zero if it gave no count."""
+    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(usage.get(kind) or 0 for kind in kinds)
+
+
+def _tool_calls(reply: JsonView) -> list[Json]:
+    return [block for block in reply["content"] if block["type"] == "tool_use"]
+
+
+def _tool_result(call_id: str, blocks: list[Json]) -> Json:
+    return {"type": "tool_result", "tool_use_id": call_id, "content": blocks}
+
+
+def _is_blank_text(block: Json) -> bool:
+    return block["type"] == "text" and not block["text"].strip()
+
+
+def _can_be_sent_back(reply: JsonView) -> bool:
+    """Whether the player's reply is whole, and the API would accept it as history."""
+    if reply["stop_reason"] not in ("tool_use", "end_turn"):  # it was cut off
+        return False
+
+    calls = _tool_calls(reply)
+    if not all(isinstance(call["input"], dict) for call in calls):
+        return False
+    if reply.get("rules", RULES) >= 2 and _has_gap_in_thinking(reply["content"]):
+        return False
+    return bool(calls or words(reply, "text"))
+
+
+def _has_gap_in_thinking(content: list[Json]) -> bool:
+    """Whether blank text parts two thoughts. The API may refuse that, with or without the blank."""
+    thoughts = [n for n, block in enumerate(content) if block["type"].endswith("thinking")]
+    if not thoughts:
+        return False
+    between = content[thoughts[0] : thoughts[-1]]
+    return any(_is_blank_text(block) for block in between)
