@@ -4,4 +4,4 @@ set -eu
 checkout=$(dirname -- "$(readlink -f -- "$0" 2>/dev/null || echo "$0")")
 "$checkout/setup.sh" </dev/null
 # -P: a file in the caller's folder must not stand in for one of our modules.
-exec "$checkout/.venv/bin/python" -P -m lab "$@"
+exec "$checkout/.venv/bin/python" -P "$checkout/lab/__main__.py" "$@"

@@ -1,8 +1,11 @@
-"""The show. One renderer draws the live view, piped output, the transcript file and a replay."""
+"""The show. One renderer draws the live view, piped output, the transcript file and a replay.
+
+Nothing here reaches a model: the show only reads what the loop tells it.
+"""
 
 import re
 import shutil
-from typing import IO
+from typing import IO, NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -15,91 +18,102 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from agents import JsonView, words
+from agents import JsonView, prompt_tokens, words
 
-# A lead-in and a style for each voice. The lead-ins tell them apart in plain text too.
+
+class _Voice(NamedTuple):
+    lead_in: str  # which tells the voices apart in plain text too
+    style: str
+
+
 _VOICES = {
-    "thinking": ("  ┆ ", "dim italic"),
-    "text": ("  player: ", "default"),
-    "command": ("> ", "bold yellow"),
-    "aside": ("  friend: ", "magenta"),
-    "warning": ("  ! ", "red"),
-    "note": ("  · ", "dim"),
+    "thinking": _Voice("  ┆ ", "dim italic"),
+    "text": _Voice("  player: ", "default"),
+    "command": _Voice("> ", "bold yellow"),
+    "aside": _Voice("  friend: ", "magenta"),
+    "warning": _Voice("  ! ", "red"),
+    "note": _Voice("  · ", "dim"),
 }
+_MODEL_VOICES = ("thinking", "text", "aside")  # these stream in, a few letters at a time
 _NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
-_WIDEST = 100  # longer lines of prose are hard to read
+_WIDEST = 100  # columns; longer lines of prose are hard to read
+_BOX = 4  # the columns that the box around a screen takes up
+
 # Control codes, marks that reorder or break a line, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(text: str) -> str:
-    """Spell out whatever a terminal would obey rather than show."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\t", "    "))
-
-
-def figure(value: float | None, form: str = "{}") -> str:
-    return "unknown" if value is None else form.format(value)
-
-
-def console(file: IO[str], width: int | None = None) -> Console:
-    """Styled for a terminal and plain otherwise. No string is ever read as markup."""
-    if not file.isatty():
-        width = width or shutil.get_terminal_size().columns
-    return Console(
-        file=file, width=width, height=width and 25,  # with both fixed, no terminal is asked
-        force_terminal=file.isatty(), markup=False, emoji=False, highlight=False,
-    )  # fmt: skip
-
-
 class Show:
-    """Draws records. What `watch` has shown ahead of a record is not drawn twice."""
+    """Draws a run. Give the loop its `record` and its `watch`.
 
-    def __init__(self, console: Console, run: JsonView) -> None:
-        self._console, self.run = console, run
-        self._shown: set[str] = set()
-        self._voice, self._line, self._opened = "", "", False  # the speech that is streaming in
-        self._friend_call: JsonView | None = None
+    `run` is a log's first record, or any part of one. The show reads the game's `about`, the limit
+    of `turns`, and whatever else the status line tells.
+    """
+
+    def __init__(self, console: Console, run: JsonView | None = None) -> None:
+        self.run: JsonView = run or {}
+        self.shows_scores = True  # a person at the keyboard is shown none, as a model is
+        self._console = console
+        self._speech = _Speech(console)
+
+        self._shown: set[str] = set()  # what `watch` has drawn ahead of the next record
+        self._friend_call: JsonView | None = None  # in the turn under way
+        self._measures: JsonView = {}  # the newest score and count of deaths
+        self._tokens = 0  # in the player's newest prompt
+
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
-            self, console=console, transient=True, refresh_per_second=15,
-            redirect_stdout=False, redirect_stderr=False,
-        )  # fmt: skip
+            self,
+            console=console,
+            transient=True,
+            refresh_per_second=15,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
 
     def watch(self, kind: str, text: str) -> None:
+        """Draw something as it happens. The record that follows will not draw it again."""
         if kind == "wait":
-            self._spinner.update(text=Text(harmless(text), "dim"))
-            if self._console.is_terminal and not self._live.is_started:
-                self._live.start()
-                self._console.show_cursor()  # or Ctrl-Z would leave it hidden
+            self._spin(text)
         elif kind == "screen":
             self._screen(text)
-        elif kind in ("thinking", "text", "aside"):
-            self._stream(kind, text)
+        elif kind in _MODEL_VOICES:
+            self._speech.add(kind, text)
         else:
-            self._say(kind, text)
+            self._speech.say(kind, text)
         self._shown.add(kind)
 
     def record(self, record: JsonView) -> None:
-        self._end_speech()
-        match record:
-            case {"type": "resume" | "fork" as kind, "turn": turn, "settings": now}:
-                friend = "a placebo" if now.get("placebo") else now["friend_model"] or "none"
-                self._rule(f"{kind} after turn {turn}; friend: {friend}", "blue")
-            case {"type": "life"}:
-                self._rule(f"life {record['life']}", "green")
-                self._screen(record["screen"])
-                self._console.line()
-            case {"type": "call", "role": "player"}:
-                self._player_reply(record)
-            case {"type": "call"}:
-                self._friend_call = record
-                return
-            case {"type": "turn"}:
-                self._turn(record)
+        """Draw a record, less what `watch` has drawn of it."""
+        self._speech.end()
+        kind = record["type"]
+        if kind == "call" and record["role"] == "friend":
+            self._friend_call = record  # it is drawn with its turn
+            return
+
+        if kind == "call":
+            self._player_reply(record)
+        elif kind == "life":
+            self._life(record)
+        elif kind == "turn":
+            self._turn(record)
+        elif kind in ("resume", "fork"):
+            self._resumed(record)
         self._shown.clear()
+        self.follow(record)
+
+    def follow(self, record: JsonView) -> None:
+        """Take in what later status lines need of a record, without drawing it."""
+        kind = record["type"]
+        if kind in ("resume", "fork"):
+            self.run = {**self.run, **record["settings"]}
+        elif kind in ("life", "turn"):
+            self._measures = record
+        elif kind == "call" and record["role"] == "player":
+            self._tokens = prompt_tokens(record["reply"].get("usage", {}))
 
     def card(self, title: str, rows: dict[str, str | None]) -> None:
-        """A box of names and values. A row with no value is left out."""
+        """Draw a box of names and values. A row with no value is left out."""
         self.pause()
         grid = Table.grid(padding=(0, 2))
         grid.add_column(style="bold")
@@ -107,123 +121,251 @@ class Show:
         for name, value in rows.items():
             if value:
                 grid.add_row(name, Text(harmless(value)))
-        card = Panel(grid, title=title, title_align="left", border_style="blue", width=self._width)
+
+        width = _width(self._console)
+        card = Panel(grid, title=title, title_align="left", border_style="blue", width=width)
         self._console.print(card)
 
     def line(self, text: str) -> None:
-        """A line that is never wrapped, so that a path or a command can be copied."""
+        """Print a line that is never wrapped, so that a path or a command can be copied."""
         self._console.print(Text(harmless(text)), soft_wrap=True)
 
     def pause(self) -> None:
         """Take the spinner down, until the next wait."""
-        self._end_speech()
+        self._speech.end()
         self._live.stop()
 
-    @property
-    def _width(self) -> int:
-        return min(self._console.width, _WIDEST)
-
-    def _stream(self, voice: str, text: str) -> None:
-        """Print the lines that are complete. The last one stays in the preview while it grows."""
-        if voice != self._voice:
-            self._end_speech()
-            self._voice, self._room = voice, max(self._width - len(_VOICES[voice][0]), 2)
-        self._line += harmless(text)
-        if "\n" in self._line or cell_len(self._line) > self._room:
-            body = self._line.rstrip(" ")
-            *complete, last = Text(body).wrap(self._console, self._room)
-            self._line = last.plain + self._line[len(body) :]
-            for line in complete:
-                self._print_spoken(line.plain)
-
-    def _spoken(self, line: str) -> Segments:
-        lead, style = _VOICES[self._voice or "note"]
-        if self._opened and self._voice != "thinking":
-            lead = " " * len(lead)
-        return _ready((lead + line).rstrip(), style)
-
-    def _print_spoken(self, line: str) -> None:
-        self._console.print(self._spoken(line), crop=False)
-        self._opened = True
-
-    def _end_speech(self) -> None:
-        line, self._line = self._line, ""
-        if line.strip() or (self._voice == "command" and not self._opened):
-            self._print_spoken(line)
-        self._voice, self._opened = "", False
-
-    def _say(self, voice: str, text: str) -> None:
-        self._end_speech()
-        if text or voice == "command":
-            self._stream(voice, text)
-            self._end_speech()
-
     def __rich__(self) -> Group:
-        """The preview. It is asked for at every draw, so a finished line never shows again."""
-        return Group(*([self._spoken(self._line)] if self._line else []), self._spinner)
+        """What rich keeps redrawing at the foot: the line that is being spoken, and the spinner."""
+        return Group(self._speech.unfinished_line(), self._spinner)
 
-    def _rule(self, title: str, style: str) -> None:
-        self._console.print(_ready(f"━━ {harmless(title)} ".ljust(self._width, "━"), style))
+    def _spin(self, text: str) -> None:
+        self._spinner.update(text=Text(harmless(text), "dim"))
+        if self._console.is_terminal and not self._live.is_started:
+            self._live.start()
+            self._console.show_cursor()  # or Ctrl-Z would leave it hidden
+
+    def _heading(self, title: str, style: str) -> None:
+        line = f"━━ {harmless(title)} ".ljust(_width(self._console), "━")
+        self._console.print(Text(line, style), soft_wrap=True)
+
+    def _life(self, life: JsonView) -> None:
+        self._heading(f"life {life['life']}", "green")
+        self._screen(life["screen"])
+        self._console.line()
+
+    def _resumed(self, record: JsonView) -> None:
+        friend = record["settings"]["friend_model"] or "none"
+        if record["settings"].get("placebo"):
+            friend = "a placebo"
+        self._heading(f"{record['type']} after turn {record['turn']}; friend: {friend}", "blue")
+
+    def _player_reply(self, call: JsonView) -> None:
+        reply = call["reply"]
+        for voice in ("thinking", "text"):
+            if voice not in self._shown:
+                self._speech.say(voice, words(reply, voice))
+        if call["command"] is None and not reply["error"]:
+            self._speech.say("warning", f"no move was made (stop reason: {reply['stop_reason']})")
+
+    def _turn(self, turn: JsonView) -> None:
+        if "screen" not in self._shown:
+            self._speech.say("command", turn["command"])
+            self._screen(turn["screen"])
+            self._shown.discard("aside")  # it belongs under the screen
+        self._aside(turn["aside"])
+
+        if turn["notice"] in _NOTICES:
+            self._speech.say("warning", _NOTICES[turn["notice"]])
+        for flag in turn["flags"]:
+            self._speech.say("warning", flag)
+        self._status_line(turn)
+
+    def _aside(self, aside: str | None) -> None:
+        if aside and "aside" not in self._shown:
+            self._speech.say("aside", aside)
+
+        call = self._friend_call
+        self._friend_call = None
+        if call and not aside:
+            self._speech.say("warning", f"no aside: {_why_silent(call['reply'])}")
+        if call and call["forgot"]:
+            self._speech.say("note", f"the friend forgot its oldest {call['forgot']} messages")
 
     def _screen(self, screen: str) -> None:
-        rows, width, note = harmless(screen).strip("\n").split("\n"), self._width, None
+        rows = harmless(screen).strip("\n").split("\n")
+        width = _width(self._console)
         if not screen.strip():
-            text = Text("(nothing was printed)", "dim")
-        elif not self.run["about"]["frames"]:
-            text = Text("\n".join(_squeezed(row, width - 4) for row in rows))
+            self._box(Text("(nothing was printed)", "dim"), width)
+        elif self.run.get("about", {}).get("frames"):
+            self._frame(rows)
         else:
-            text = Text("\n".join(rows), no_wrap=True, overflow="crop")
-            width = max(width, *(cell_len(row) + 4 for row in rows))
-            if self._console.is_terminal and width > self._console.width:
-                width, note = self._console.width, f"cropped: this needs {width} columns"
+            squeezed = [_squeezed(row, width - _BOX) for row in rows]
+            self._box(Text("\n".join(squeezed)), width)
+
+    def _frame(self, rows: list[str]) -> None:
+        """Draw a screen that is a grid, which wrapping would ruin."""
+        text = Text("\n".join(rows), no_wrap=True, overflow="crop")
+        needed = max(cell_len(row) for row in rows) + _BOX
+        if self._console.is_terminal and needed > self._console.width:
+            self._box(text, self._console.width, f"cropped: this needs {needed} columns")
+        else:
+            self._box(text, max(needed, _width(self._console)))
+
+    def _box(self, text: Text, width: int, note: str | None = None) -> None:
         panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note)
         # Rendered apart from the console's width, which in a file must not cut a frame.
         drawn = self._console.render(panel, self._console.options.update_width(width))
         self._console.print(Segments(drawn), crop=False)
 
-    def _player_reply(self, call: JsonView) -> None:
-        for voice in ("thinking", "text"):
-            if voice not in self._shown:
-                self._say(voice, words(call["reply"], voice))
-        if call["command"] is None and not call["reply"]["error"]:
-            self._say("warning", f"no move was made (stop reason: {call['reply']['stop_reason']})")
+    def _status_line(self, turn: JsonView) -> None:
+        """Such as: turn 12 of 200 · life 1 · score 61 ★ +25 · context 1% full · cost $0.0413"""
+        facts = [f"turn {turn['turn']}"]
+        if "turns" in self.run:
+            facts[0] += f" of {self.run['turns']}"
+        facts.append(f"life {turn['life']}")
 
-    def _turn(self, turn: JsonView) -> None:
-        if "screen" not in self._shown:
-            self._say("command", turn["command"])
-            self._screen(turn["screen"])
-            self._shown.discard("aside")
-        if turn["aside"] and "aside" not in self._shown:
-            self._say("aside", turn["aside"])
-        call, self._friend_call = self._friend_call, None
-        if call and not turn["aside"]:
-            self._say("warning", f"no aside: {_why_silent(call['reply'])}")
-        if call and call["forgot"]:
-            self._say("note", f"the friend forgot its oldest {call['forgot']} messages")
-        for note in (_NOTICES.get(turn["notice"]), *turn["flags"]):
-            self._say("warning", note or "")
-        facts, style = self._status(turn)
-        self._console.print(Text(" · ".join(facts).rjust(self._width - 1), style), end="\n\n")
-
-    def _status(self, turn: JsonView) -> tuple[list[str], str]:
-        facts = [f"turn {turn['turn']}", f"life {turn['life']}", f"score {figure(turn['score'])}"]
+        style = "dim"
+        if self.shows_scores:
+            score, style = self._score(turn)
+            facts.append(score)
+        if self._tokens:
+            facts.append(self._context())
         facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
-        facts += ["game over"] * turn["game_over"] + ["not blind"] * bool(self.run["goal"])
-        return facts, "dim"
+
+        if turn["game_over"]:
+            facts.append("game over")
+        if self.run.get("goal"):
+            facts.append("not blind")
+        if self.run.get("placebo"):
+            facts.append("placebo")
+
+        line = " · ".join(facts).rjust(_width(self._console) - 1)
+        self._console.print(Text(line, style), end="\n\n")
+
+    def _score(self, turn: JsonView) -> tuple[str, str]:
+        """The score, marked if this turn brought a death or a gain, and a style to match."""
+        score = f"score {figure(turn['score'])}"
+        deaths_before = self._measures.get("deaths") or 0
+        if (turn["deaths"] or 0) > deaths_before:
+            return f"{score} ✝ died", "bold red"
+
+        before = self._measures.get("score")
+        if before is not None and turn["score"] is not None and turn["score"] > before:
+            return f"{score} ★ +{turn['score'] - before}", "bold green"
+        return score, "dim"
+
+    def _context(self) -> str:
+        """How full the player's window is, or its tokens where the window's size is unknown."""
+        model = self.run.get("seats", {}).get("player")
+        if not model or model["guessed"] or model["window"] <= 0:
+            return f"context {self._tokens:,} tokens"
+        return f"context {self._tokens / model['window']:.0%} full"
 
 
-def _ready(line: str, style: str) -> Segments:
-    """A line that needs no layout, which is most of what printing costs."""
-    return Segments([Segment(line, Style.parse(style)), Segment.line()])
+class _Speech:
+    """Words that arrive in pieces. Each line is wrapped and printed as soon as it is complete."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._voice = "note"  # who is speaking
+        self._line = ""  # the line that is still growing
+        self._has_begun = False  # whether a line of this speech is printed already
+
+    def add(self, voice: str, text: str) -> None:
+        """Take the next piece of a speech."""
+        if voice != self._voice:
+            self.end()
+            self._voice = voice
+        self._line += harmless(text)
+
+        room = max(_width(self._console) - len(_VOICES[voice].lead_in), 2)
+        if "\n" not in self._line and cell_len(self._line) <= room:
+            return
+
+        body = self._line.rstrip(" ")
+        trailing_spaces = self._line[len(body) :]  # wrapping drops them, but a word may follow
+        *complete, growing = Text(body).wrap(self._console, room)
+        self._line = growing.plain + trailing_spaces
+        for line in complete:
+            self._print(line.plain)
+
+    def end(self) -> None:
+        """Print the rest of the speech."""
+        line = self._line
+        self._line = ""
+        is_empty_command = self._voice == "command" and not self._has_begun
+        if line.strip() or is_empty_command:
+            self._print(line)
+        self._voice = "note"
+        self._has_begun = False
+
+    def say(self, voice: str, text: str) -> None:
+        """Print a whole speech."""
+        self.end()
+        self.add(voice, text)
+        self.end()
+
+    def unfinished_line(self) -> Segments:
+        if not self._line:
+            return Segments([])
+        return self._drawn(self._line)
+
+    def _print(self, line: str) -> None:
+        self._console.print(self._drawn(line), crop=False)
+        self._has_begun = True
+
+    def _drawn(self, line: str) -> Segments:
+        """A line with its lead-in. Segments need no layout, which is most of what a print costs."""
+        lead_in, style = _VOICES[self._voice]
+        if self._has_begun and self._voice != "thinking":
+            lead_in = " " * len(lead_in)
+        return Segments([Segment((lead_in + line).rstrip(), Style.parse(style)), Segment.line()])
+
+
+def console(file: IO[str], width: int | None = None) -> Console:
+    """Styled for a terminal and plain otherwise. No string is ever read as markup."""
+    if not width and not file.isatty():
+        width = shutil.get_terminal_size().columns
+    return Console(
+        file=file,
+        width=width,
+        height=25 if width else None,  # with both sizes fixed, rich asks no terminal for them
+        force_terminal=file.isatty(),
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+
+
+def harmless(text: str) -> str:
+    """Spell out whatever a terminal would obey rather than show."""
+    text = text.replace("\t", "    ")
+    return _UNSAFE.sub(lambda match: ascii(match[0]).strip("'"), text)
+
+
+def figure(value: float | None, form: str = "{}") -> str:
+    """A number in that format, or "unknown"."""
+    if value is None:
+        return "unknown"
+    return form.format(value)
+
+
+def _width(console: Console) -> int:
+    return min(console.width, _WIDEST)
 
 
 def _squeezed(row: str, room: int) -> str:
-    """A status line is padded to the game's width. Take the excess out of its padding."""
+    """A game pads its own status line to its own width. Take the excess out of that padding."""
     excess = cell_len(row) - room
-    return row.replace(" " * (excess + 2), "  ", 1) if excess > 0 else row
+    if excess <= 0:
+        return row
+    return row.replace(" " * (excess + 2), "  ", 1)
 
 
 def _why_silent(reply: JsonView) -> str:
     if reply["error"]:
         return f"the friend failed: {reply['error']['detail']}"
-    return "the friend said nothing" if reply["stop_reason"] == "end_turn" else "it was cut off"
+    if reply["stop_reason"] == "end_turn":
+        return "the friend said nothing"
+    return "it was cut off"

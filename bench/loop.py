@@ -1,6 +1,6 @@
 """What the harness costs, and how its logs scale. Run: .venv/bin/python -m bench.loop
 
-The stand-in runs in this process, and the time spent inside it is taken off every figure.
+The fake API runs in this process, and the time spent inside it is taken off every figure.
 """
 
 import contextlib
@@ -26,19 +26,20 @@ from unittest.mock import patch
 import httpx2
 
 import agents
+import harness
 from agents import Json
 from games.cave import Cave
 from lab import cli
 from lab.api.prices import price_list
 from lab.fake_api import FakeApi, move, replies_in, text
 from lab.log import reader
-from lab.run.launch import Launch
-from lab.run.sitting import Sitting
+from lab.run.invocation import Invocation
+from lab.run.new import new_run
 
 _RECORDING = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
 _COMMANDS = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _RECORDING, re.MULTILINE)
-_THOUGHT = ("The stand-in weighs what the screen has said against what it has tried. " * 5)[:300]
-_ASIDE = "The stand-in beside it has a sentence to add. And then, as friends do, another."
+_THOUGHT = ("The fake API weighs what the screen has said against what it has tried. " * 5)[:300]
+_ASIDE = "The fake API beside it has a sentence to add. And then, as friends do, another."
 
 
 class _TimedFakeApi(FakeApi):
@@ -61,16 +62,19 @@ class _TimedFakeApi(FakeApi):
 
 def _harness(turns: int, folder: Path) -> float:
     """Times the sitting alone. Before it come imports and the price list, which are start-up."""
-    fake_api, play, seconds = _TimedFakeApi(), Sitting.play, []
+    fake_api, play, seconds = _TimedFakeApi(), harness.play, []
 
-    def timed(sitting: Sitting, hint: Any) -> None:
+    def timed(*args: Any, **kwargs: Any) -> harness.Run:
         fake_api.seconds = 0
-        seconds.append(_cpu(partial(play, sitting, hint)) - fake_api.seconds)
+        began = time.process_time()
+        run = play(*args, **kwargs)
+        seconds.append(time.process_time() - began - fake_api.seconds)
+        return run
 
     price_list("claude-sonnet-4-6", "")
-    with open(os.devnull, "w") as pipe, patch.object(Sitting, "play", timed):
+    with open(os.devnull, "w") as pipe, patch.object(harness, "play", timed):
         flags = {"seed": 2, "turns": turns, "log_dir": folder}
-        Launch(flags, client=fake_api.client(), out=pipe).play()
+        new_run(Invocation(flags, client=fake_api.client(), out=pipe))
     return seconds[0]
 
 
@@ -95,7 +99,7 @@ def _bare(turns: int) -> float:
             call = ask(player, unread, model="claude-sonnet-4-6", **fixed)
             reply = game.send(call.input["command"])
             seen = [text(call.input["command"]), text(reply.screen or "-")]
-            aside = ask(friend, seen, model="stand-in", system=prompts["friend"])
+            aside = ask(friend, seen, model="scripted", system=prompts["friend"])
             result = [
                 seen[1],
                 text(aside.text),

@@ -9,7 +9,7 @@ from rich.console import Console
 
 from lab.demo import demo
 from lab.log import reader
-from lab.run.display import Display
+from lab.run.cards import ShowWithCards
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
         demo({"demo": True, "log_dir": Path(folder)})
         log = reader.read(next(Path(folder).glob("turns-*")))
     console = Console(file=io.StringIO(), width=80, record=True, markup=False, highlight=False)
-    show = Display(console, log.run)
+    show = ShowWithCards(console, log.run)
     for record in log.records:
         if record.get("turn") in (3, 4):
             show.record(record)

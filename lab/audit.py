@@ -1,7 +1,7 @@
 """`audit`: check a log against the game and the honesty rule, with no key."""
 
-import contextlib
 from collections import Counter
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,134 +13,223 @@ from .log import known_prompts, reader
 from .log.caveats import caveats
 from .log.endings import ENDINGS
 from .log.reader import Log, LogError
-from .log.records import EndRecord, ResumeRecord, Settings, changeable
-from .run.rig import Mismatch, Rig, check_options, difference
-from .run.settings import Flags, reopen_game, same_placebo
+from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, changeable
+from .run.game import reopen_game
+from .run.invocation import Flags
+from .run.playback import Mismatch, Playback, check_options, difference
+from .run.settings import same_placebo
 from .run.stopping import warn
-
-_STATUS = {"PASSED": 0, "FAILED": 1, "OTHER WORDS": 1, "NOT CHECKED": 2}
-
-
-def _say(text: str) -> None:
-    print(tui.harmless(text), flush=True)
 
 
 def audit(paths: list[Path], flags: Flags) -> int:
-    """`flags` may name the game's files; each log takes those that its game has."""
+    """Print a verdict on each log, and return the exit status."""
     files = reader.find(paths)
     verdicts = Counter[str]()
     for file in files:
         if len(files) > 1:
             _say(f"{file}:")
-        try:
-            verdicts[_audit(reader.read(file), flags)] += 1
-        except (LogError, SetupError) as error:
-            # To an audit, a damaged log is a finding and not a mistake in the flags.
-            verdicts["FAILED" if isinstance(error, LogError) else "NOT CHECKED"] += 1
-            warn(str(error))
+        verdicts[_verdict(file, flags)] += 1
+
     if verdicts["PASSED"]:
         _say("Checked the .jsonl, not the transcript; `replay` draws that anew.")
         _say(
             "An audit cannot prove that a model wrote the replies, or that the log shows all sent."
         )
     if len(files) > 1:
-        _say(f"Of {len(files)} logs: " + ", ".join(f"{n} {v.lower()}" for v, n in verdicts.items()))
-    return min((_STATUS[verdict] for verdict in verdicts if verdict != "PASSED"), default=0)
+        counts = [f"{count} {verdict.lower()}" for verdict, count in verdicts.items()]
+        _say(f"Of {len(files)} logs: {', '.join(counts)}")
+
+    if verdicts["FAILED"] or verdicts["OTHER WORDS"]:
+        return 1
+    if verdicts["NOT CHECKED"]:
+        return 2
+    return 0
 
 
-def _audit(log: Log, flags: Flags) -> str:
-    run = log.run
-    takes = GAMES[run["game"]].options if run["game"] in GAMES else ()
-    game = reopen_game(run, {name: flags[name] for name in flags if name in takes})
+def _say(text: str) -> None:
+    print(tui.harmless(text), flush=True)
+
+
+def _verdict(file: Path, flags: Flags) -> str:
+    """Check one log, and say what was found."""
     try:
-        Audit(log, game).check()
-    except Mismatch as fault:
-        _say(f"FAILED at {fault}")
-        if game.about.version != run["about"]["version"]:
-            _say(f"The log's game is {run['about']['version']}; this one is {game.about.version}.")
+        log = reader.read(file)
+        game = reopen_game(log.run, _flags_of_its_game(log, flags))
+    except LogError as error:  # to an audit, a damaged log is a finding
+        warn(str(error))
         return "FAILED"
-    tally, ours = log.tally(), known_prompts.of_each_release(run, game.keyboard)
-    verdict = "PASSED" if run["prompts"] in ours else "OTHER WORDS"
-    ended = f"gain {tui.figure(tally.gain)}, ended as {log.end and log.end['reason']}"
-    _say(f"{verdict}: turns {tally.turns}, lives {tally.lives}, {ended}.")
-    sound = "The game gives every logged screen and score, and"
-    if verdict == "PASSED":
-        _say(f"{sound} the log shows nothing sent to a model that the rule forbids.")
-    else:
-        _say(f"{sound} all else is sound. But no release used these prompts: are they blind?")
-        _say(min((difference(run["prompts"], words, "ours") for words in ours), key=len))
-    for note in caveats(log):
-        _say(f"note: {note}")
+    except SetupError as error:
+        warn(str(error))
+        return "NOT CHECKED"
+
+    try:
+        check(log, game)
+    except Mismatch as mismatch:
+        _say(f"FAILED at {mismatch}")
+        logged_version = log.run["about"]["version"]
+        if game.about.version != logged_version:
+            _say(f"The log's game is {logged_version}; this one is {game.about.version}.")
+        return "FAILED"
+
+    verdict = _judge_the_prompts(log, game)
+    for caveat in caveats(log):
+        _say(f"note: {caveat}")
     return verdict
 
 
-class _Replayed(Exception):
-    pass
+def _flags_of_its_game(log: Log, flags: Flags) -> Flags:
+    """The logs in a folder may be of several games. Each takes only its own game's flags."""
+    if log.run["game"] not in GAMES:
+        return {}
+    options = GAMES[log.run["game"]].options
+    return {name: value for name, value in flags.items() if name in options}
 
 
-class Audit(Rig):
+def _judge_the_prompts(log: Log, game: Game) -> str:
+    """The verdict on a log that has played back as it should."""
+    tally = log.tally()
+    reason = log.end and log.end["reason"]
+    gain = tui.figure(tally.gain)
+    result = f"turns {tally.turns}, lives {tally.lives}, gain {gain}, ended as {reason}."
+    sound = "The game gives every logged screen and score, and"
+
+    known = known_prompts.of_each_release(log.run, game.keyboard)
+    if log.run["prompts"] in known:
+        _say(f"PASSED: {result}")
+        _say(f"{sound} the log shows nothing sent to a model that the rule forbids.")
+        return "PASSED"
+
+    _say(f"OTHER WORDS: {result}")
+    _say(f"{sound} all else is sound. But no release used these prompts: are they blind?")
+    differences = [difference(log.run["prompts"], prompts, "ours") for prompts in known]
+    _say(min(differences, key=len))
+    return "OTHER WORDS"
+
+
+def check(log: Log, game: Game) -> None:
+    """Play the log back in its own words. Raises `Mismatch` at the first thing that is wrong."""
+    _Audit(log, game).check()
+
+
+class _PlayedBack(Exception):
+    """Stops the loop at the end of the log, where a resume would play on."""
+
+
+class _Audit:
+    """A playback, with checks of what the loop does not make: the settings and the endings."""
+
     def __init__(self, log: Log, game: Game) -> None:
-        super().__init__(log.run, log.rest, game)
-        self._has_ending = log.end is not None
-
-    def check(self) -> None:
-        """Raise `Mismatch` at the first fault, with the log's words taken as they are."""
-        run, game = self.settings, self._loop.game
-        # An engine may be another copy, in another version: the screens must speak for it.
-        # A story's title is its file's name, for which its hash speaks.
-        free = ("version", "title") if run["game_path"] else ("version",)
-        logged = {name: value for name, value in run["about"].items() if name not in free}
-        fixed = {"type": "run", "blind": run["goal"] is None, **asdict(game.about)}
-        self._compare({"type": "run", "blind": run["blind"], **logged}, fixed)
-        self._check_seats(run)
-        with contextlib.suppress(_Replayed):
-            self._play()
-
-    def _at_end_of_log(self) -> None:
-        if self._has_ending:
-            raise _Replayed
-        raise self._mismatch(
-            "the log stops with no ending, so it may not be complete. All before this is sound. "
-            "If the run was killed, resume it."
+        self._log = log
+        self._game = game
+        self._playback = Playback(
+            log.run, log.rest, game, at_end_of_log=self._at_end_of_log, at_stop=self._check_stop
         )
 
-    def _at_marker(self, marker: ResumeRecord | EndRecord) -> None:
-        if marker["type"] == "end":
-            self._check_end(marker)
-            return
-        self._check_seats({**self.settings, **changeable(marker["settings"])})
-        if marker["turn"] != self.tally.turns:
-            raise self._mismatch(f"a {marker['type']} record is out of place")
-        before, after = self.settings, marker["settings"]
-        is_same = same_placebo(before, after) and before["friend_model"] == after["friend_model"]
-        if marker["type"] == "resume" and not (is_same and before["forget"] == after["forget"]):
-            raise self._mismatch("the friend or --forget changes, which only a fork may do")
-        if before["forget"] and not after["forget"]:
-            raise self._mismatch("--forget is switched off, which nothing may do")
+    def check(self) -> None:
+        with closing(self._playback), suppress(_PlayedBack):
+            self._check_game()
+            self._check_settings(self._log.run)
+            self._playback.play()
 
-    def _check_seats(self, run: Settings) -> None:
-        check_options(run)
-        player, friend, effort = run["seats"]["player"], run["seats"]["friend"], run["effort"]
-        for role, kind, named, seat in (
-            ("player", run["player"], run["model"], player),
-            ("friend", run["friend"], run["friend_model"], friend),
-        ):
-            is_model = kind in ("model", "demo")
-            if named != (seat and seat["options"]["model"]) or bool(named) != is_model:
-                raise self._mismatch(f"the {role}'s requests did not go to the model that is named")
-        if bool(run["placebo"]) != (run["friend"] == "placebo"):
-            raise self._mismatch("the friend is said to be a placebo and is none, or the reverse")
-        if player and player["options"].get("output_config") != (effort and {"effort": effort}):
-            raise self._mismatch("the player's requests did not ask for the effort that is named")
+    def _require(self, holds: bool, otherwise: str) -> None:
+        if not holds:
+            raise self._playback.mismatch(otherwise)
+
+    def _at_end_of_log(self) -> None:
+        self._require(
+            self._log.end is not None,
+            "the log stops with no ending, so it may not be complete. All before this is sound. "
+            "If the run was killed, resume it.",
+        )
+        raise _PlayedBack
+
+    def _check_game(self) -> None:
+        """The log must describe the game as the game describes itself."""
+        run = self._log.run
+        logged = {"type": "run", **run["about"]}
+        del logged["version"]  # this may be another copy: the screens must speak for it
+        if run["game_path"]:
+            del logged["title"]  # it is only the file's name
+        self._playback.compare(logged, {"type": "run", **asdict(self._game.about)})
+
+    def _check_settings(self, settings: Settings) -> None:
+        """The requests must be what the settings say that they are."""
+        check_options(settings)
+        player = settings["seats"]["player"]
+        friend = settings["seats"]["friend"]
+
+        self._require(
+            _is_seated(settings["player"], settings["model"], player),
+            "the player's requests did not go to the model that is named",
+        )
+        self._require(
+            _is_seated(settings["friend"], settings["friend_model"], friend),
+            "the friend's requests did not go to the model that is named",
+        )
+        self._require(
+            bool(settings["placebo"]) == (settings["friend"] == "placebo"),
+            "the friend is said to be a placebo and is none, or the reverse",
+        )
+        self._require(
+            settings["blind"] == (settings["goal"] is None),
+            "the run is called blind and has a goal, or the reverse",
+        )
+        if player:
+            effort = player["options"].get("output_config", {}).get("effort")
+            self._require(
+                effort == settings["effort"],
+                "the player's requests did not ask for the effort that is named",
+            )
+
+    def _check_stop(self, record: EndRecord | ResumeRecord) -> None:
+        if record["type"] == "end":
+            self._check_end(record)
+        else:
+            self._check_resume(record)
+
+    def _check_resume(self, record: ResumeRecord) -> None:
+        before = self._playback.settings
+        after: Settings = {**before, **changeable(record["settings"])}
+        self._check_settings(after)
+
+        self._require(
+            record["turn"] == self._playback.tally.turns,
+            f"a {record['type']} record is out of place",
+        )
+        self._require(
+            after["forget"] or not before["forget"],
+            "--forget is switched off, which nothing may do",
+        )
+        if record["type"] == "resume":
+            same_model = before["friend_model"] == after["friend_model"]
+            self._require(
+                same_model and same_placebo(before, after) and before["forget"] == after["forget"],
+                "the friend or --forget changes, which only a fork may do",
+            )
 
     def _check_end(self, end: EndRecord) -> None:
-        run, tally, reason = self.settings, self.tally, end["reason"]
-        due = tally.ending(run)
-        # These come from outside the loop, so all that can be checked is that they were possible.
-        may_run_dry = not due and not run["model"] and tally.turns >= len(run["script"] or [])
-        is_machines = reason in ENDINGS and ENDINGS[reason].source == "machine"
-        if is_machines or (reason == "script_end" and may_run_dry):
-            due = tally.end(reason, end["detail"])
-        if not due:
-            raise self._mismatch(f"the log ends as '{reason}', but turns are missing before that")
-        self._compare(end, due)
+        """The ending must be the one that was due, with the right totals."""
+        tally = self._playback.tally
+        due = tally.ending(self._playback.settings)
+        if self._is_on_trust(end["reason"], another_is_due=bool(due)):
+            due = tally.end(end["reason"], end["detail"])
+
+        if due is None:
+            problem = f"the log ends as '{end['reason']}', but turns are missing before that"
+            raise self._playback.mismatch(problem)
+        self._playback.compare(end, due)
+
+    def _is_on_trust(self, reason: str, another_is_due: bool) -> bool:
+        """Some endings come from outside the loop. We can check only that they were possible."""
+        settings = self._playback.settings
+        if reason == "script_end":
+            script_is_played = self._playback.tally.turns >= len(settings["script"] or [])
+            return script_is_played and not settings["model"] and not another_is_due
+        return reason in ENDINGS and ENDINGS[reason].source == "machine"
+
+
+def _is_seated(kind: str, model: str | None, setup: ModelSetup | None) -> bool:
+    """Whether a seat's requests go to the model that it names, or nowhere if it has no model."""
+    if kind in ("model", "demo"):
+        return setup is not None and setup["options"]["model"] == model
+    return model is None and setup is None

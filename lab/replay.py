@@ -1,34 +1,45 @@
-"""`replay`: a log through the renderer again."""
+"""`replay`: a log through the show again."""
 
 import sys
 import time
 from pathlib import Path
 
 import tui
+from agents import JsonView
 from games import SetupError
 from harness import Tally
 
 from .log import reader
-from .run.display import Display
+from .run.cards import ShowWithCards
 
 
 def replay(path: Path, first: int, last: int | None, pace: float) -> int:
+    """Show the turns from `first` to `last`, and wait `pace` seconds after each."""
     log = reader.read(reader.turns_file(path))
     turns = len(log.turns)
     if first > max(turns, 1) or (last and first > last):
         raise SetupError(f"that range holds none of this run's {turns} turns.")
-    show, tally = Display(tui.console(sys.stdout), log.run), Tally()
-    to_the_end = not last or last >= turns
-    for record in log.records:
-        in_range = first <= tally.turns + 1 and (to_the_end or tally.turns < (last or 0))
+    if last is None or last >= turns:
+        last = turns + 1  # the ending comes after the last turn
+
+    show = ShowWithCards(tui.console(sys.stdout), log.run)
+    show.record(log.run)
+
+    tally = Tally()
+    record: JsonView
+    for record in log.rest:
+        turn = tally.turns + 1  # the turn that this record leads up to
         tally.add(record)
-        if in_range or record["type"] == "run":
-            show.record(
-                tally.end(record["reason"], record["detail"]) if record["type"] == "end" else record
-            )
-            time.sleep(pace if record["type"] == "turn" else 0)
-        else:
+        if record["type"] == "end":  # its totals are added up anew, and not taken on trust
+            record = tally.end(record["reason"], record["detail"])
+
+        if not first <= turn <= last:
             show.follow(record)
-    if to_the_end and not log.end:
+            continue
+        show.record(record)
+        if record["type"] == "turn":
+            time.sleep(pace)
+
+    if last > turns and not log.end:
         show.line("The log has no ending: the run was cut off, or is still going.")
     return 0

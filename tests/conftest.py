@@ -7,11 +7,10 @@ from urllib.parse import urljoin
 
 import httpx2
 import pytest
-from helpers import DEATH, KEY, Result, newest_log
+from helpers import DEATH, KEY, ROOT, Result, newest_log
 from hypothesis import settings
 
 from lab import cli
-from lab.api import sender
 from lab.fake_api import FakeApi, playing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -28,6 +27,7 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))  # for children, if Python skips the .pth file
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -63,9 +63,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch, isolated):
-    """The stand-in on loopback, with the SDK's variables aimed at it. Set `player` and `friend`."""
+    """The fake API on loopback, with the SDK's variables aimed at it. Set `player` and `friend`."""
     http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     http.fake_api = FakeApi(playing(DEATH))
+    http.fake_api.models["stand-in"] = http.fake_api.models["scripted"]  # as frozen logs call it
     threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{http.server_port}")
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
@@ -79,7 +80,7 @@ def server(monkeypatch, isolated):
 def pauses(monkeypatch):
     """Backoff takes no time, and is listed here."""
     taken = []
-    monkeypatch.setattr(sender, "sleep", taken.append)
+    monkeypatch.setattr("lab.api.server.sleep", taken.append)
     return taken
 
 

@@ -8,15 +8,16 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 
 import pytest
-from helpers import KEY, LOGS, newest_log, read_records, spawn
+from helpers import KEY, LOGS, ROOT, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.fake_api import move, replies_in
-from lab.run import files
+from lab.run import user_files
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_a_broken_env_file_is_named_but_never_quoted(run, tmp_path, content, cau
 def test_a_script_reads_back_however_it_was_saved(tmp_path_factory, lines, newline, encoding):
     path = tmp_path_factory.getbasetemp() / "script.txt"
     path.write_bytes("".join(line + newline for line in lines).encode(encoding))
-    assert files.read_script(path) == lines
+    assert user_files.read_script(path) == lines
 
 
 @pytest.mark.parametrize(
@@ -224,3 +225,16 @@ def test_a_reader_on_a_closed_pipe_exits_141(tmp_path, command):
     process = spawn(tmp_path, *command.split(), LOGS / "turns-format-1.jsonl", stdout=writing)
     os.close(writing)
     assert (process.communicate()[1], process.returncode) == ("", 141)
+
+
+@pytest.mark.slow
+def test_the_launcher_needs_no_pth_file(tmp_path, monkeypatch):
+    """With -S, Python reads no .pth file. The packages are put on its path by hand."""
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    (tmp_path / "harness.py").write_text("raise SystemExit('the caller has a file of this name')")
+    (tmp_path / "s.txt").write_text("look\n")
+    assert '-P "$checkout/lab/__main__.py"' in (ROOT / "adventure.sh").read_text()
+    launcher = [sys.executable, "-S", "-P", ROOT / "lab" / "__main__.py"]
+    game = ["--game", "survival", "--game-path", ROOT / "games"]  # which runs as a child
+    subprocess.run([*launcher, *game, "--script", "s.txt", "--log-dir", "."], cwd=tmp_path)
+    assert read_records(newest_log(tmp_path))[-1]["turns"] == 1

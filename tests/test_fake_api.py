@@ -1,4 +1,4 @@
-"""The other tests lean on the stand-in being strict, so that is tested here."""
+"""The other tests lean on the fake API being strict, so that is tested here."""
 
 import anthropic
 import pytest

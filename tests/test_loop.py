@@ -1,4 +1,4 @@
-"""The main job, from the command line through the real SDK to the stand-in."""
+"""The main job, from the command line through the real SDK to the fake API."""
 
 import json
 import re
@@ -38,7 +38,7 @@ def test_the_recorded_playthrough_scores_350_and_is_nearly_all_cache_reads(run, 
 def test_the_aside_is_a_second_block_and_a_restart_keeps_all(run, server):
     result = run("--seed", 2, "--turns", 6)
     requests, turns = asked(server), result.turns
-    aside = "[Your friend says] A stand-in's aside.\n"
+    aside = "[Your friend says] A scripted aside.\n"
     assert last_result(requests[1]) == [turns[0]["screen"], aside]
     opening = "WELCOME TO ADVENTURE!!  WOULD YOU LIKE INSTRUCTIONS?\n\n"
     again = "[The game has started again.]\n"
@@ -204,10 +204,10 @@ def test_the_budget_counts_both_models_at_list_price(run, server):
 
 
 def test_an_unknown_price_stops_only_a_budget(run, server):
-    refused = run("--model", "stand-in", "--max-cost", 1)
+    refused = run("--model", "scripted", "--max-cost", 1)
     assert (refused.status, refused.log) == (2, None)
-    assert "price of stand-in is unknown" in refused.err
-    result = run("--model", "stand-in", "--turns", 1)
+    assert "price of scripted is unknown" in refused.err
+    result = run("--model", "scripted", "--turns", 1)
     assert (result.status, result.end["cost"]) == (0, None)
     assert "cost unknown" in result.out
 

@@ -1,1 +1,1 @@
-"""What stands behind the agents' one `send` function. Importing the SDK takes seconds."""
+"""All that lies behind `send`: the client, retries, streams and prices. Start at sender.py."""

@@ -9,45 +9,61 @@ import httpx2
 
 from games import SetupError
 
-_KEY, _TOKEN, _URL = "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"
+_KEY = "ANTHROPIC_API_KEY"
+_TOKEN = "ANTHROPIC_AUTH_TOKEN"
+_URL = "ANTHROPIC_BASE_URL"
 _CREDENTIALS = (_KEY, _TOKEN, "ANTHROPIC_PROFILE")
 _NO_KEY = """no API key. Put ANTHROPIC_API_KEY=... in {env}, or set it in your shell.
 A server of your own (ANTHROPIC_BASE_URL) that wants none takes ANTHROPIC_API_KEY=none.
 These work without a key: --demo, --human, --script FILE."""
 
 
-def network_variables(certificates: bool = True) -> str:
-    """The names, for a message; a proxy's address may hold a password."""
-    pattern = re.compile(
-        "(https?|all)_proxy" + "|ssl_cert_(file|dir)" * certificates, re.IGNORECASE
-    )
-    return ", ".join(sorted(n for n, value in os.environ.items() if value and pattern.fullmatch(n)))
-
-
 def connect(saved: Mapping[str, str], env_file: str) -> anthropic.Anthropic:
-    """`saved` is what `env_file` holds."""
+    """The client. `saved` is what `env_file` holds."""
     _adopt(saved, env_file)
     for name in (_KEY, _TOKEN, _URL):
-        if value := os.environ.pop(name, "").strip():
-            if not re.fullmatch("[!-~]+", value):
-                raise SetupError(f"{name} holds a space, a curly quote or the like. Retype it.")
-            os.environ[name] = value
+        _tidy(name)
     if _TOKEN in os.environ and _URL in os.environ:
-        os.environ.pop(_KEY, None)  # the SDK would prefer it, and send it to the gateway
-    try:
-        http = anthropic.DefaultHttpxClient()
-    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
-        cause = re.sub(r"//\S*@", "//", str(error))
-        raise SetupError(f"{network_variables()} cannot be used as set: {cause}") from None
+        os.environ.pop(_KEY, None)  # the SDK would prefer the key, and send it to the gateway
+
+    http = _http_client()
     try:
         client = anthropic.Anthropic(max_retries=0, http_client=http)
     except (anthropic.AnthropicError, httpx2.InvalidURL, ValueError) as error:
         raise SetupError(f"the ANTHROPIC_ variables cannot be used: {error}") from None
+
     if not (client.api_key or client.auth_token or client.credentials):
         raise SetupError(_NO_KEY.format(env=env_file))
     if client.base_url.scheme not in ("http", "https"):
         raise SetupError(f"{_URL} must begin with http:// or https://.")
     return client
+
+
+def network_variables(certificates: bool = True) -> str:
+    """The names of those that are set. Never their values: a proxy's may hold a password."""
+    pattern = "(https?|all)_proxy"
+    if certificates:
+        pattern += "|ssl_cert_(file|dir)"
+    names = [name for name in os.environ if re.fullmatch(pattern, name.lower())]
+    return ", ".join(sorted(name for name in names if os.environ[name]))
+
+
+def _http_client() -> httpx2.Client:
+    try:
+        return anthropic.DefaultHttpxClient()
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        cause = re.sub(r"//\S*@", "//", str(error))  # without a proxy's password
+        raise SetupError(f"{network_variables()} cannot be used as set: {cause}") from None
+
+
+def _tidy(name: str) -> None:
+    """Strip a variable, and unset it if it is blank."""
+    value = os.environ.pop(name, "").strip()
+    if not value:
+        return
+    if not re.fullmatch("[!-~]+", value):
+        raise SetupError(f"{name} holds a space, a curly quote or the like. Retype it.")
+    os.environ[name] = value
 
 
 def _adopt(saved: Mapping[str, str], env_file: str) -> None:
@@ -64,4 +80,5 @@ def _adopt(saved: Mapping[str, str], env_file: str) -> None:
         if in_shell:
             return
     for name, value in saved.items():
-        os.environ.setdefault(name, value)
+        if name.startswith("ANTHROPIC_"):
+            os.environ.setdefault(name, value)

@@ -1,1 +1,1 @@
-"""A run's record: its types, its files, and what earlier releases wrote."""
+"""A run's log: the types of its records, its files, and what earlier releases wrote."""

@@ -1,114 +1,104 @@
-"""What a reader must know of a run, though it is no fault, and how to go on with it."""
+"""What a reader must know of a run before believing its result. Audit and report both print it."""
 
 import re
-import shlex
 from collections.abc import Iterator
-from pathlib import Path
 
-from agents import JsonView
-from games.catalogue import GAMES
-from tui import figure
-
+from .describe import HOSTED, SAME_MAP, friend_name
 from .endings import ending
 from .reader import Log
-from .records import ChangeableSettings, Settings
-
-HOSTED = "https://api.anthropic.com"
-SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def programs(run: Settings) -> dict[str, str]:
-    """The options in which this run named a program. A log never chooses what is run."""
-    used = {"interpreter": run["interpreter"], "game_path": run["game_path"]}
-    runs_code = GAMES[run["game"]].runs_code if run["game"] in GAMES else used
-    return {name: value for name, value in used.items() if value and name in runs_code}
-
-
-def resume_command(prog: str, path: Path, named: JsonView, reason: str | None) -> str:
-    """For pasting, so `named` holds the user's own options, or blanks, and never a log's."""
-    options = [str(word) for name in sorted(named) for word in (flag(name), named[name])]
-    return (
-        f"{shlex.join([prog, '--resume', str(path), *options])} {ending(reason).go_on_with}".strip()
-    )
-
-
-def friend_name(settings: ChangeableSettings) -> str:
-    if placebo := settings["placebo"]:
-        return f"a placebo (the asides of {placebo['log']})"
-    return settings["friend_model"] or "nobody"
-
-
-def bill_line(bill: JsonView) -> str:
-    cached = bill["cached_tokens"] / bill["input_tokens"] if bill["input_tokens"] else None
-    return (
-        f"{bill['input_tokens']:,} tokens in (cache share {figure(cached, '{:.0%}')}), "
-        f"{bill['output_tokens']:,} out; mean latency {bill['seconds'] / bill['calls']:.2f} s; "
-        f"cost {figure(bill['cost'], '${:.4f}')}"
-    )
-
-
-def lost_asides(log: Log) -> int:
-    asked = {call["turn"] for call in log.calls if call["role"] == "friend"}
-    return sum(turn["turn"] in asked and not turn["aside"] for turn in log.turns)
+from .records import CallRecord
 
 
 def caveats(log: Log) -> list[str]:
-    return list(dict.fromkeys([*_of_the_run(log), *_of_the_sittings(log), *_of_the_models(log)]))
+    """A sentence for each, with none said twice."""
+    found = [*_of_the_setup(log), *_of_the_play(log), *_of_the_resumes(log), *_of_the_models(log)]
+    return list(dict.fromkeys(found))
 
 
-def _of_the_run(log: Log) -> Iterator[str]:
+def lost_asides(log: Log) -> int:
+    """The turns on which a friend was asked, and no aside came of it."""
+    asked = {call["turn"] for call in log.calls if call["role"] == "friend"}
+    return sum(1 for turn in log.turns if turn["turn"] in asked and not turn["aside"])
+
+
+def _of_the_setup(log: Log) -> Iterator[str]:
     run = log.run
     if run["goal"]:
         yield f"not blind: --goal added this to the prompt: {run['goal']}"
     if run["player"] != "model":
         yield f"no model played: this is a --{run['player']} run"
-    flagged = {name: turn["turn"] for turn in reversed(log.turns) for name in turn["flags"]}
-    yield from (f"flagged {name}, first at turn {turn}" for name, turn in sorted(flagged.items()))
-    if log.end and ending(log.end["reason"]).from_outside:
-        yield f"the ending, {log.end['reason']}, came from outside and is taken on trust"
-    if log.settings["forget"]:
-        since = "" if run["forget"] else " after the fork"
-        yield f"--forget wiped both contexts at each new life{since}"
+
+    if run["forget"]:
+        yield "--forget wiped both contexts at each new life"
+    elif log.settings["forget"]:
+        yield "--forget wiped both contexts at each new life after the fork"
+
     if not run["about"]["seeded"]:
         yield "the game is unseeded, so another replay may go differently"
     if run["about"]["note"]:
         yield run["about"]["note"]
 
-
-def _of_the_sittings(log: Log) -> Iterator[str]:
-    for fork in (marker for marker in log.resumes if marker["type"] == "fork"):
-        friend = friend_name(fork["settings"])
-        yield f"a fork after turn {fork['turn']}, with {friend} as the friend from there"
-    if resumed := [str(marker["turn"]) for marker in log.resumes if marker["type"] == "resume"]:
-        yield f"resumed after turn {', '.join(resumed)}"
-    for sitting in log.settings_history:
-        if sitting["endpoint"] not in (None, HOSTED):
-            yield f"the server was {sitting['endpoint']}, not Anthropic's own"
-        if placebo := sitting["placebo"]:
+    for settings in log.settings_history:
+        if settings["endpoint"] not in (None, HOSTED):
+            yield f"the server was {settings['endpoint']}, not Anthropic's own"
+        if settings["placebo"]:
             yield "the friend was a placebo: its asides are another run's"
-            if placebo["same_map"]:
-                yield SAME_MAP
+        if settings["placebo"] and settings["placebo"]["same_map"]:
+            yield SAME_MAP
+
+
+def _of_the_play(log: Log) -> Iterator[str]:
+    first_flagged: dict[str, int] = {}
+    for turn in log.turns:
+        for name in turn["flags"]:
+            first_flagged.setdefault(name, turn["turn"])
+    for name in sorted(first_flagged):
+        yield f"flagged {name}, first at turn {first_flagged[name]}"
+
+    if log.end and ending(log.end["reason"]).from_outside:
+        yield f"the ending, {log.end['reason']}, came from outside and is taken on trust"
+
+
+def _of_the_resumes(log: Log) -> Iterator[str]:
+    resumed_after = []
+    for record in log.resumes:
+        if record["type"] == "resume":
+            resumed_after.append(str(record["turn"]))
+        else:
+            friend = friend_name(record["settings"])
+            yield f"a fork after turn {record['turn']}, with {friend} as the friend from there"
+    if resumed_after:
+        yield f"resumed after turn {', '.join(resumed_after)}"
 
 
 def _of_the_models(log: Log) -> Iterator[str]:
-    named = {
+    asked_for = {
         "player": {log.run["model"]},
-        "friend": {one["friend_model"] for one in log.settings_history},
+        "friend": {settings["friend_model"] for settings in log.settings_history},
     }
     for call in log.calls:
-        role, served = call["role"], call["reply"].get("model")
-        # An alias is answered under its dated name.
-        if served and not {str(served), re.sub(r"-\d{8}$", "", str(served))} & named[role]:
-            yield f"the {role}'s replies say that they are from {served}"
-        yield from (f"the server rejected '{x}' for the {role}" for x in call["reply"]["without"])
-    seat, asked = log.run["seats"]["player"], [c for c in log.calls if c["role"] == "player"]
-    if seat and seat["options"].get("thinking", {}).get("type") == "disabled":
+        role = call["role"]
+        if _is_from_another_model(call, asked_for[role]):
+            yield f"the {role}'s replies say that they are from {call['reply']['model']}"
+        for option in call["reply"]["without"]:
+            yield f"the server rejected '{option}' for the {role}"
+
+    player = log.run["seats"]["player"]
+    if player and player["options"].get("thinking", {}).get("type") == "disabled":
         yield "the player's thinking was switched off"
-    if len({call["reply"].get("max_tokens") for call in asked} - {None}) > 1:
+
+    replies = [call["reply"] for call in log.calls if call["role"] == "player"]
+    lengths_allowed = {reply["max_tokens"] for reply in replies if "max_tokens" in reply}
+    if len(lengths_allowed) > 1:
         yield "the player's replies were held shorter as its window filled"
+
     if lost := lost_asides(log):
         yield f"turns on which the friend failed or said nothing: {lost}"
+
+
+def _is_from_another_model(call: CallRecord, asked_for: set[str | None]) -> bool:
+    if not call["reply"].get("model"):
+        return False
+    answered = str(call["reply"]["model"])
+    undated = re.sub(r"-\d{8}$", "", answered)  # an alias answers under its dated name
+    return answered not in asked_for and undated not in asked_for

@@ -5,15 +5,21 @@ from typing import Literal, NamedTuple
 
 class Ending(NamedTuple):
     words: str
-    # A limit is the researcher's own. After an ending in play, the run has had its chance. The
-    # server's endings follow from a logged reply; the machine's can only be taken on trust.
+
+    # Where the ending came from:
+    #   limit    the researcher set it
+    #   play     the player had its chance, and this is a result
+    #   server   it follows from a logged reply
+    #   machine  it can only be taken on trust
     source: Literal["limit", "play", "server", "machine"]
-    status: int = 0  # a signal has its own
+
+    status: int = 0  # the exit status, unless a signal brings its own
     resumable: bool = True
     go_on_with: str = ""  # the flag without which a resume would stop at once
 
     @property
     def from_outside(self) -> bool:
+        """Whether the run was cut short by something that is no part of the experiment."""
         return self.source in ("server", "machine")
 
 
@@ -23,19 +29,22 @@ ENDINGS = {
     "script_end": Ending("there are no more commands", "limit"),
     "game_over": Ending("the game is over", "play", resumable=False),
     "context_full": Ending("the player's context is full", "play", resumable=False),
-    "stalled": Ending("the player stopped making moves", "play", 1),
-    "refused": Ending("the model refused", "play", 1, resumable=False),
-    "api_error": Ending("the API failed", "server", 1),
+    "stalled": Ending("the player stopped making moves", "play", status=1),
+    "refused": Ending("the model refused", "play", status=1, resumable=False),
+    "api_error": Ending("the API failed", "server", status=1),
     "cost_unknown": Ending(
         "the server did not count a reply, so no budget can be kept",
-        "server", 1, go_on_with="--max-cost none",
+        "server",
+        status=1,
+        go_on_with="--max-cost none",
     ),
-    "game_error": Ending("the game failed", "machine", 1),
-    "interrupted": Ending("the run was interrupted", "machine", 1),
-    "harness_error": Ending("this is a bug in honest-adventure", "machine", 1),
-}  # fmt: skip
+    "game_error": Ending("the game failed", "machine", status=1),
+    "interrupted": Ending("the run was interrupted", "machine", status=1),
+    "harness_error": Ending("this is a bug in honest-adventure", "machine", status=1),
+}
+_UNKNOWN = Ending("unknown", "machine", status=1)
 
 
 def ending(reason: str | None) -> Ending:
-    """A log with no ending was cut off, and so, for all we know, was one with a stranger's."""
-    return ENDINGS.get(reason or "", Ending("unknown", "machine", 1))
+    """The row for a log's reason. A log with none, or with one that we lack, was cut off."""
+    return ENDINGS.get(reason or "", _UNKNOWN)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from games import SetupError
 from harness import Tally
 
-from . import known_prompts
+from . import old_formats
 from .records import (
     FORMAT,
     TYPES,
@@ -27,7 +27,12 @@ from .records import (
     type_error,
 )
 
-_LONGEST_LINE, _LARGEST_LOG = 64 * 2**20, 2 * 2**30  # bytes, unpacked
+# In bytes, unpacked
+_LONGEST_LINE = 64 * 2**20
+_LARGEST_LOG = 2 * 2**30
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_UTF_16_OPENINGS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
 
 
 class LogError(Exception):
@@ -54,26 +59,38 @@ class Log(NamedTuple):
 
     @property
     def resumes(self) -> list[ResumeRecord]:
+        """The records of resumes and of forks."""
         return [r for r in self.rest if r["type"] == "resume" or r["type"] == "fork"]
 
     @property
     def settings_history(self) -> list[ChangeableSettings]:
         """The settings at the start, and after each resume or fork."""
-        return [self.run, *(marker["settings"] for marker in self.resumes)]
+        return [self.run, *(record["settings"] for record in self.resumes)]
 
     @property
     def settings(self) -> Settings:
-        """As the last resume or fork left them."""
+        """The settings as the last resume or fork left them."""
         return {**self.run, **changeable(self.settings_history[-1])}
 
     @property
     def end(self) -> EndRecord | None:
-        last = self.rest[-1] if self.rest else self.run
-        return last if last["type"] == "end" else None
+        """How the run ended. An ending that was resumed counts for nothing."""
+        if not self.rest:
+            return None
+        last = self.rest[-1]
+        if last["type"] != "end":
+            return None
+        return last
 
     def first_turns(self, count: int) -> "Log":
-        ends = [n + 1 for n, record in enumerate(self.rest) if record["type"] == "turn"]
-        return self._replace(rest=self.rest[: max(ends[:count], default=0)])
+        """The log as it stood just after that many turns."""
+        length = 0
+        turns = 0
+        for position, record in enumerate(self.rest, 1):
+            if record["type"] == "turn" and turns < count:
+                turns += 1
+                length = position
+        return self._replace(rest=self.rest[:length])
 
     def tally(self) -> Tally:
         tally = Tally()
@@ -82,42 +99,50 @@ class Log(NamedTuple):
         return tally
 
 
-def turns_file(path: Path) -> Path:
-    """The full record, given either of a run's two files."""
-    if named := re.fullmatch(r"transcript-(.*)\.log(\.gz)?", path.name):
-        plain, packed = (path.with_name(f"turns-{named[1]}.jsonl{end}") for end in ("", ".gz"))
-        path = packed if packed.exists() and not plain.exists() else plain
-    if not path.is_file():
-        cause = "is not a file" if path.exists() else "does not exist"
-        raise SetupError(f"{path} {cause}. A run's record is its turns-STAMP.jsonl.")
-    return path
-
-
-def logs_in(folder: Path, pattern: str = "**/turns-*") -> list[Path]:
-    """Oldest first. A gzipped log that lies beside its original is the same run."""
-    plain = set(folder.glob(f"{pattern}.jsonl"))
-    packed = {p for p in folder.glob(f"{pattern}.jsonl.gz") if p.with_suffix("") not in plain}
-    return sorted(plain | packed, key=lambda path: path.name)
-
-
 def find(paths: list[Path]) -> list[Path]:
     """The logs that these files and folders hold: each once, oldest first."""
     files: dict[Path, Path] = {}
     for path in paths:
-        inside = logs_in(path) if path.is_dir() else [turns_file(path)]
-        if not inside:
+        if not path.is_dir():
+            found = [turns_file(path)]
+        elif not (found := logs_in(path)):
             raise SetupError(f"there are no logs in {path}. Play a run first, or name a folder.")
-        files |= {file.resolve(): file for file in inside}
+        for file in found:
+            files[file.resolve()] = file
     return sorted(files.values(), key=lambda file: file.name)
+
+
+def logs_in(folder: Path, pattern: str = "**/turns-*") -> list[Path]:
+    """The logs in a folder and its subfolders, oldest first."""
+    logs = set(folder.glob(f"{pattern}.jsonl"))
+    for packed in folder.glob(f"{pattern}.jsonl.gz"):
+        if packed.with_suffix("") not in logs:  # beside its original, it is the same run
+            logs.add(packed)
+    return sorted(logs, key=lambda path: path.name)
+
+
+def turns_file(path: Path) -> Path:
+    """A run's log, given either that or its transcript."""
+    if transcript := re.fullmatch(r"transcript-(.*)\.log(\.gz)?", path.name):
+        path = path.with_name(f"turns-{transcript[1]}.jsonl")
+        packed = path.with_name(f"{path.name}.gz")
+        if packed.exists() and not path.exists():
+            path = packed
+
+    if not path.exists():
+        raise SetupError(f"{path} does not exist. A run's log is its turns-STAMP.jsonl.")
+    if not path.is_file():
+        raise SetupError(f"{path} is not a file. A run's log is its turns-STAMP.jsonl.")
+    return path
 
 
 def is_packed(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+        return file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
 
 
 def read(path: Path, first_line_only: bool = False) -> Log:
-    """Raises LogError for a file that cannot be opened too."""
+    """A whole log, checked. Raises LogError, with the line and the cause."""
     records: list[Any] = []
     size = 0
     for number, line in enumerate(_lines(path), 1):
@@ -125,20 +150,23 @@ def read(path: Path, first_line_only: bool = False) -> Log:
             if len(line) > _LONGEST_LINE or size > _LARGEST_LOG:
                 raise LogError("this is over the limits of 64 MB a line and 2 GB a log")
             if line.strip():
-                records.append(_parse(line, records[0] if records else None))
+                records.append(_parse(line, records))
+        except _TornLine:
+            break
         except LogError as error:
             raise LogError(f"{path}, line {number}: {error}.") from None
-        except (ValueError, RecursionError):
-            if records and not line.endswith(b"\n"):
-                break  # torn: the run was killed as it wrote this
-            cause = "the log is damaged here (not UTF-8 JSON)" if records else _no_log(line)
-            raise LogError(f"{path}, line {number}: {cause}.") from None
+
         size += len(line)
         if records and first_line_only:
             break
+
     if not records:
         raise LogError(f"{path}, line 1: this is not a log (it is empty).")
     return Log(path, records[0], records[1:], size)
+
+
+class _TornLine(Exception):
+    """The run was killed as it wrote its last line. All before that line is sound."""
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -149,32 +177,54 @@ def _lines(path: Path) -> Iterator[bytes]:
             while line := file.readline(_LONGEST_LINE + 1):
                 yield line
     except (OSError, EOFError, zlib.error) as error:
-        raise LogError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
+        cause = getattr(error, "strerror", None) or error
+        raise LogError(f"cannot read {path}: {cause}.") from None
 
 
-def _no_log(line: bytes) -> str:
-    if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")):
-        return "this file is UTF-16. Convert it with `iconv -f UTF-16 -t UTF-8`"
-    if mend := {b"{": "jq -c .", b"[": "jq -c '.[]'"}.get(line.strip(codecs.BOM_UTF8 + b" \r\n")):
-        return f"this JSON was pretty-printed. Put each record back on one line with `{mend}`"
-    return "this is not a log (not UTF-8 JSON)"
+def _parse(line: bytes, earlier: list[Any]) -> Any:
+    """One line as a record of today's format. `earlier` holds the records before it."""
+    try:
+        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
+    except (ValueError, RecursionError):
+        if not earlier:
+            raise LogError(_why_it_is_no_log(line)) from None
+        if not line.endswith(b"\n"):
+            raise _TornLine from None
+        raise LogError("the log is damaged here (not UTF-8 JSON)") from None
 
-
-def _parse(line: bytes, run: dict[str, Any] | None) -> Any:
-    record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
     kind = str(record.get("type")) if isinstance(record, dict) else ""
-    if not run and kind != "run":
-        raise LogError("this is not a log (it does not open with a run record)")
-    if run and kind == "run":
+    if not earlier:
+        _check_opening(kind, record)
+    elif kind == "run":
         raise LogError("a second run begins here, but a log holds one")
-    if kind == "run" and record.get("format") in range(FORMAT + 1, 1000):
+    elif kind not in TYPES:
+        raise LogError("the log is damaged here (it is not a record of a known type)")
+
+    run = earlier[0] if earlier else record
+    old_formats.upgrade(record, run)
+    if problem := type_error(record, TYPES[kind]):
+        raise LogError(f"the log is damaged here ({problem})")
+    return record
+
+
+def _check_opening(kind: str, record: Any) -> None:
+    if kind != "run":
+        raise LogError("this is not a log (it does not open with a run record)")
+    if record.get("format") in range(FORMAT + 1, 1000):
         raise LogError(
-            f"the log has format {record.get('format')}, and this release reads formats up to "
+            f"the log has format {record['format']}, and this release reads formats up to "
             f"{FORMAT}. For a newer format, upgrade honest-adventure"
         )
-    if kind not in TYPES:
-        raise LogError("the log is damaged here (it is not a record of a known type)")
-    known_prompts.upgrade(record, run or record)
-    if found := type_error(record, TYPES[kind]):
-        raise LogError(f"the log is damaged here ({found})")
-    return record
+
+
+def _why_it_is_no_log(first_line: bytes) -> str:
+    if first_line.startswith(_UTF_16_OPENINGS):
+        return "this file is UTF-16. Convert it with `iconv -f UTF-16 -t UTF-8`"
+
+    pretty = "this JSON was pretty-printed. Put each record back on one line with"
+    opening = first_line.removeprefix(codecs.BOM_UTF8).strip()
+    if opening == b"{":
+        return f"{pretty} `jq -c .`"
+    if opening == b"[":
+        return f"{pretty} `jq -c '.[]'`"
+    return "this is not a log (not UTF-8 JSON)"

@@ -1,6 +1,6 @@
 """The records of a log. They are plain dicts; mypy and the reader both hold them to these types.
 
-This is the format alone. Which games, words and options a release has is no concern of it.
+This is the format alone. Which games, prompts and options a release has is no concern of it.
 """
 
 from collections.abc import Mapping
@@ -13,11 +13,23 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no
 FORMAT = 2
 
 Role = Literal["player", "friend"]
+ROLES: tuple[Role, Role] = ("player", "friend")
+
+# Bounded, so that no number in a stranger's log can overflow a sum or a chart.
 Whole = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 Amount = Annotated[float, Field(gt=-(2**63), lt=2**63)]
 
 
+class _Timed(TypedDict):
+    time: NotRequired[str]  # added as the record is written
+
+
+# What a run was asked to be
+
+
 class Options(TypedDict):
+    """All of a request but its prompt, tool and messages, under the API's own names."""
+
     model: str
     max_tokens: Whole
     thinking: NotRequired[dict[str, Any]]
@@ -30,23 +42,25 @@ class ModelSetup(TypedDict):
     """How one model is asked."""
 
     options: Options
-    window: Whole
+    window: Whole  # tokens
     guessed: bool  # the server did not describe the model
 
 
 class ModelSetups(TypedDict):
-    player: ModelSetup | None
+    player: ModelSetup | None  # None where no model sits
     friend: ModelSetup | None
 
 
 class Placebo(TypedDict):
+    """Another run's asides, said in place of a friend's. That run is the donor."""
+
     log: str  # the donor's file name
     same_map: bool  # so its advice may arrive on time
     asides: list[str]
 
 
 class ChangeableSettings(TypedDict):
-    """The settings that a `resume` or `fork` record states anew."""
+    """The settings that a resume or a fork states anew."""
 
     turns: Whole
     max_cost: Amount | None
@@ -55,11 +69,13 @@ class ChangeableSettings(TypedDict):
     friend_model: str | None
     placebo: Placebo | None
     forget: bool
-    endpoint: str | None
+    endpoint: str | None  # the server's scheme and host
     seats: ModelSetups
 
 
 class LoggedAbout(TypedDict):
+    """See `games.About`."""
+
     title: str
     version: str
     seeded: bool
@@ -70,14 +86,18 @@ class LoggedAbout(TypedDict):
 
 
 def _having(*names: str) -> AfterValidator:
+    """A check that a dict has these keys, among any others."""
+
     def check(fields: dict[str, Any]) -> None:
-        if not fields.keys() >= {*names}:
+        if any(name not in fields for name in names):
             raise ValueError("a field is missing")
 
     return AfterValidator(check)
 
 
 class LoggedPrompts(TypedDict):
+    """See `agents.Prompts`."""
+
     player: str
     friend: str
     tool: Annotated[dict[str, Any], _having("name")]
@@ -88,12 +108,8 @@ class LoggedPrompts(TypedDict):
     line_end: NotRequired[str]
 
 
-class _Timed(TypedDict):
-    time: NotRequired[str]  # added as the record is written
-
-
 class Settings(ChangeableSettings, _Timed):
-    """What a run was asked to be, which is the first record of its log."""
+    """What a run was asked to be. This is the first record of its log."""
 
     type: Literal["run"]
     format: Annotated[int, Field(ge=1, le=FORMAT)]
@@ -115,13 +131,20 @@ class Settings(ChangeableSettings, _Timed):
 
 
 class ResumeRecord(_Timed):
+    """Marks where a resume or a fork took over, and with what settings."""
+
     type: Literal["resume", "fork"]
     turn: Whole
     versions: dict[str, str]
     settings: ChangeableSettings
 
 
+# What the game showed
+
+
 class Measured(_Timed):
+    """A screen, with the game's `Measures` at that moment."""
+
     life: Whole
     screen: str
     score: Whole | None
@@ -130,7 +153,7 @@ class Measured(_Timed):
     understood: bool | None
     flags: Annotated[list[str], Field(strict=False)]  # the loop writes a tuple
     counts: dict[str, Any]
-    failed: NotRequired[bool | None]  # a measure that is added later is never required
+    failed: NotRequired[bool | None]  # a measure that older logs lack is never required
     score_in_prose: NotRequired[bool]
 
 
@@ -147,16 +170,24 @@ class TurnRecord(Measured):
     thinking: str
     aside: str | None
     game_over: bool
-    spent: Amount | None
+    spent: Amount | None  # dollars so far
+
+
+# What a model said
+
+_TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
 
 
 def _readable(block: dict[str, Any]) -> dict[str, Any]:
     """A reply may hold blocks of any kind, but those that we read must be sound."""
-    kind = str(block.get("type"))
-    texts = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}.get(kind, [])
-    lacks_input = kind == "tool_use" and "input" not in block
-    if lacks_input or not all(isinstance(block.get(name), str) for name in ("type", *texts)):
-        raise ValueError("a malformed block")
+    kind = block.get("type")
+    if not isinstance(kind, str):
+        raise ValueError("a block has no type")
+    for name in _TEXT_FIELDS.get(kind, []):
+        if not isinstance(block.get(name), str):
+            raise ValueError(f"a block has no {name}")
+    if kind == "tool_use" and "input" not in block:
+        raise ValueError("a tool call has no input")
     return block
 
 
@@ -165,12 +196,6 @@ class Usage(TypedDict, total=False):
     output_tokens: Whole | None
     cache_creation_input_tokens: Whole | None
     cache_read_input_tokens: Whole | None
-
-
-class ReplyError(TypedDict):
-    reason: Literal["api_error", "refused", "context_full"]
-    detail: str
-    lasting: NotRequired[bool]  # it ends the run even if it is the friend's
 
 
 class Message(TypedDict):
@@ -184,17 +209,29 @@ class Message(TypedDict):
     usage: Usage
 
 
+class ReplyError(TypedDict):
+    """Why a request failed. From the player, this ends the run."""
+
+    reason: Literal["api_error", "refused", "context_full"]  # the ending
+    detail: str
+    lasting: NotRequired[bool]  # it ends the run even if it is the friend's
+
+
 class ModelReply(Message):
+    """What the server sent, and what it took to get it."""
+
     cost: Amount | None
     seconds: Amount
     error: ReplyError | None
-    retries: list[str]
+    retries: list[str]  # the failures that came before it
     without: list[str]  # options that the server rejected
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
-    rules: Whole
+    rules: Whole  # see `agents.RULES`
 
 
 class CallRecord(_Timed):
+    """One request to a model. Its messages are the last request's, less `forgot`, plus `sent`."""
+
     type: Literal["call"]
     role: Role
     turn: Whole
@@ -204,8 +241,11 @@ class CallRecord(_Timed):
     reply: ModelReply
 
 
+# How it ended
+
+
 class EndRecord(_Timed):
-    """Also holds the totals of `Tally.end`, which readers add up for themselves."""
+    """It also holds the totals of `Tally.end`, which readers add up for themselves."""
 
     type: Literal["end"]
     reason: str
@@ -213,33 +253,36 @@ class EndRecord(_Timed):
 
 
 Record = Settings | ResumeRecord | LifeRecord | CallRecord | TurnRecord | EndRecord
-TYPES = {
+TYPES: dict[str, type] = {
     "run": Settings,
+    "resume": ResumeRecord,
+    "fork": ResumeRecord,
     "life": LifeRecord,
     "call": CallRecord,
     "turn": TurnRecord,
     "end": EndRecord,
 }
-TYPES |= {"resume": ResumeRecord, "fork": ResumeRecord}
 
 
 def changeable(settings: ChangeableSettings) -> ChangeableSettings:
+    """Only those of the settings that a resume or a fork may state."""
     fields: Mapping[str, object] = settings
-    return cast(
-        ChangeableSettings, {name: fields[name] for name in ChangeableSettings.__annotations__}
-    )
+    names = ChangeableSettings.__annotations__
+    return cast(ChangeableSettings, {name: fields[name] for name in names})
+
+
+def type_error(value: object, kind: type) -> str | None:
+    """What keeps a value from being of that type, if anything does."""
+    try:
+        _checker(kind).validate_python([value])
+    except ValidationError as error:
+        _place_in_list, *path = error.errors()[0]["loc"]
+        field = ".".join(str(step) for step in path)
+        return f"the field '{field}' is missing or malformed"
+    return None
 
 
 @cache
 def _checker(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(list[kind], config=ConfigDict(strict=True))  # a bare TypedDict takes none
-
-
-def type_error(value: object, kind: type) -> str | None:
-    """What keeps a value from being of that type, if anything."""
-    try:
-        _checker(kind).validate_python([value])
-    except ValidationError as error:
-        field = ".".join(map(str, error.errors()[0]["loc"][1:]))
-        return f"the field '{field}' is missing or malformed"
-    return None
+    # Of a list, since pydantic lets no bare TypedDict be made strict.
+    return TypeAdapter(list[kind], config=ConfigDict(strict=True))

@@ -1,10 +1,12 @@
-"""Appending to a run's two files."""
+"""Writing a run's two files: the log, and the transcript beside it."""
 
 import contextlib
 import fcntl
+import io
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,42 +16,47 @@ from games import SetupError
 from .reader import is_packed
 
 
-class _File:
-    """Remembers what it holds, so that it can be written again if it is deleted or replaced."""
+class LockedFile:
+    """A file that we add to, and that no other run may write meanwhile.
+
+    It remembers what it holds, so that it can be written again if it is deleted or replaced.
+    """
 
     def __init__(self, path: Path, mode: str) -> None:
-        self.path, self._data, self._torn = path, bytearray(), False
-        self._open(mode)
-
-    def _open(self, mode: str) -> None:
-        self._file = self.path.open(mode, buffering=0)
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # it ends with the process
-        except BlockingIOError:
-            self._file.close()
-            raise SetupError(f"another process is writing {self.path}. Let it end first.") from None
+        self.path = path
+        self._file = _open_locked(path, mode)
+        self._data = bytearray()  # what the file should hold
+        self._is_torn = False  # a write failed half way
 
     def keep(self, size: int | None = None) -> None:
         """Go on after the first `size` bytes of what is there, or after all of it."""
         self._file.seek(0)
         self._data = bytearray(self._file.read()[:size])
-        self._file.truncate(self._file.seek(len(self._data)))
+        self._file.seek(len(self._data))
+        self._file.truncate()
         if self._data and not self._data.endswith(b"\n"):
             self.append(b"\n")
 
     def append(self, data: bytes) -> None:
-        if self._torn:
-            return  # anything more would leave the torn line in the middle
-        self._torn, is_whole = True, self._is_whole()
-        self._data += data
-        if not is_whole:
-            self._start_again()
-            data = bytes(self._data)
-        while data:
-            data = data[self._file.write(data) :]
-        self._torn = False
+        if self._is_torn:
+            return  # anything more would leave the torn line in the middle of the file
 
-    def _is_whole(self) -> bool:
+        self._is_torn = True
+        if not self._is_intact():
+            self._start_again()
+        self._write(data)
+        self._data += data
+        self._is_torn = False
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, data: bytes) -> None:
+        while data:
+            written = self._file.write(data)
+            data = data[written:]
+
+    def _is_intact(self) -> bool:
         try:
             found = self.path.stat()
         except FileNotFoundError:
@@ -62,46 +69,52 @@ class _File:
         with contextlib.suppress(FileNotFoundError):  # what took its place may be somebody's work
             self.path.rename(f"{self.path}.displaced-{secrets.token_hex(2)}")
         self._file.close()
-        self._open("xb")
-
-    def close(self) -> None:
-        self._file.close()
+        self._file = _open_locked(self.path, "xb")
+        self._write(bytes(self._data))
 
 
-class Writer:
-    """Holds the lock on a run's log from the start, and opens its transcript in `begin`."""
+def create_log(folder: Path, records: Sequence[JsonView]) -> LockedFile:
+    """A new log that holds these records."""
+    # The random tail keeps apart the runs of many machines.
+    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        log = LockedFile(folder / f"turns-{stamp}.jsonl", "xb")
+    except OSError as error:
+        cure = "Choose another --log-dir."
+        raise SetupError(f"cannot make a log in {folder}: {error.strerror}. {cure}") from None
+    log.append(b"".join(as_line(record) for record in records))
+    return log
 
-    def __init__(self, path: Path, mode: str = "r+b") -> None:
-        if mode == "r+b" and is_packed(path):
-            raise SetupError(f"{path} is gzipped, and cannot be added to. Run gunzip on it first.")
-        self.path, self._files = path, [_File(path, mode)]
-        self.transcript = path.with_name(f"transcript-{path.stem.removeprefix('turns-')}.log")
 
-    @classmethod
-    def create(cls, folder: Path) -> "Writer":
-        # The random tail keeps apart the runs of many machines.
-        stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            return cls(folder / f"turns-{stamp}.jsonl", "xb")
-        except OSError as error:
-            cure = "Choose another --log-dir."
-            raise SetupError(f"cannot make a log in {folder}: {error.strerror}. {cure}") from None
+def lock_log(path: Path) -> LockedFile:
+    """An earlier log, to be resumed. Nothing in it changes until `keep` is called."""
+    if is_packed(path):
+        raise SetupError(f"{path} is gzipped, and cannot be added to. Run gunzip on it first.")
+    return LockedFile(path, "r+b")
 
-    def begin(self, size: int) -> None:
-        """Get ready to write after the log's first `size` bytes."""
-        if size:
-            self._files[0].keep(size)
-        self._files.append(_File(self.transcript, "a+b"))
-        self._files[1].keep()
 
-    def write(self, record: JsonView) -> None:
-        timed = {**record, "time": record.get("time") or datetime.now(UTC).isoformat()}
-        self._files[0].append(json.dumps(timed).encode() + b"\n")
+def open_transcript(log: Path) -> LockedFile:
+    transcript = LockedFile(transcript_path(log), "a+b")
+    transcript.keep()
+    return transcript
 
-    def transcribe(self, text: str) -> None:
-        self._files[1].append(text.encode(errors="replace"))
 
-    def close(self) -> None:
-        for file in self._files:
-            file.close()
+def transcript_path(log: Path) -> Path:
+    return log.with_name(f"transcript-{log.stem.removeprefix('turns-')}.log")
+
+
+def as_line(record: JsonView) -> bytes:
+    """A record as the log holds it. One that a fork has copied keeps its time."""
+    time = record.get("time") or datetime.now(UTC).isoformat()
+    return json.dumps({**record, "time": time}).encode() + b"\n"
+
+
+def _open_locked(path: Path, mode: str) -> io.FileIO:
+    file = io.FileIO(path, mode)  # unbuffered, so that a kill loses nothing that was written
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # the lock ends with the process
+    except BlockingIOError:
+        file.close()
+        raise SetupError(f"another process is writing {path}. Let it end first.") from None
+    return file

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from games.catalogue import GAMES
 
-from ..log import caveats
+from ..log import caveats, commands
 from ..log.endings import ending
 from ..log.reader import Log
 from . import deaths, settings
@@ -115,8 +115,8 @@ def _resume_command(log: Log, prog: str) -> str | None:
     has_started = any(record["type"] == "life" for record in log.rest)
     if not has_started or not ending(_reason(log)).from_outside or log.run["player"] == "demo":
         return None
-    blanks = {name: f"YOUR_{name.upper()}" for name in caveats.programs(log.run)}
-    return caveats.resume_command(prog, log.path, blanks, _reason(log))
+    blanks = {name: f"YOUR_{name.upper()}" for name in commands.programs(log.run)}
+    return commands.resume_command(prog, log.path, blanks, _reason(log))
 
 
 def _places_seen(log: Log) -> int | None:

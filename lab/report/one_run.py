@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tui import figure
 
-from ..log.caveats import bill_line
+from ..log.describe import bill_line
 from ..log.endings import ending
 from ..log.reader import Log
 from . import charts, moments

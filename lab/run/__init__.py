@@ -1,1 +1,1 @@
-"""From flags to one sitting of a run: a new one, a resume or a fork."""
+"""From the flags to a run that is played: a new one, a resume or a fork. Start at new.py."""

@@ -1,167 +1,204 @@
 """What a run is asked to be: from the flags, or from a log and the flags that may change it."""
 
+import math
 import platform
 import secrets
 from dataclasses import asdict
 from importlib.metadata import version
-from math import inf
 from pathlib import Path
-from typing import Any, cast
+from typing import Literal, cast
 
 import agents
 from games import Game, SetupError, catalogue
 
 from .. import __version__
 from ..log import reader
-from ..log.caveats import flag, programs
+from ..log.commands import flag
 from ..log.records import FORMAT, ChangeableSettings, LoggedAbout, Placebo, Settings
-from . import files
+from . import user_files
+from .game import game_name
+from .invocation import GAME_FLAGS, Flags
 
-Flags = dict[str, Any]  # only those that were given
+_DEFAULT_PLAYER = "claude-sonnet-4-6"
+_DEFAULT_FRIEND = "claude-haiku-4-5"
+_DEFAULT_TURNS = 200
 
-_PLAYER, _FRIEND, _TURNS = "claude-sonnet-4-6", "claude-haiku-4-5", 200
-GAME_FLAGS = {"game_path", "interpreter"}
 _FRIEND_FLAGS = {"solo", "friend_model", "placebo"}
 _RESUME_FLAGS = {"resume", "turns", "max_cost", "script", "placebo", "log_dir", *GAME_FLAGS}
-_FORK_FLAGS = _RESUME_FLAGS | _FRIEND_FLAGS | {"fork", "at_turn", "label", "forget"}
+_FORK_FLAGS = {"fork", "at_turn", "label", "forget", *_RESUME_FLAGS, *_FRIEND_FLAGS}
 
 
-def versions() -> dict[str, str]:
-    sdk, python = version("anthropic"), platform.python_version()
-    return {"honest-adventure": __version__, "anthropic": sdk, "python": python}
+def with_defaults(given: Flags) -> Flags:
+    """The flags of a new run, with those filled in that the user left out."""
+    defaults: Flags = {"seed": secrets.randbelow(2**31), "turns": _DEFAULT_TURNS}
+    if _kind_of_player(given) in ("model", "demo"):
+        defaults["model"] = _DEFAULT_PLAYER
+        if _FRIEND_FLAGS.isdisjoint(given):
+            defaults["friend_model"] = _DEFAULT_FRIEND
+    return defaults | given
 
 
-def game_name(flags: Flags) -> str:
-    return str(flags.get("game", "inform" if flags.keys() & GAME_FLAGS else "cave"))
-
-
-def open_game(flags: Flags, revision: int | None = None) -> Game:
-    name = game_name(flags)
-    if name in catalogue.GAMES:
-        for option in sorted(flags.keys() & GAME_FLAGS - {*catalogue.GAMES[name].options}):
-            raise SetupError(f"{name} takes no {flag(option)}. For a story, leave out --game.")
-    return catalogue.open_game(name, flags, revision)
-
-
-def reopen_game(run: Settings, flags: Flags) -> Game:
-    """A log's game. A program that the log names runs only if the user has named it again."""
-    named = programs(run)
-    for option in named.keys() - flags.keys():
-        raise SetupError(
-            f"this run used {flag(option)} {named[option]!r}. A log never chooses what is run: "
-            f"if you trust it, give {flag(option)} again."
-        )
-    if run["game_path"] and "game_path" not in flags:  # then it is data, and has a hash
-        flags = flags | {"game_path": Path(run["game_path"])}
-        if not flags["game_path"].is_file():
-            raise SetupError(f"{run['game_path']} is not here. Name your copy with --game-path.")
-    game = open_game(flags | {"game": run["game"], "seed": run["seed"]}, run["about"]["revision"])
-    if game.about.sha256 != run["about"]["sha256"]:
-        raise reader.LogError(
-            f"the story's hash is {game.about.sha256}, but the log's is {run['about']['sha256']}. "
-            "Name the story that was played with --game-path."
-        )
-    return game
-
-
-def new(flags: Flags) -> tuple[Settings, Game]:
-    """All of a new run but its seats, which come from the server."""
-    player = next((kind for kind in ("script", "human", "demo") if kind in flags), "model")
-    has_model = player in ("model", "demo")
-    if "effort" in flags and not has_model:
+def new_settings(flags: Flags, game: Game) -> Settings:
+    """All of a new run but what comes from the server, which `connect` fills in."""
+    player = _kind_of_player(flags)
+    if "effort" in flags and "model" not in flags:
         raise SetupError(f"--effort is for a model, and does not go with --{player}.")
-    flags = {"seed": secrets.randbelow(2**31), "turns": _TURNS} | flags
-    if has_model and not flags.keys() & _FRIEND_FLAGS:
-        flags["friend_model"] = _FRIEND
-    game, solo = open_game(flags), not flags.keys() & {"friend_model", "placebo"}
-    run: Settings = {
+
+    solo = "friend_model" not in flags and "placebo" not in flags
+    game_path = str(flags["game_path"].absolute()) if "game_path" in flags else None
+    settings: Settings = {
         "type": "run",
         "format": FORMAT,
         "game": game_name(flags),
         "seed": flags["seed"],
-        "player": cast(Any, player),
-        "model": flags.get("model", _PLAYER) if has_model else None,
+        "player": player,
+        "model": flags.get("model"),
         "effort": flags.get("effort"),
         "label": flags.get("label"),
         "goal": flags.get("goal"),
         "blind": "goal" not in flags,
         "restart": "no_restart" not in flags,
-        "game_path": str(flags["game_path"].absolute()) if "game_path" in flags else None,
+        "game_path": game_path,
         "interpreter": flags.get("interpreter"),
         "about": cast(LoggedAbout, asdict(game.about)),
         "versions": versions(),
         "prompts": agents.prompts(game.keyboard, solo, flags.get("goal")),
-        "turns": flags["turns"], "max_cost": None, "forget": False, "script": None,
-        "friend": "nobody", "friend_model": None, "placebo": None,
-        "endpoint": None, "seats": {"player": None, "friend": None},
-    }  # fmt: skip
-    return _changed(run, flags), game
-
-
-def continued(before: Settings, flags: Flags) -> Settings:
-    """For a resume or a fork. A flag that only repeats the log's setting is let be."""
-    allowed = _FORK_FLAGS if "fork" in flags else _RESUME_FLAGS
-    as_flags: Flags = {
-        **before,
-        "solo": before["friend"] == "nobody",
-        "no_restart": not before["restart"],
-        "human": before["player"] == "human",
+        "turns": flags["turns"],
+        "max_cost": None,
+        "forget": False,
+        "script": None,
+        "friend": "nobody",
+        "friend_model": None,
+        "placebo": None,
+        "endpoint": None,
+        "seats": {"player": None, "friend": None},
     }
-    for name in sorted(flags.keys() - allowed):
-        if flags[name] != as_flags.get(name):
+    _apply_changeable_flags(settings, flags)
+    return settings
+
+
+def continued_settings(before: Settings, flags: Flags) -> Settings:
+    """The settings after a resume or a fork. A flag that would change the experiment is refused."""
+    is_fork = "fork" in flags
+    allowed = _FORK_FLAGS if is_fork else _RESUME_FLAGS
+    for name in sorted(flags):
+        if name not in allowed and not _only_repeats(before, name, flags[name]):
             raise SetupError(
                 f"{flag(name)} would change the experiment. --fork LOG --at-turn N can change "
                 "the friend, the label and --forget; anything else needs a new run."
             )
-    after, old = _changed(before, {k: flags[k] for k in flags.keys() & allowed}), before["script"]
-    if "script" in flags and (not old or (after["script"] or [])[: len(old)] != old):
+
+    after = before.copy()
+    _apply_changeable_flags(after, {name: flags[name] for name in flags if name in allowed})
+
+    if "script" in flags and not _is_same_or_longer(after["script"], before["script"]):
         raise SetupError(
             "--script would change the experiment, under --resume and --fork alike, "
             "unless the file begins with the run's own script."
         )
-    if "fork" not in flags and not same_placebo(before, after):
+    if not is_fork and not same_placebo(before, after):
         raise SetupError("--placebo would change the experiment. Use it with --fork LOG.")
     return after
 
 
 def same_placebo(before: ChangeableSettings, after: ChangeableSettings) -> bool:
-    """Its donor may have played on, which adds asides."""
-    old, new = (run["placebo"]["asides"] if run["placebo"] else [] for run in (before, after))
-    return bool(old) == bool(new) and new[: len(old)] == old
+    """Whether both have no placebo, or the same one. Its donor may have played on."""
+    if before["placebo"] and after["placebo"]:
+        return _is_same_or_longer(after["placebo"]["asides"], before["placebo"]["asides"])
+    return before["placebo"] == after["placebo"]
 
 
-def _changed(before: Settings, flags: Flags) -> Settings:
-    run = before.copy()
-    run["turns"], cap = flags.get("turns", run["turns"]), flags.get("max_cost", run["max_cost"])
-    run["max_cost"] = None if cap == inf else cap
-    run["forget"] |= "forget" in flags
+def versions() -> dict[str, str]:
+    return {
+        "honest-adventure": __version__,
+        "anthropic": version("anthropic"),
+        "python": platform.python_version(),
+    }
+
+
+def _kind_of_player(flags: Flags) -> Literal["model", "script", "human", "demo"]:
     if "script" in flags:
-        run["script"] = files.read_script(flags["script"])
-    if flags.keys() & _FRIEND_FLAGS:
-        run["friend"], run["friend_model"], run["placebo"] = "nobody", None, None
+        return "script"
+    if "human" in flags:
+        return "human"
+    if "demo" in flags:
+        return "demo"
+    return "model"
+
+
+def _only_repeats(settings: Settings, name: str, value: object) -> bool:
+    """Whether a flag says what the settings say already."""
+    as_flags: Flags = {
+        **settings,
+        "solo": settings["friend"] == "nobody",
+        "no_restart": not settings["restart"],
+        "human": settings["player"] == "human",
+    }
+    return bool(value == as_flags.get(name))
+
+
+def _is_same_or_longer(new: list[str] | None, old: list[str] | None) -> bool:
+    if not new or not old:
+        return False
+    return new[: len(old)] == old
+
+
+def _apply_changeable_flags(settings: Settings, flags: Flags) -> None:
+    """Apply the flags that a new run shares with a resume or a fork."""
+    if "turns" in flags:
+        settings["turns"] = flags["turns"]
+    if "max_cost" in flags:
+        is_lifted = flags["max_cost"] == math.inf  # by --max-cost none
+        settings["max_cost"] = None if is_lifted else flags["max_cost"]
+    if "forget" in flags:
+        settings["forget"] = True
+    if "script" in flags:
+        settings["script"] = user_files.read_script(flags["script"])
+    if not _FRIEND_FLAGS.isdisjoint(flags):
+        _seat_friend(settings, flags)
+    _check_placebo_lasts(settings)
+
+
+def _seat_friend(settings: Settings, flags: Flags) -> None:
+    settings["friend"] = "nobody"
+    settings["friend_model"] = None
+    settings["placebo"] = None
     if "placebo" in flags:
-        run["friend"], run["placebo"] = "placebo", _placebo(flags["placebo"], run)
+        settings["friend"] = "placebo"
+        settings["placebo"] = _read_placebo(flags["placebo"], settings)
     elif "friend_model" in flags:
-        run["friend"] = "demo" if run["player"] == "demo" else "model"
-        run["friend_model"] = flags["friend_model"]
-    turns = min(run["turns"], len(run["script"] or []) or run["turns"])
-    if run["placebo"] and (enough := len(run["placebo"]["asides"])) < turns:
-        raise SetupError(
-            f"the placebo's donor, {run['placebo']['log']}, has {enough} asides, too few for "
-            f"{turns} turns. Give a longer donor, or a lower --turns."
-        )
-    return run
+        settings["friend"] = "demo" if settings["player"] == "demo" else "model"
+        settings["friend_model"] = flags["friend_model"]
 
 
-def _placebo(path: Path, run: Settings) -> Placebo:
+def _read_placebo(path: Path, settings: Settings) -> Placebo:
     donor = reader.read(reader.turns_file(path))
-    if any(one["placebo"] for one in donor.settings_history):
+    if any(earlier["placebo"] for earlier in donor.settings_history):
         raise SetupError(f"{path} had a placebo itself. Name the run that its asides came from.")
-    asides = [turn["aside"] for turn in donor.turns if turn["aside"]]
-    return {"log": donor.path.name, "same_map": _map(donor.run) == _map(run), "asides": asides}
+    return {
+        "log": donor.path.name,
+        "same_map": _is_same_map(donor.run, settings),
+        "asides": [turn["aside"] for turn in donor.turns if turn["aside"]],
+    }
 
 
-def _map(run: Settings) -> tuple[object, ...]:
-    entry = catalogue.GAMES.get(run["game"])
-    is_dealt = entry and (entry.new_world or "seed" in entry.options)
-    return run["game"], run["about"]["sha256"], is_dealt and run["seed"]
+def _is_same_map(a: Settings, b: Settings) -> bool:
+    if a["game"] != b["game"] or a["about"]["sha256"] != b["about"]["sha256"]:
+        return False
+    entry = catalogue.GAMES.get(b["game"])
+    map_depends_on_seed = entry and (entry.new_world or "seed" in entry.options)
+    return a["seed"] == b["seed"] or not map_depends_on_seed
+
+
+def _check_placebo_lasts(settings: Settings) -> None:
+    placebo = settings["placebo"]
+    if not placebo:
+        return
+    turns = settings["turns"]
+    if settings["script"]:
+        turns = min(turns, len(settings["script"]))
+    if len(placebo["asides"]) < turns:
+        raise SetupError(
+            f"the placebo's donor, {placebo['log']}, has {len(placebo['asides'])} asides, too few "
+            f"for {turns} turns. Give a longer donor, or a lower --turns."
+        )

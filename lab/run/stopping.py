@@ -5,58 +5,86 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from tui import harmless
 
-_held: list[int] | None = None  # while signals are held, those that have come
+BY_SIGNAL = 128  # a shell adds the signal's number to this, to make the exit status
+CLOSED_PIPE = BY_SIGNAL + signal.SIGPIPE
+
+_is_holding = False  # while a record is being written, a signal must wait
+_waiting: int | None = None  # a signal that has come, and has not stopped the run yet
+
+
+class Stop(NamedTuple):
+    exit_status: int
+    reason: str  # the run's ending
+    cause: str
 
 
 def warn(text: str) -> None:
     print(harmless(text), file=sys.stderr)
 
 
-def explain(error: BaseException) -> tuple[int, str, str]:
-    """The exit status that a shell would give, the ending and the cause."""
+def explain(error: BaseException) -> Stop:
+    """What an exception that reached the top means for the run."""
     if isinstance(error, KeyboardInterrupt):
         number = signal.Signals(error.args[0] if error.args else signal.SIGINT)
-        return 128 + number, "interrupted", "Ctrl-C" if number == signal.SIGINT else number.name
+        name = "Ctrl-C" if number == signal.SIGINT else number.name
+        return Stop(BY_SIGNAL + number, "interrupted", name)
+
     if isinstance(error, SystemExit | BrokenPipeError):  # rich exits when its pipe is closed
-        return 128 + signal.SIGPIPE, "interrupted", "the output was closed"
+        return Stop(CLOSED_PIPE, "interrupted", "the output was closed")
+
     if isinstance(error, OSError):
-        return 1, "interrupted", f"could not write or read a file: {error}"
+        return Stop(1, "interrupted", f"could not write or read a file: {error}")
+
     where = traceback.extract_tb(error.__traceback__)[-1]
-    return 1, "harness_error", f"a bug in honest-adventure: {error!r}, in {where.name}"
-
-
-def _interrupt(number: int, frame: object) -> None:
-    if _held is None:
-        raise KeyboardInterrupt(number)
-    _held.append(number)
+    return Stop(1, "harness_error", f"a bug in honest-adventure: {error!r}, in {where.name}")
 
 
 @contextmanager
-def interrupting() -> Iterator[None]:
-    """Ctrl-C, SIGTERM and a hang-up all end a run alike."""
+def signals_interrupt() -> Iterator[None]:
+    """Make Ctrl-C, SIGTERM and a hang-up all raise KeyboardInterrupt, with the signal's number."""
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         numbers.append(signal.SIGHUP)
-    before = {number: signal.signal(number, _interrupt) for number in numbers}
+
+    handlers_before = {number: signal.signal(number, _on_signal) for number in numbers}
     try:
         yield
     finally:
-        for number, handler in before.items():
+        for number, handler in handlers_before.items():
             signal.signal(number, handler)
 
 
 @contextmanager
-def held(drop: bool = False) -> Iterator[None]:
-    """Put off a signal until the block is done, or drop it if the run is ending anyway."""
-    global _held
-    came: list[int] = []
-    _held = came
+def signals_held() -> Iterator[None]:
+    """Put off a signal until the block is done."""
+    global _is_holding
+    _is_holding = True
     try:
         yield
     finally:
-        _held = None
-    if came and not drop:
-        raise KeyboardInterrupt(came[0])
+        _is_holding = False
+    if _waiting:
+        raise KeyboardInterrupt(_waiting)
+
+
+@contextmanager
+def signals_ignored() -> Iterator[None]:
+    """For a run that is ending anyway."""
+    global _is_holding, _waiting
+    _is_holding = True
+    try:
+        yield
+    finally:
+        _waiting = None
+        _is_holding = False
+
+
+def _on_signal(number: int, frame: object) -> None:
+    global _waiting
+    if not _is_holding:
+        raise KeyboardInterrupt(number)
+    _waiting = number

@@ -1,0 +1,87 @@
+"""Changes to a request's options that a server has forced on us. Each is shown and logged."""
+
+from agents import Json
+
+from ..log.records import ModelSetup
+from . import failures
+from .models import CACHE
+
+# Some servers take `cache_control` only on a block, so that is tried when the request's is refused.
+_CACHE_ON_A_BLOCK = "cache_control on a block"
+
+# In tokens
+_SHORTEST_REPLY = 100
+_SMALLEST_THINKING_BUDGET = 1024  # the API's own limit
+
+
+class Adjustments:
+    def __init__(self, setup: ModelSetup) -> None:
+        self._setup = setup
+        self.rejected: list[str] = []  # options that the server will not take
+        self._halvings = 0  # of `max_tokens`, so that a reply fits in the window beside the prompt
+        self._messages = 0  # in the last request
+
+    def body(self, request: Json) -> Json:
+        """The whole request: the prompt and history as given, with the options as adjusted."""
+        has_forgotten = len(request["messages"]) < self._messages
+        if has_forgotten:  # which makes room again
+            self._halvings = 0
+        self._messages = len(request["messages"])
+
+        options = self._setup["options"].items()
+        body: Json = {name: value for name, value in options if name not in self.rejected}
+        body.update(request)
+
+        body["max_tokens"] //= 2**self._halvings
+        if _thinking_budget(body) >= body["max_tokens"]:  # it must leave room for an answer
+            budget = max(body["max_tokens"] // 2, _SMALLEST_THINKING_BUDGET)
+            body["thinking"] = {**body["thinking"], "budget_tokens": budget}
+
+        if "cache_control" in self.rejected and _CACHE_ON_A_BLOCK not in self.rejected:
+            body["messages"] = _with_last_block_cached(request["messages"])
+        return body
+
+    def adjust(self, body: Json, error: Exception) -> str | None:
+        """Change the next request, if that may cure this failure, and say how."""
+        complaint = failures.complaint(error)
+
+        wants_less = failures.lacks_room(error) or "max_tokens" in complaint
+        if wants_less and _can_ask_for_less(body):
+            self._halvings += 1
+            half = body["max_tokens"] // 2
+            return f"the window is short of room; asking for {half:,} tokens at most"
+        self._halvings = 0  # asking for less was no cure
+
+        if "cache_control" in complaint and "cache_control" in body:
+            self.rejected.append("cache_control")
+            return "the server rejects 'cache_control'; marking the last block instead"
+
+        if "cache_control" in complaint and _CACHE_ON_A_BLOCK not in self.rejected:
+            self.rejected.append(_CACHE_ON_A_BLOCK)
+            return f"the server rejects '{_CACHE_ON_A_BLOCK}'; going on without"
+
+        # A complaint that opens with "messages" is about a thinking block, not about the option.
+        rejects_thinking = "thinking" in complaint and ": messages" not in complaint
+        if rejects_thinking and self._setup["guessed"] and "thinking" in body:
+            self.rejected.append("thinking")
+            return "the server rejects 'thinking'; going on without it"
+        return None
+
+
+def _thinking_budget(body: Json) -> int:
+    return int(body.get("thinking", {}).get("budget_tokens", 0))
+
+
+def _can_ask_for_less(body: Json) -> bool:
+    half = int(body["max_tokens"]) // 2
+    if _thinking_budget(body):
+        return half > _SMALLEST_THINKING_BUDGET
+    return half > _SHORTEST_REPLY
+
+
+def _with_last_block_cached(messages: list[Json]) -> list[Json]:
+    """A copy, since the history itself must not change."""
+    *earlier_messages, last_message = messages
+    *earlier_blocks, last_block = last_message["content"]
+    blocks = [*earlier_blocks, {**last_block, "cache_control": CACHE}]
+    return [*earlier_messages, {**last_message, "content": blocks}]

@@ -1,0 +1,141 @@
+"""How to ask a model, from what its server's Models API says of it."""
+
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import ModelInfo
+
+from agents import Json
+from games import SetupError
+from harness import Watch
+
+from ..log.records import ModelSetup, Options, Role, Settings
+from . import failures
+from .server import Server
+
+CACHE = {"type": "ephemeral"}
+
+# In tokens
+_GUESSED_WINDOW = 200_000
+_PLAYER_REPLY = 64_000
+_GUESSED_PLAYER_REPLY = 16_000  # for a model that the server did not describe
+_THINKING_BUDGET = 4_000
+_ASIDE = 1_000
+_ASIDE_WITH_THINKING = 4_000
+
+
+def set_up(server: Server, role: Role, model: str, settings: Settings, watch: Watch) -> ModelSetup:
+    """Look the model up, refuse what it cannot do, and choose the options of its requests."""
+    description = _Description(_look_up(server, role, model, watch))
+    if description.lifecycle == "retired":
+        raise SetupError(f"{model} has been retired. Choose another model for the {role}.")
+
+    if role == "player":
+        options = _player_options(model, description, settings)
+    else:
+        options = _friend_options(model, description)
+
+    if longest_reply := description.tokens("max_tokens"):
+        options["max_tokens"] = min(options["max_tokens"], longest_reply)
+    options["cache_control"] = CACHE
+    return {
+        "options": options,
+        "window": description.tokens("max_input_tokens") or _GUESSED_WINDOW,
+        "guessed": not description.has_capabilities,
+    }
+
+
+class _Description:
+    """What the Models API said of a model. From another maker's server, that may be anything."""
+
+    def __init__(self, fields: Json) -> None:
+        self._fields = fields
+        self.lifecycle = fields.get("lifecycle")
+        capabilities = fields.get("capabilities")
+        self.has_capabilities = isinstance(capabilities, dict) and "thinking" in capabilities
+
+    def tokens(self, limit: str) -> int | None:
+        value = self._fields.get(limit)
+        if type(value) is int and 0 < value < 2**31:
+            return value
+        return None
+
+    def can_think(self, kind: str) -> bool:
+        """The kinds are "adaptive", "enabled" (which needs a budget) and "disabled"."""
+        return self._supports("thinking", "types", kind)
+
+    def has_effort(self, level: str) -> bool:
+        return self._supports("effort", level)
+
+    def _supports(self, *path: str) -> bool:
+        found: Any = self._fields
+        for name in ("capabilities", *path, "supported"):
+            if not isinstance(found, dict):
+                return False
+            found = found.get(name)
+        return self.has_capabilities and bool(found)
+
+
+def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
+    """The server's description of a model. It is empty if the server has no Models API."""
+    if server.unusable:
+        return {}
+
+    def ask(timeout: httpx2.Timeout) -> object:
+        return server.client.models.retrieve(model, timeout=timeout)
+
+    try:
+        answer = server.retrying("look-up", ask, watch, retries=[])
+    except (anthropic.AnthropicError, ValueError) as error:
+        _heed_failure(server, role, model, error)
+        return {}
+
+    if not isinstance(answer, ModelInfo):  # such as a web page
+        return {}
+    return answer.to_dict(warnings=False)
+
+
+def _heed_failure(server: Server, role: Role, model: str, error: Exception) -> None:
+    """Most failed look-ups mean only that there is no Models API. Some mean more."""
+    said = failures.said(error)
+    lacks_the_model = "not_found_error" in said and f"model: {model}" in said
+    # The player's first request will say so for free. The friend's comes after one is paid for.
+    if lacks_the_model and role == "friend":
+        raise SetupError(f"the server has no '{model}'. Check --friend-model.")
+
+    may_be_loading = isinstance(error.__cause__, httpx2.ReadTimeout)
+    is_unreachable = not server.has_answered and not may_be_loading
+    if is_unreachable or failures.status(error) == 401:
+        server.unusable = server.describe(error)
+
+
+def _player_options(model: str, description: _Description, settings: Settings) -> Options:
+    is_guess = not description.has_capabilities
+    options: Options = {
+        "model": model,
+        "max_tokens": _GUESSED_PLAYER_REPLY if is_guess else _PLAYER_REPLY,
+        "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
+    }
+
+    if is_guess or description.can_think("adaptive"):
+        options["thinking"] = {"type": "adaptive", "display": "summarized"}
+    elif description.can_think("enabled"):
+        options["thinking"] = {"type": "enabled", "budget_tokens": _THINKING_BUDGET}
+
+    if effort := settings["effort"]:
+        if not is_guess and not description.has_effort(effort):
+            raise SetupError(f"{model} has no effort level '{effort}'. Leave out --effort.")
+        options["output_config"] = {"effort": effort}
+    return options
+
+
+def _friend_options(model: str, description: _Description) -> Options:
+    """An aside should be quick. A model that must think gets room to, and is asked to be brief."""
+    if description.can_think("disabled"):
+        return {"model": model, "max_tokens": _ASIDE, "thinking": {"type": "disabled"}}
+
+    options: Options = {"model": model, "max_tokens": _ASIDE_WITH_THINKING}
+    if description.has_effort("low"):
+        options["output_config"] = {"effort": "low"}
+    return options

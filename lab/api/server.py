@@ -1,0 +1,112 @@
+"""One server: where it is, how long to wait for it, and how to word its failures."""
+
+import re
+from collections.abc import Callable
+from time import sleep
+from typing import Literal, TypeVar
+
+import anthropic
+import httpx2
+
+from harness import Watch
+
+from . import failures
+from .client import network_variables
+
+_T = TypeVar("_T")
+_Purpose = Literal["player", "friend", "look-up"]  # a look-up asks the server to describe a model
+
+# Seconds before each retry. The player holds on for six minutes; nobody waits long for the friend.
+_PAUSES = {
+    "player": (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60),
+    "friend": (1, 2),
+    "look-up": (1, 2, 4),
+}
+# Seconds of silence after which a try has failed
+_SILENCE = {"player": 600, "friend": 120, "look-up": 10}
+_FIRST_SILENCE = 120  # until the server has answered once; a local one may be loading its model
+_CONNECT_SECONDS = 5
+
+_LONGEST_MESSAGE = 400  # characters
+
+
+class Server:
+    def __init__(self, client: anthropic.Anthropic) -> None:
+        self.client = client
+        self.url = str(client.base_url)
+        self.endpoint = f"{client.base_url.scheme}://{client.base_url.netloc.decode()}"  # no secret
+        self.has_answered = False  # with anything, an error too
+        self.unusable: str | None = None  # why a look-up suggests that nothing will work
+
+    def retrying(
+        self,
+        purpose: _Purpose,
+        attempt: Callable[[httpx2.Timeout], _T],
+        watch: Watch,
+        retries: list[str],
+    ) -> _T:
+        """Make the attempt until it succeeds, and add each failure that is retried to `retries`.
+
+        A failure is raised if it would not pass, or once the pauses have run out.
+        """
+        while True:
+            try:
+                answer = attempt(self._timeout(purpose))
+            except failures.ERRORS as error:
+                if not isinstance(error, anthropic.APIConnectionError):
+                    self.has_answered = True
+
+                pauses_left = self._pauses(purpose)[len(retries) :]
+                if not pauses_left or not failures.is_passing(error):
+                    raise
+
+                pause = max(pauses_left[0], failures.retry_after(error))
+                retries.append(self.describe(error))
+                watch("warning", f"{retries[-1]}; retrying in {pause} s")
+                sleep(pause)
+            else:
+                self.has_answered = True
+                return answer
+
+    def describe(self, error: Exception) -> str:
+        """A failure in one line, with no key in it, and with the cure if we know one."""
+        text = self._what_happened(error)
+        for secret in (self.client.api_key, self.client.auth_token):
+            if secret and len(secret) > len("none"):  # a server may quote the key
+                text = text.replace(secret, "[key]")
+        text = " ".join(text.split())[:_LONGEST_MESSAGE]
+
+        if cure := self._cure(error):
+            return f"{text.removesuffix('.')}. {cure}"
+        return text
+
+    def _pauses(self, purpose: _Purpose) -> tuple[int, ...]:
+        """Seconds to wait before each retry."""
+        if self.has_answered:
+            return _PAUSES[purpose]
+        if self.unusable:  # the look-up has tried twice already
+            return ()
+        return _PAUSES[purpose][:1]  # probably a wrong address, so fail fast
+
+    def _timeout(self, purpose: _Purpose) -> httpx2.Timeout:
+        silence = _SILENCE[purpose]
+        if not self.has_answered:
+            silence = min(silence, _FIRST_SILENCE)
+        return httpx2.Timeout(silence, connect=_CONNECT_SECONDS)
+
+    def _what_happened(self, error: Exception) -> str:
+        if isinstance(error, anthropic.APIStatusError):
+            return failures.said(error)
+        if not isinstance(error, anthropic.APIConnectionError):
+            return f"no whole reply from {self.endpoint}: {error}"
+
+        cause = str(error.__cause__ or error)
+        if names := network_variables(certificates="certificate" in cause):
+            return f"no answer from {self.endpoint} (with {names} set): {cause}"
+        return f"no answer from {self.endpoint}: {cause}"
+
+    def _cure(self, error: Exception) -> str | None:
+        needless_path = re.search("(/v1(/messages)?)/$", self.client.base_url.path)
+        if needless_path and failures.status(error) in (404, 405):
+            return f"Take {needless_path[1]} off the end of ANTHROPIC_BASE_URL: the SDK adds it."
+        return None

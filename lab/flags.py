@@ -1,0 +1,161 @@
+"""The flags of each command, and their --help."""
+
+import argparse
+import math
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from games.catalogue import GAMES
+
+from . import __version__
+
+_EFFORTS = ["low", "medium", "high", "xhigh", "max"]
+_MOST_TURNS = 100_000
+_AFTER_A_RUN = """after a run (each has its own --help):
+  replay LOG            show it again
+  audit PATH ...        check it against the game and the honesty rule
+  report [PATH ...]     measure it, or compare many"""
+
+# Control codes, line breaks and halves of surrogate pairs
+_NOT_ONE_LINE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def parse(argv: list[str], prog: str) -> tuple[str, argparse.Namespace]:
+    """The command, which is "play" unless the first word names another, and its arguments."""
+    parsers = {"replay": _replay_parser, "audit": _audit_parser, "report": _report_parser}
+    if argv and argv[0] in parsers:
+        command = argv[0]
+        return command, parsers[command](f"{prog} {command}").parse_args(argv[1:])
+    return "play", _play_parser(prog).parse_args(argv)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str) -> None:
+        super().__init__(
+            prog,
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See --help.\n")
+
+
+def _play_parser(prog: str) -> _Parser:
+    about = "A language model plays a text game, seeing and doing only what a person could."
+    parser = _Parser(prog, about)
+    parser.usage = "%(prog)s [FLAGS]\n       %(prog)s replay|audit|report ..."
+    parser.epilog = _AFTER_A_RUN
+    parser.argument_default = argparse.SUPPRESS  # so that --resume can tell which flags were given
+
+    add = parser.add_argument_group("the run").add_argument
+    add("--turns", type=_turn, metavar="N", help="commands in all lives together (200)")
+    add("--max-cost", type=_budget, metavar="USD", help="stop once this is spent (none)")
+    add("--seed", type=_number(int, 0, 2**31 - 1), metavar="N", help="the dice (drawn at random)")
+    add("--no-restart", action="store_true", help="stop at the first game over")
+    add("--forget", action="store_true", help="start each life with an empty context")
+    add("--goal", type=_line, metavar="TEXT", help="a line for the prompt; the run is not blind")
+    add("--label", type=_line, metavar="NAME", help="this run's arm in a comparison")
+    add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
+    add("--once", action="store_true", help="skip or resume this run if it is there")
+
+    add = parser.add_argument_group("the game").add_argument
+    add("--game", choices=GAMES, help="which one (cave)")
+    _add_game_flags(add)
+
+    player = parser.add_argument_group("the player")
+    add = player.add_mutually_exclusive_group().add_argument
+    add("--model", type=_line, metavar="ID", help="the model that plays (claude-sonnet-4-6)")
+    add("--script", type=_path, metavar="FILE", help="play a file, a command a line; needs no key")
+    add("--human", action="store_true", help="play it yourself; needs no key")
+    add = player.add_argument
+    add("--effort", choices=_EFFORTS, help="how hard the model tries (its own default)")
+
+    add = parser.add_argument_group("the friend").add_mutually_exclusive_group().add_argument
+    add("--friend-model", type=_line, metavar="ID", help="its model (claude-haiku-4-5)")
+    add("--solo", action="store_true", help="no friend")
+    add("--placebo", type=_path, metavar="LOG", help="another run's asides, in place of a friend")
+
+    others = parser.add_argument_group("instead of a new run")
+    add = others.add_mutually_exclusive_group().add_argument
+    add("--demo", action="store_true", help="a short scripted show; needs no key")
+    add("--selftest", action="store_true", help="check the plumbing; needs no key")
+    add("--resume", type=_path, metavar="LOG", help="go on, in the same log")
+    add("--fork", type=_path, metavar="LOG", help="branch into a new log")
+    add = others.add_argument
+    add("--at-turn", type=_number(int, 0, _MOST_TURNS), metavar="N", help="where --fork branches")
+    add("--version", action="version", version=f"honest-adventure {__version__}")
+    return parser
+
+
+def _replay_parser(prog: str) -> _Parser:
+    parser = _Parser(prog, "Show a run again. Needs no key and no game.")
+    add = parser.add_argument
+    add("log", type=_path, metavar="LOG", help="either of a run's two files")
+    add("--from", dest="first", type=_turn, default=1, metavar="N", help="the first turn to show")
+    add("--to", dest="last", type=_turn, metavar="N", help="the last turn to show")
+    add("--pace", type=_number(float, 0, 3600), default=0, metavar="SECONDS", help="for each turn")
+    return parser
+
+
+def _audit_parser(prog: str) -> _Parser:
+    parser = _Parser(prog, "Check logs against the game and the honesty rule. Needs no key.")
+    parser.add_argument("paths", type=_path, nargs="+", metavar="PATH", help="logs or folders")
+    _add_game_flags(parser.add_argument)
+    return parser
+
+
+def _report_parser(prog: str) -> _Parser:
+    parser = _Parser(prog, "Measure a run, or compare many. Needs no key.")
+    add = parser.add_argument
+    add("paths", type=_path, nargs="*", metavar="PATH", help="logs or folders (the newest run)")
+    add("--json", action="store_true", help="print JSON instead")
+    add("--html", type=_path, metavar="FILE", help="also write a page; for many, FILE-files/ too")
+    add("--at-turn", type=_turn, metavar="N", help="compare at this turn")
+    return parser
+
+
+def _add_game_flags(add: Callable[..., object]) -> None:
+    add("--game-path", type=_path, metavar="PATH", help="a story, cataclysm, or a Survival folder")
+    add("--interpreter", type=_line, metavar="'COMMAND {story} {seed}'", help="an Inform engine")
+
+
+def _number(kind: type[int | float], least: float, most: float) -> Callable[[str], float]:
+    """A reader of numbers of that kind, within those bounds."""
+    name = "a whole number" if kind is int else "a number"
+
+    def read(text: str) -> float:
+        mistake = argparse.ArgumentTypeError(f"{text!r} is not {name} from {least} to {most}")
+        try:
+            number = kind(text)
+        except ValueError:
+            raise mistake from None
+        if not least <= number <= most:
+            raise mistake
+        return number
+
+    return read
+
+
+_turn = _number(int, 1, _MOST_TURNS)
+_dollars = _number(float, 0, 10**6)
+
+
+def _budget(text: str) -> float:
+    if text == "none":
+        return math.inf
+    return _dollars(text)
+
+
+def _line(text: str) -> str:
+    if not text.strip() or _NOT_ONE_LINE.search(text):
+        raise argparse.ArgumentTypeError("needs one line of text")
+    return text
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(_line(text)))

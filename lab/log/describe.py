@@ -1,0 +1,28 @@
+"""Parts of a log in words, as the cards and the report both show them."""
+
+from agents import JsonView
+from tui import figure
+
+from .records import ChangeableSettings
+
+HOSTED = "https://api.anthropic.com"
+SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
+
+
+def friend_name(settings: ChangeableSettings) -> str:
+    if placebo := settings["placebo"]:
+        return f"a placebo (the asides of {placebo['log']})"
+    return settings["friend_model"] or "nobody"
+
+
+def bill_line(bill: JsonView) -> str:
+    """What one model has used. It must have been called at least once."""
+    cache_share = None
+    if bill["input_tokens"]:
+        cache_share = bill["cached_tokens"] / bill["input_tokens"]
+    latency = bill["seconds"] / bill["calls"]
+    return (
+        f"{bill['input_tokens']:,} tokens in (cache share {figure(cache_share, '{:.0%}')}), "
+        f"{bill['output_tokens']:,} out; mean latency {latency:.2f} s; "
+        f"cost {figure(bill['cost'], '${:.4f}')}"
+    )

@@ -1,0 +1,113 @@
+"""The two cards around the show: what the run is, and how it ended."""
+
+from typing import cast
+
+import tui
+from agents import JsonView
+from tui import figure
+
+from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name
+from ..log.endings import ending
+from ..log.records import Settings
+
+_Rows = dict[str, str | None]  # a row with no value is left out
+
+_NOT_A_MODEL = {
+    "script": "a script",
+    "human": "a person (Ctrl-D ends the run)",
+    "demo": "lines written in advance, not a model",
+}
+
+
+class ShowWithCards(tui.Show):
+    def record(self, record: JsonView) -> None:
+        settings = cast(Settings, self.run)
+        if record["type"] == "run":
+            self.card("honest-adventure", _opening(settings))
+        elif record["type"] == "end":
+            self._end(settings, record)
+        else:
+            super().record(record)
+
+    def _end(self, settings: Settings, end: JsonView) -> None:
+        # A game that fails says why on one line, and may add its last screen below that.
+        cause, _, last_screen = (end["detail"] or "").partition("\n")
+        if last_screen:
+            self.watch("screen", last_screen)
+            cause = cause.removesuffix(":") + " is above."
+        self.card("summary", _summary(settings, end, cause))
+
+
+def _opening(run: Settings) -> _Rows:
+    rows: _Rows = {
+        "game": f"{run['about']['title']}, seed {run['seed']}",
+        "note": run["about"]["note"],
+    }
+    if not run["about"]["seeded"]:
+        rows["unseeded"] = "this game may not replay exactly"
+
+    rows |= _player_rows(run)
+    rows |= _friend_rows(run)
+    if run["endpoint"] != HOSTED and run["player"] != "demo":
+        rows["server"] = run["endpoint"]
+    if run["forget"]:
+        rows["memory"] = "wiped at each new life"
+    rows["label"] = run["label"]
+    rows["NOT BLIND"] = run["goal"]
+    return rows
+
+
+def _player_rows(run: Settings) -> _Rows:
+    rows: _Rows = {"player": _NOT_A_MODEL.get(run["player"], run["model"])}
+    if run["effort"]:
+        rows["player"] = f"{run['model']}, effort {run['effort']}"
+
+    setup = run["seats"]["player"]
+    if not setup:
+        return rows
+    # A model that needs a budget for its thinking cannot think between tool calls.
+    if setup["options"].get("thinking", {}).get("type") == "enabled":
+        rows["thinking"] = "this model thinks only on its first move"
+    if setup["guessed"]:
+        rows["guessed"] = "the server did not describe the model"
+    return rows
+
+
+def _friend_rows(run: Settings) -> _Rows:
+    if run["friend"] == "nobody":
+        return {}
+    rows: _Rows = {"friend": _NOT_A_MODEL.get(run["friend"], friend_name(run))}
+    if run["placebo"] and run["placebo"]["same_map"]:
+        rows["take care"] = SAME_MAP
+    return rows
+
+
+def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
+    played = f"turns {end['turns']}, lives {end['lives']}"
+    if run["friend"] != "nobody" or end["asides"]:
+        played += f", asides {end['asides']}"
+
+    rows: _Rows = {
+        "ended": f"{end['reason']}: {ending(end['reason']).words}",
+        "cause": cause,
+        "played": played,
+        "score": _score(end),
+    }
+    for role, bill in end["usage"].items():
+        if bill["calls"]:
+            rows[role] = bill_line(bill)
+    rows["cost"] = figure(end["cost"], "${:.4f}")
+    rows["flagged"] = ", ".join(end["flags"])
+
+    if run["player"] == "demo":
+        rows["scripted"] = "no model took part in this demo"
+    if run["placebo"]:
+        rows["PLACEBO"] = "the asides are another run's"
+    rows["NOT BLIND"] = run["goal"]
+    return rows
+
+
+def _score(end: JsonView) -> str:
+    gain = figure(end["gain"], "{:+}")
+    best = figure(end["best_score"])
+    return f"gain {gain} over the start; best {best}, final {figure(end['score'])}"

@@ -1,0 +1,70 @@
+"""A new run, from top to bottom."""
+
+from dataclasses import replace
+
+import harness
+import tui
+from games import Game, SetupError
+
+from ..log.records import Settings
+from . import once, seats
+from .connect import connect
+from .game import open_game
+from .invocation import GAME_FLAGS, Invocation
+from .resume import resume
+from .session import Session
+from .settings import new_settings, with_defaults
+
+
+def new_run(invocation: Invocation) -> int:
+    """Play the run that the flags ask for, and return the exit status."""
+    if "once" in invocation.flags and "seed" not in invocation.flags:
+        raise SetupError("--once needs a --seed, by which the run is known again.")
+
+    flags = with_defaults(invocation.flags)
+    game = open_game(flags)
+    settings = new_settings(flags, game)
+
+    if "once" in flags:
+        return _play_once(invocation, settings, game)
+    return _play(invocation, settings, game)
+
+
+def _play(invocation: Invocation, settings: Settings, game: Game) -> int:
+    senders = connect(invocation, settings)
+
+    with Session(invocation, settings, senders) as session:
+        session.start_log([settings])
+        run = harness.play(
+            game,
+            seats.player(settings, session),
+            seats.friend(settings, session),
+            turns=settings["turns"],
+            seed=settings["seed"],
+            max_cost=settings["max_cost"],
+            restart=settings["restart"],
+            forget=settings["forget"],
+            record=session.record,
+            watch=session.watch,
+        )
+        session.end = run.end
+    return session.exit_status
+
+
+def _play_once(invocation: Invocation, settings: Settings, game: Game) -> int:
+    """Play the run only as far as the log folder does not have it yet."""
+    with once.earlier_run(invocation.log_folder, settings) as log:
+        if log is None:
+            return _play(invocation, settings, game)
+
+        if once.is_finished(log, settings):
+            print(tui.harmless(f"Played already: {log.path}"), file=invocation.out)
+            return 0
+
+        flags = {
+            "resume": log.path,
+            "turns": settings["turns"],
+            "max_cost": settings["max_cost"],
+            **invocation.given("placebo", *GAME_FLAGS),
+        }
+        return resume(replace(invocation, flags=flags))

@@ -1,0 +1,62 @@
+"""The two files that a run keeps as it goes."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import tui
+from agents import JsonView
+
+from ..log import writer
+from ..log.reader import Log
+from ..log.records import Record
+from ..log.writer import LockedFile
+from .cards import ShowWithCards
+
+_TRANSCRIPT_WIDTH = 100  # columns
+
+
+class RunFiles:
+    """A log, and the transcript that the show draws from the same records."""
+
+    def __init__(self, log: LockedFile, first: JsonView) -> None:
+        self.log = log
+        self._transcript = writer.open_transcript(log.path)
+        self._drawn = io.StringIO()
+        self._show = ShowWithCards(tui.console(self._drawn, _TRANSCRIPT_WIDTH), first)
+
+    @classmethod
+    def create(cls, folder: Path, records: Sequence[Record]) -> Self:
+        """New files that begin with these records."""
+        files = cls(writer.create_log(folder, records), records[0])
+        for record in records:
+            files._transcribe(record)
+        return files
+
+    @classmethod
+    def reopen(cls, file: LockedFile, log: Log) -> Self:
+        """The files of an earlier run. A transcript that is lost is drawn again."""
+        transcript_is_lost = not writer.transcript_path(log.path).exists()
+        file.keep(log.size)  # all but a torn last line
+        files = cls(file, log.run)
+        for record in log.records:
+            if transcript_is_lost:
+                files._transcribe(record)
+            else:
+                files._show.follow(record)
+        return files
+
+    def write(self, record: JsonView) -> None:
+        self.log.append(writer.as_line(record))
+        self._transcribe(record)
+
+    def close(self) -> None:
+        self.log.close()
+        self._transcript.close()
+
+    def _transcribe(self, record: JsonView) -> None:
+        self._show.record(record)
+        self._transcript.append(self._drawn.getvalue().encode(errors="replace"))
+        self._drawn.seek(0)
+        self._drawn.truncate()

@@ -1,0 +1,163 @@
+"""The three modules by themselves, as a user's own program would call them."""
+
+import io
+import json
+
+import pytest
+
+import agents
+import harness
+import tui
+from games import About, Measures, Reply
+from games.cave import Cave
+from lab.fake_api import move, text
+
+
+class Scores:
+    """A game that gives these scores, one for each opening screen and turn. "die" ends a life."""
+
+    keyboard = ""
+    about = About("Scores", "1")
+
+    def __init__(self, *scores):
+        self.scores = iter(scores)
+        self.closed = False
+
+    def start(self, seed):
+        return "Hello."
+
+    def send(self, command):
+        return Reply("Done.", game_over=command == "die")
+
+    def measure(self):
+        score = next(self.scores)
+        return score if isinstance(score, Measures) else Measures(score)
+
+    def close(self):
+        self.closed = True
+
+
+class Typing(harness.Typist):
+    def __init__(self, *commands):
+        self.commands = list(commands)
+
+    def move(self):
+        if not self.commands:
+            raise EOFError
+        return agents.Move(self.commands.pop(0))
+
+
+def model(content, stop="tool_use", **more):
+    """A `send` that always gives this reply, and keeps its requests."""
+
+    def send(request):
+        send.requests.append(request)
+        assert len(send.requests) < 50, "the run does not stop"
+        return {"content": content, "stop_reason": stop, "usage": {}, **more}
+
+    send.requests = []
+    return send
+
+
+def player(**more):
+    send = model([block | {"id": "1"} for block in move("no")], **more)
+    return agents.Player(agents.prompts(), send), send.requests
+
+
+def test_play_returns_the_finished_run_and_closes_the_game():
+    game = Scores(3, 5, 4)
+    run = harness.play(game, Typing("a", "b", "c"), turns=2)
+    assert (run.end["reason"], run.tally.turns, run.tally.gain) == ("turns", 2, 2)
+    assert [record["type"] for record in run.records] == ["life", "turn", "turn"]
+    assert game.closed
+
+
+def test_a_reply_with_no_cost_cannot_be_held_to_a_budget():
+    assert harness.play(Cave(), player()[0], max_cost=1).end["reason"] == "cost_unknown"
+
+
+@pytest.mark.parametrize(
+    "adds",
+    [
+        lambda tally, record: None,
+        lambda tally, record: tally.add(record),
+        lambda tally, record: tally.add(json.loads(json.dumps(record))),
+    ],
+    ids=["nothing", "the record", "a copy"],
+)
+def test_each_record_is_counted_once_whatever_the_caller_adds(adds):
+    typist, requests = player(cost=0.25)
+    settings = {"seed": 2, "turns": 2, "restart": True, "forget": False, "max_cost": 5}
+    tally, nobody = harness.Tally(), agents.Friend(agents.prompts())
+    record, watch = lambda record: adds(tally, record), lambda kind, text: None
+    end = harness.Run(Cave(), typist, nobody, settings, tally, record, watch).play()
+    assert (end["reason"], end["cost"], len(requests)) == ("turns", 0.5, 2)
+
+
+def test_a_budget_that_is_met_exactly_is_spent():
+    typist, requests = player(cost=0.25)
+    run = harness.play(Cave(), typist, max_cost=0.5)
+    assert (run.end["reason"], len(requests)) == ("budget", 2)
+
+
+def in_prose(score):
+    return Measures(score, score_in_prose=True)
+
+
+@pytest.mark.parametrize(
+    ("commands", "scores", "start", "best", "gain"),
+    [
+        (["a", "b"], [None, 3, 10], 3, 10, 7),  # a title screen hid the start
+        (["a", "die"], [None, None, 10], None, 10, None),  # only the death told a score
+        (["die", "a"], [None, None, 7, 9], None, 9, None),  # only the second life did
+        (["a", "b"], [None, in_prose(10), in_prose(20)], None, 20, None),
+        (["a", "b"], [0, in_prose(10), None], 0, 10, 10),
+        (["a", "b"], [5, None, None], 5, 5, None),  # it may have gone far since
+    ],
+)
+def test_the_starting_score_is_never_one_that_may_have_been_earned(
+    commands, scores, start, best, gain
+):
+    tally = harness.play(Scores(*scores), Typing(*commands), turns=2).tally
+    assert (tally.start_score, tally.best_score, tally.gain) == (start, best, gain)
+
+
+def friend_counted_at(tokens):
+    """A friend with a window of 1,000, whose server has counted its history of three turns."""
+    send = model([text("Hm.")], "end_turn", usage={"input_tokens": 10})
+    friend = agents.Friend(agents.prompts(), send, window=1000)
+    for turn in (1, 2, 3):
+        if turn == 3:
+            friend.join(model([text("Hm.")], "end_turn", usage={"input_tokens": tokens}), 1000)
+        friend.see("A room.")
+        friend.speak()
+    return friend
+
+
+@pytest.mark.parametrize(("tokens", "forgets"), [(799, False), (800, True)])
+def test_the_friend_forgets_once_it_is_past_four_fifths_of_its_window(tokens, forgets):
+    friend = friend_counted_at(tokens)
+    friend.see("x")  # one token more
+    _, call = friend.speak()
+    assert bool(call["forgot"]) == forgets
+
+
+def test_a_friend_that_has_forgotten_all_has_all_its_room_again():
+    friend = friend_counted_at(900)
+    friend.forget()
+    uncounted = model([text("Hm.")], "end_turn")
+    friend.join(uncounted, 1000)
+    for _ in range(2):
+        friend.see("A room.")
+        friend.speak()
+    assert [len(request["messages"]) for request in uncounted.requests] == [1, 3]
+
+
+def test_the_show_draws_the_whole_status_line_by_itself():
+    out = io.StringIO()
+    show = tui.Show(tui.console(out), {"turns": 1})
+    typist, _ = player(usage={"input_tokens": 1200}, cost=0.5)
+    harness.play(Scores(1, 3), typist, turns=1, record=show.record, watch=show.watch)
+    assert (
+        "turn 1 of 1 · life 1 · score 3 ★ +2 · context 1,200 tokens · cost $0.5" in out.getvalue()
+    )
