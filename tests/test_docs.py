@@ -6,6 +6,7 @@ import subprocess
 import sys
 import types
 
+import pytest
 from helpers import ROOT, needs
 
 import agents
@@ -69,3 +70,25 @@ def test_the_example_adapter_plays_and_audits(run, monkeypatch):
     result = run("--game", "guess", "--no-restart", script=list("123456789"))
     assert (result.end["reason"], result.end["gain"]) == ("game_over", 1)
     assert run("audit", result.log).status == 0
+
+
+def run_as_a_user(code):
+    """In a process of its own, to see that it needs nothing of lab/."""
+    check = "\nimport sys\nassert 'lab' not in sys.modules"
+    return subprocess.check_output([sys.executable, "-c", code + check], text=True)
+
+
+def test_a_users_own_player_plays_from_python():
+    printed = run_as_a_user(example("python.md", "class Wanderer"))
+    assert printed == example("python.md", "turns 50")
+
+
+@pytest.mark.slow
+def test_a_model_and_a_friend_play_from_python_on_the_bare_sdk(server):
+    printed = run_as_a_user(example("python.md", "anthropic.Anthropic()"))
+    assert printed.count("friend: A scripted aside.") == 20
+    assert (printed.splitlines()[-1], len(server.requests), server.rejections) == (
+        "turns 0",
+        40,
+        [],
+    )
