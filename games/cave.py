@@ -1,7 +1,8 @@
-"""Colossal Cave, from the `adventure` package."""
+"""Colossal Cave, from the `adventure` package, which is called the engine here."""
 
 import re
 import tomllib
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,98 +13,167 @@ from adventure.game import Game
 from . import About, Measures, Reply
 from .catalogue import CAVE_SECRETS
 
+# Released names. The catalogue is their home.
 SECRET_WORDS = CAVE_SECRETS.words
 SECRET_WHEN_TYPED = CAVE_SECRETS.when_typed
 TELLING_NAMES = CAVE_SECRETS.names
 
-# Until the first question is answered, the game's own count is a meaningless 66.
+# The only lines that this adapter prints. They are the engine's own answers to `save NAME`, and
+# reach the screen in capitals, like all its text.
+_SAVED = "Game saved"
+_SAVE_NAME_TAKEN = "I refuse to overwrite an existing file."
+
+# Until the first question is answered, the engine's own count is a meaningless 66.
 _STARTING_SCORE = 36
-_PUZZLED = re.compile(
+_WALL_MESSAGE = 9  # "There is no way to go that direction."
+
+_NOT_UNDERSTOOD = re.compile(
     r"^(I DON'T UNDERSTAND THAT!|I DON'T KNOW THAT WORD\.|WHAT\?|PLEASE ANSWER THE QUESTION\.)$",
     re.MULTILINE,
 )
-_FACTS = tomllib.loads(Path(__file__).with_name("cave.toml").read_text("utf-8"))
-_NAMES = {room: name for name, rooms in _FACTS["places"].items() for room in rooms}
-_WALL = 9  # the message "There is no way to go that direction."
-_COMPOSED_REFUSAL = re.compile(
+# Refusals that the engine words in its code. They have no number for cave.toml to list.
+_UNNUMBERED_REFUSAL = re.compile(
     r"^(I SEE NO \w+ HERE\.|\w+ WHAT\?|WHAT DO YOU WANT TO DO WITH .*|I REFUSE TO .*|PROVIDE .*)$",
     re.MULTILINE,
 )
 
+_FACTS = tomllib.loads(Path(__file__).with_name("cave.toml").read_text("utf-8"))
+_ROOM_NAMES = {room: name for name, rooms in _FACTS["places"].items() for room in rooms}
 
-class _DisklessGame(Game):  # type: ignore[misc]
-    """Answers `save` as the game does, but keeps only the name: no command can load a save."""
 
-    def __init__(self, seed: int, saves: set[str]) -> None:
-        super().__init__(seed)
-        self._saves = saves
+@dataclass(frozen=True)
+class _Outcome:
+    """What became of the last command. Before a life's first command, nothing is known."""
 
-    def t_suspend(self, verb: Any, obj: Any) -> None:
-        name = obj if isinstance(obj, str) else obj.names[0]  # `pause lamp` passes the lamp
-        taken = name in self._saves
-        self.write("I refuse to overwrite an existing file." if taken else "Game saved")
-        self._saves.add(name)
+    understood: bool | None = None
+    failed: bool | None = None
+    flags: tuple[str, ...] = ()
 
 
 class Cave:
-    REVISION = 2  # names the places and counts the walls
+    """The real cave.
+
+    Revision 1 logged places as `room 15`, and had no counts.
+    Revision 2 logs them as `Hall of Mists (15)`, and counts the steps into a wall.
+    """
+
+    REVISION = 2
     keyboard = ""
 
     def __init__(self, *, revision: int = REVISION) -> None:
         self.about = About("Colossal Cave", f"adventure {version('adventure')}", revision=revision)
-        self._released_measures = revision == 1
-        self._saves: set[str] = set()
+        self._revision = revision
+        self._save_names: set[str] = set()  # they outlast a life, as files would
 
     def start(self, seed: int) -> str:
-        game = self._game = self._load(seed)
-        game.start()
-        texts = [game.messages[n].text for n in _FACTS["refusals"]]
-        texts += [game.rooms[n].long_description for n in _FACTS["turned_back"]]
-        self._refusals = {text.strip() for text in texts}
-        self._understood: bool | None = None
-        self._failed: bool | None = None
-        self._flags: tuple[str, ...] = ()
-        self._walls = 0
-        return str(game.output)
-
-    def _load(self, seed: int) -> _DisklessGame:
-        game = _DisklessGame(seed, self._saves)
-        adventure.load_advent_dat(game)
-        return game
+        """Begin a new life. The seed decides its luck, such as where the dwarves wander."""
+        self._game = self._new_game(seed)
+        self._game.start()
+        self._refusals = _refusal_texts(self._game)
+        self._outcome = _Outcome()
+        self._walls = 0  # steps into a wall, in this life
+        return str(self._game.output)
 
     def send(self, command: str) -> Reply:
-        self._understood, self._failed, self._flags = False, True, ()
-        words = re.findall(r"\w+", command.lower())  # as the game's own prompt reads a line
-        if not words:
+        """Type one command, split into words as the game's own prompt splits a line."""
+        words = re.findall(r"\w+", command.lower())
+        if not words:  # that prompt skips such a line, and prints nothing
+            self._outcome = _Outcome(understood=False, failed=True)
             return Reply("")
+
         try:
             self._game.do_command(words)
         except Exception:
-            # The package trips over a few odd commands, and plays on well enough afterwards.
-            self._flags = ("game_fault",)
+            # The engine trips over a few odd commands, and plays on well enough afterwards.
+            self._outcome = _Outcome(understood=False, failed=True, flags=("game_fault",))
+        else:
+            self._outcome = self._outcome_of(self._game.output)
+
         screen = self._game.output
-        paragraphs = screen.strip().split("\n\n")
-        refused = _COMPOSED_REFUSAL.search(screen) or self._refusals.intersection(paragraphs)
-        self._understood = not (self._flags or _PUZZLED.search(screen))
-        self._failed = bool(refused) or not self._understood
-        self._walls += self._game.messages[_WALL].text.strip() in paragraphs
-        return Reply(screen, bool(self._game.is_finished))
+        if self._shows_a_wall(screen):
+            self._walls += 1
+        return Reply(screen, game_over=bool(self._game.is_finished))
 
     def measure(self) -> Measures:
-        game = self._game
-        score, place = _STARTING_SCORE, None
-        if hasattr(game, "loc"):
-            score, _ = game.compute_score()
-            place = self._place(game.loc.n)
-        counts = {} if self._released_measures else {"walls": self._walls}
+        """Read the engine's state. Typing `score` would not do, as it asks whether to quit."""
+        score = _STARTING_SCORE
+        place = None
+        if hasattr(self._game, "loc"):  # the player is nowhere until the first question is answered
+            score, _maximum = self._game.compute_score()
+            place = self._place_name(self._game.loc.n)
+
+        counts = {}
+        if self._revision != 1:
+            counts["walls"] = self._walls
+
         return Measures(
-            score, place, game.deaths, self._understood, self._flags, counts, self._failed
+            score=score,
+            place=place,
+            deaths=self._game.deaths,
+            understood=self._outcome.understood,
+            flags=self._outcome.flags,
+            counts=counts,
+            failed=self._outcome.failed,
         )
 
-    def _place(self, room: int) -> str:
-        if self._released_measures or room not in _NAMES:
-            return f"room {room}"
-        return f"{_NAMES[room]} ({room})"
-
     def close(self) -> None:
-        self._saves.clear()
+        """Forget the saved games. There is no process to stop."""
+        self._save_names.clear()
+
+    def _new_game(self, seed: int) -> "_DisklessGame":
+        """An engine with the cave loaded, not yet started. The shuffled cave adds its deal."""
+        game = _DisklessGame(seed, self._save_names)
+        adventure.load_advent_dat(game)
+        return game
+
+    def _outcome_of(self, screen: str) -> _Outcome:
+        """Tell from the game's answer whether it understood a command, and carried it out."""
+        if _NOT_UNDERSTOOD.search(screen):
+            return _Outcome(understood=False, failed=True)
+        if _UNNUMBERED_REFUSAL.search(screen) or self._refusals.intersection(_paragraphs(screen)):
+            return _Outcome(understood=True, failed=True)
+        return _Outcome(understood=True, failed=False)
+
+    def _shows_a_wall(self, screen: str) -> bool:
+        """Whether the game said that there is no way to go.
+
+        Three real exits of the Hall of the Mountain King can say so too: south and west until the
+        snake has gone, and south-west about two times in three.
+        """
+        return self._game.messages[_WALL_MESSAGE].text.strip() in _paragraphs(screen)
+
+    def _place_name(self, room: int) -> str:
+        """The log's name for a room. Its number tells apart the rooms that share a name."""
+        if self._revision == 1 or room not in _ROOM_NAMES:
+            return f"room {room}"
+        return f"{_ROOM_NAMES[room]} ({room})"
+
+
+class _DisklessGame(Game):  # type: ignore[misc]
+    """The engine, except that `save NAME` writes no file. No command could load one anyway."""
+
+    def __init__(self, seed: int, save_names: set[str]) -> None:
+        super().__init__(seed)
+        self._save_names = save_names
+
+    def t_suspend(self, verb: Any, obj: Any) -> None:
+        """Answer `save NAME` as the engine does, and keep only the name."""
+        # A name that is also a thing, as in `save lamp`, arrives as that thing.
+        name = obj if isinstance(obj, str) else obj.names[0]
+        if name in self._save_names:
+            self.write(_SAVE_NAME_TAKEN)
+        else:
+            self._save_names.add(name)
+            self.write(_SAVED)
+
+
+def _refusal_texts(game: Any) -> set[str]:
+    """Each paragraph with which this game turns a command down, as cave.toml lists them."""
+    messages = [game.messages[number].text for number in _FACTS["refusals"]]
+    descriptions = [game.rooms[number].long_description for number in _FACTS["turned_back"]]
+    return {text.strip() for text in messages + descriptions}
+
+
+def _paragraphs(screen: str) -> list[str]:
+    """Split a screen into the engine's messages, each of which ends with a blank line."""
+    return screen.strip().split("\n\n")

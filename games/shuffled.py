@@ -1,21 +1,27 @@
-"""Colossal Cave with its map dealt by the run's seed: the control for a recited walkthrough."""
+"""Colossal Cave with its map dealt by the run's seed: the control for a recited walkthrough.
+
+`_deal` decides what goes where. This module writes that deal into the engine's tables.
+"""
 
 import re
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from adventure.model import Room
 
 from . import SetupError
-from ._deal import CLAM_ROOM, FACTS, HALL, NAMED_ONLY, Deal, deal
+from ._deal import Deal, deal
+from ._deal.facts import CLAM_ROOM, HALL, NAMED_ONLY, PLACE_WORDS
 from .cave import Cave
 
-_PLACE_WORDS: dict[str, list[int]] = FACTS["place_words"]
+# For the log. No model is told that the cave is shuffled.
 _NOTE = "The map is dealt by the seed. That removes knowledge of the route, not of the puzzles."
+_BY_CHANCE = "%"  # the engine's mark on a move that works only some of the time
 
 
 class Shuffled(Cave):
+    """One deal of the cave, which lasts for every life. Its measures are the real cave's."""
+
     REVISION = 1
 
     def __init__(self, seed: int) -> None:
@@ -23,60 +29,102 @@ class Shuffled(Cave):
             raise SetupError(f"the shuffled cave is dealt by a whole-number seed, not {seed!r}.")
         super().__init__()
         self.about = replace(self.about, title="Shuffled Cave", note=_NOTE, revision=self.REVISION)
-        self._deal = deal(super()._load(seed), seed)
+        real_cave = super()._new_game(seed)
+        self._deal = deal(real_cave, seed)
 
-    def _load(self, seed: int) -> Any:
-        game = super()._load(seed)
+    def _new_game(self, seed: int) -> Any:
+        """Load the real cave, and change it into the dealt one. This seed is the life's."""
+        game = super()._new_game(seed)
         for room in game.rooms.values():
-            if room.n >= HALL:
+            if room.n >= HALL:  # the rooms before it are the way in, which stays
                 _rewire(game, room, self._deal)
-        for name, number in self._deal.things.items():
-            thing = game.objects[name]
-            thing.drop(game.rooms[number])
-            thing.starting_rooms = list(thing.rooms)
-        _teach(game, self._deal.words)
-        _reword(game, self._deal.words)
+        _move_things(game, self._deal.things)
+        _teach_magic_words(game, self._deal.words)
+        _print_magic_words(game, self._deal.words)
         return game
 
 
 def _rewire(game: Any, room: Any, dealt: Deal) -> None:
-    """Dwarves, the pirate and `back` all read the travel table, so they follow by themselves."""
-    moved = []
-    for move in [m for m in room.travel_table if m.verbs and isinstance(m.action, Room)]:
-        real = (room.n, move.action.n)
-        words = [NAMED_ONLY[real]] if real in NAMED_ONLY else [verb.text for verb in move.verbs]
-        unnamed = [word for word in words if word not in _PLACE_WORDS]
-        if not unnamed:  # a leap by name, over rooms that may no longer lie between
+    """Make one room's exits lead where the deal says.
+
+    A room's travel table is a list of moves. Each has the words that take it (`verbs`), a
+    `condition`, and the room that it leads to (`action`). The dwarves, the pirate and `back` all
+    read that table, so they follow the deal by themselves.
+    """
+    redirected = []
+    for move in list(room.travel_table):
+        if not move.verbs or not isinstance(move.action, Room):
+            continue  # the player cannot choose it, or it is no plain step to a room
+
+        real_exit = (room.n, move.action.n)
+        words = [verb.text for verb in move.verbs]
+        if real_exit in NAMED_ONLY:
+            words = [NAMED_ONLY[real_exit]]
+        without_place_names = [word for word in words if word not in PLACE_WORDS]
+
+        if not without_place_names:  # a leap by name, over rooms that may no longer lie between
             room.travel_table.remove(move)
-        elif real in dealt.leads:
-            move.action, words = game.rooms[dealt.leads[real]], unnamed
-            moved.append(move)
-        move.verbs = [game.vocabulary[dealt.turned.get((room.n, word), word)] for word in words]
-    for move, (name, rooms) in product(moved, _PLACE_WORDS.items()):
-        is_sure = move.action.n in rooms and move.condition[0] != "%" and room.n != CLAM_ROOM
-        if is_sure and not any(name in other.verbs for other in room.travel_table):
+            continue
+        if real_exit in dealt.destinations:
+            move.action = game.rooms[dealt.destinations[real_exit]]
+            words = without_place_names
+            redirected.append(move)
+
+        words = [dealt.headings.get((room.n, word), word) for word in words]
+        move.verbs = [game.vocabulary[word] for word in words]
+
+    for move in redirected:
+        _add_place_name(game, room, move)
+
+
+def _add_place_name(game: Any, room: Any, move: Any) -> None:
+    """Let a place's name, such as `bedquilt`, take the move that now leads to that place."""
+    if move.condition[0] == _BY_CHANCE:
+        return
+    if room.n == CLAM_ROOM:  # only the heading stops a player from carrying the clam out
+        return
+    for name, rooms in PLACE_WORDS.items():
+        if move.action.n not in rooms:
+            continue
+        is_taken = any(name in other.verbs for other in room.travel_table)
+        if not is_taken:
             move.verbs.append(game.vocabulary[name])
 
 
-def _teach(game: Any, words: dict[str, str]) -> None:
-    for old, new in words.items():
-        game.vocabulary[new] = game.vocabulary.pop(old)
-        game.vocabulary[new].text = new
+def _move_things(game: Any, new_rooms: dict[str, int]) -> None:
+    """Lay each dealt thing in its new room."""
+    for name, room in new_rooms.items():
+        thing = game.objects[name]
+        thing.drop(game.rooms[room])
+        thing.starting_rooms = list(thing.rooms)
+
+
+def _teach_magic_words(game: Any, new_words: dict[str, str]) -> None:
+    """Make the parser know each new magic word, and forget the old one."""
+    for old, new in new_words.items():
+        word = game.vocabulary.pop(old)
+        word.text = new
+        game.vocabulary[new] = word
     del game.vocabulary["fum"]  # the chant's false ending, which no screen shows
-    for form in ("i_", "t_"):  # the engine finds a verb's code by its spelling
-        setattr(game, form + words["fee"], getattr(game, form + "fee"))
+
+    # The engine finds a verb's code by its spelling: `i_fee` alone, and `t_fee` with an object.
+    setattr(game, "i_" + new_words["fee"], game.i_fee)
+    setattr(game, "t_" + new_words["fee"], game.t_fee)
 
 
-def _reword(game: Any, words: dict[str, str]) -> None:
-    old = re.compile(rf"\b({'|'.join(words).upper()})\b")
+def _print_magic_words(game: Any, new_words: dict[str, str]) -> None:
+    """Put each new magic word wherever a text shows the old one. Texts are in capitals."""
+    any_old_word = "|".join(new_words).upper()
+    pattern = re.compile(rf"\b({any_old_word})\b")
 
-    def anew(text: str) -> str:
-        return old.sub(lambda found: words[found[0].lower()].upper(), text)
+    def new_word(match: re.Match[str]) -> str:
+        return new_words[match[0].lower()].upper()
 
     for room in game.rooms.values():
-        room.long_description = anew(room.long_description)
-        room.short_description = anew(room.short_description)
+        room.long_description = pattern.sub(new_word, room.long_description)
+        room.short_description = pattern.sub(new_word, room.short_description)
     for message in game.messages.values():
-        message.text = anew(message.text)
+        message.text = pattern.sub(new_word, message.text)
     for thing in game.object_list:
-        thing.messages = {state: anew(text) for state, text in thing.messages.items()}
+        for state, text in thing.messages.items():
+            thing.messages[state] = pattern.sub(new_word, text)

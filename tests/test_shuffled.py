@@ -197,7 +197,7 @@ def test_back_undoes_each_step_through_a_dealt_passage(seed):
     cave = started(seed, "in", "get lamp", "on")
     game, by_luck = cave._game, {19, 65, 66}
     game.hints = {}
-    for (n, _), to in cave._deal.leads.items():
+    for (n, _), to in cave._deal.destinations.items():
         if not by_luck & {n, to}:
             game.loc, game.dwarf_stage = game.rooms[n], 0  # so that no dwarf follows
             game.lamp_turns = 330

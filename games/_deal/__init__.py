@@ -1,0 +1,69 @@
+"""Deals Colossal Cave: its passages, its loose things and its magic words.
+
+A deal starts as the real cave. Again and again, two exits trade their far ends (`passages`), and
+the trade is undone unless the cave is still fair (`fairness`). Then the loose things are laid in
+new rooms (`things`), and new magic words are made up (`words`).
+
+Logs depend on every draw of the dice, and on the order of the draws. A change to either needs a
+new revision of the shuffled cave's adapter.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .dice import Dice
+from .facts import ALIKE_MAZE, DIFFERENT_MAZE, ENDING, HALL
+from .fairness import CaveRules, MazeRules
+from .maps import Map, read_map
+from .passages import trade_passages, turn_maze_exits
+from .things import scatter_things
+from .words import coin_magic_words
+
+
+@dataclass(frozen=True)
+class Deal:
+    """How a dealt cave differs from the real one. Rooms go by the engine's numbers."""
+
+    destinations: dict[
+        tuple[int, int], int
+    ]  # (room, where an exit really leads): where it does now
+    headings: dict[tuple[int, str], str]  # (room, an exit's real heading): its heading now
+    things: dict[str, int]  # a thing's name: the room where it lies now
+    words: dict[str, str]  # a real magic word: the word that replaces it
+
+
+def deal(game: Any, seed: int) -> Deal:
+    """Deal the cave for this seed. `game` is an engine with the real cave, and is only read."""
+    dice = Dice(seed)
+
+    rooms = _main_cave_rooms(game)
+    real_cave = read_map(game, rooms)
+    cave = read_map(game, rooms)
+    trade_passages(cave, CaveRules(real_cave).is_fair, dice)
+
+    real_maze = read_map(game, ALIKE_MAZE)
+    maze = read_map(game, ALIKE_MAZE)
+    trade_passages(maze, MazeRules(real_maze).is_fair, dice)
+
+    headings = turn_maze_exits(dice)
+    things = scatter_things(game, real_cave, cave, dice)
+    words = coin_magic_words(dice)
+
+    destinations = _new_destinations(cave) | _new_destinations(maze)
+    return Deal(destinations, headings, things, words)
+
+
+def _main_cave_rooms(game: Any) -> list[int]:
+    """The rooms from the Hall of Mists on. Each maze counts as one room, its entrance."""
+    left_out = {*ALIKE_MAZE[1:], *DIFFERENT_MAZE[1:], *ENDING}
+    return [room for room in sorted(game.rooms) if room >= HALL and room not in left_out]
+
+
+def _new_destinations(area: Map) -> dict[tuple[int, int], int]:
+    """Where each exit leads now, for those that have moved."""
+    destinations = {}
+    for exits in area.values():
+        for way in exits:
+            if way.has_moved:
+                destinations[way.room, way.real_to] = way.to
+    return destinations
