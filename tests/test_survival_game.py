@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench import survival as bench
-from games.terminal_survival import _commands
+from games.terminal_survival._commands import ACTIONS
 from games.terminal_survival._content import (
     DAY,
     FOES,
@@ -51,6 +51,7 @@ def here(session):
 
 
 def scene(seed=0, *, at="bus", time="morning", carrying=()):
+    """A session that begins at that landmark and time of day, with more in the pack."""
     session = GameSession.placeholder(seed)
     life = session._life
     life.arrive(life.world.landmarks[at])
@@ -116,7 +117,8 @@ def test_the_random_module_seeds_a_placeholder():
 )
 def test_a_spawned_item_is_in_the_pack(words, name, count):
     session = scene()
-    before, ground = player(session)["inventory"].get(name, 0), here(session)["items"]
+    before = player(session)["inventory"].get(name, 0)
+    ground = here(session)["items"]
     play(session, f"admin spawn item {words}")
     assert player(session)["inventory"][name] == before + count
     assert (here(session)["items"], player(session)["turn"]) == (ground, 0)
@@ -177,8 +179,7 @@ def test_the_content_names_only_what_exists():
     assert all(foe.asleep for foe in FOES.values() if foe.sleeps)
     feats = {feat for row in PROGRESS.values() for feat in row}
     assert feats - {*ITEMS, *TERRAINS} == {"engine", "victory"}
-    actions = {name.removeprefix("_do_") for name in vars(_commands) if name.startswith("_do_")}
-    assert actions == set(VERBS.values())
+    assert set(ACTIONS) == set(VERBS.values())
 
 
 def test_every_world_has_its_landmarks_and_a_quiet_start():
@@ -269,7 +270,8 @@ def test_a_firearm_spends_its_ammunition():
 
 
 def test_armour_softens_blows_but_shows():
-    bare, armoured = scene(), scene(carrying=["[armour] riot vest"])
+    bare = scene()
+    armoured = scene(carrying=["[armour] riot vest"])
     play(armoured, "wear vest")
     assert player(armoured)["visibility"] > player(bare)["visibility"]
     for session in (bare, armoured):
@@ -412,10 +414,10 @@ def test_the_agent_keeps_to_its_steps_and_reports_the_state():
 
 @pytest.mark.slow
 def test_the_game_is_no_lottery_and_its_score_tells_good_play_from_bad():
-    by_rule = bench._measure(bench._play_by_rule, seeds=60)
+    by_rule = bench.measure(bench.play_by_rule, seeds=60)
     assert 20 <= by_rule["won %"] <= 80
-    for aimless in (bench._walk_north, bench._play_randomly):
-        figures = bench._measure(aimless, seeds=30)
+    for aimless in (bench.walk_north, bench.play_randomly):
+        figures = bench.measure(aimless, seeds=30)
         assert figures["won %"] == 0
         assert figures["mean score"] < by_rule["mean score without a win"] / 5
 
@@ -425,7 +427,7 @@ def test_the_screens_are_those_of_version_1():
     """If they have changed on purpose, old logs no longer replay: raise the game's version."""
     digest = hashlib.sha256()
     for seed in range(40):
-        for play_out in (bench._play_randomly, bench._play_by_rule):
+        for play_out in (bench.play_randomly, bench.play_by_rule):
             session = GameSession.placeholder(seed)
             play_out(session)
             digest.update("\n".join(session._life.messages).encode())

@@ -1,122 +1,138 @@
 """The published way in: a session that takes commands and exports its state."""
 
-import json
 import random
 import time
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from . import __version__
-from ._commands import describe, obey
+from ._commands import obey
+from ._commands.looking import describe_place
 from ._content import STORY
-from ._rules import Life
+from ._life import Life
+from ._save import Save, read_save, write_save
 from .types import CommandResult
 
-
-@dataclass
-class _Save:
-    """The game is deterministic, so its seed and commands are the whole of it."""
-
-    seed: int
-    started_at: int = 0
-    commands: list[str] = field(default_factory=list)
-    version: str = __version__
+_SAVE_FILE = ".terminal_survival.json"  # in the home folder
+_SEED_BITS = 31
+_EXPORTED_MESSAGES = 20
 
 
 class GameSession:
+    """One life. Seeds and `understood` are our additions to the published interface."""
+
     def __init__(self, seed: int) -> None:
-        self.save = _Save(seed)
-        self._path: Path | None = None  # only a session from load() ever touches the disk
+        self.save = Save(seed)
+        self._save_path: Path | None = None  # only a session from load() ever touches the disk
         self._life = Life(seed)
         self._life.say(STORY["opening"] + "\n")
-        describe(self._life)
+        describe_place(self._life)
 
     @classmethod
     def placeholder(cls, seed: int | None = None) -> Self:
         """A fresh session, which is never saved. Without a seed, `random` draws one."""
-        return cls(random.getrandbits(31) if seed is None else seed)
+        if seed is None:
+            seed = random.getrandbits(_SEED_BITS)
+        return cls(seed)
 
     @classmethod
     def load(cls) -> Self:
-        """The saved game, or a new one if there is none. It saves itself after every command."""
-        path = Path.home() / ".terminal_survival.json"
-        save = _read(path) if path.exists() else _Save(random.getrandbits(31), int(time.time()))
+        """The game in ~/.terminal_survival.json, or a new one if there is none.
+
+        The file is written after every command, and deleted at a death or a victory. A damaged
+        file raises ValueError, and is left as it is.
+        """
+        path = Path.home() / _SAVE_FILE
+        if path.exists():
+            save = read_save(path)
+        else:
+            save = Save(random.getrandbits(_SEED_BITS), started_at=int(time.time()))
+
         session = cls(save.seed)
         for command in save.commands:
             session.step(command)
-        session.save, session._path = save, path
+        session.save = save
+        session._save_path = path
         return session
 
     @property
     def understood(self) -> bool:
-        """Whether the last command made sense. The published interface has no such thing."""
+        """Whether the game knew the last command's verb and, for a move, its direction."""
         return self._life.understood
 
     def process_command(self, command: str) -> CommandResult:
+        """Carry out one command, and return what the game says to it."""
         life = self._life
         already_said = len(life.messages)
         should_exit = self.step(command)
-        messages = life.messages[already_said:]
-        return CommandResult(messages, should_exit, life.is_dead, life.player.victory)
+        return CommandResult(
+            messages=life.messages[already_said:],
+            should_exit=should_exit,
+            game_over=life.is_dead,
+            victory=life.player.victory,
+        )
 
     def step(self, text: str) -> bool:
         """Carry out one command. True means that the player asked to leave."""
-        life = self._life
-        if life.is_dead or life.player.victory:
-            life.refuse("This game is over.")
+        if self._life.is_over:
+            self._life.refuse("This game is over.")
             return False
-        obey(life, text)
+        obey(self._life, text)
         self.save.commands.append(text)
-        if self._path is not None:
-            self._store(self._path)
-        return life.quit
+        if self._save_path is not None:
+            self._update_save_file(self._save_path)
+        return self._life.wants_to_quit
 
     def export_state(self) -> dict[str, Any]:
-        life, player, place = self._life, self._life.player, self._life.place
+        """A copy of the state in the published shape, ready for JSON."""
+        life = self._life
         return {
-            "player": {
-                **vars(player),
-                "armor": life.armor,
-                "visibility": life.visibility,
-                "inventory": dict(player.inventory),
-                "known_npcs": dict(player.known_npcs),
-            },
-            "location": {
-                "x": player.x,
-                "y": player.y,
-                "kind": place.kind,
-                "description": place.description,
-                "items": dict(place.items),
-                "enemies": [{"name": each.name, "health": each.health} for each in place.enemies],
-                "npcs": [{**vars(npc), "inventory": dict(npc.inventory)} for npc in place.npcs],
-            },
+            "player": _export_player(life),
+            "location": _export_location(life),
             "game_state": {
                 "is_game_over": life.is_dead,
-                "is_victory": player.victory,
-                "combat_started": player.spotted,
+                "is_victory": life.player.victory,
+                "combat_started": life.player.spotted,
                 "time_of_day": life.phase.name,
             },
-            "messages": life.messages[-20:],
+            "messages": life.messages[-_EXPORTED_MESSAGES:],
         }
 
-    def _store(self, path: Path) -> None:
+    def _update_save_file(self, path: Path) -> None:
+        """Save the game. If that fails, the player is told, and can play on."""
         try:
-            if self._life.is_dead or self._life.player.victory:
+            if self._life.is_over:
                 path.unlink(missing_ok=True)  # so that the next load() begins a new game
             else:
-                draft = path.with_suffix(".tmp")
-                draft.write_text(json.dumps(asdict(self.save)), encoding="utf-8")
-                draft.replace(path)
+                write_save(path, self.save)
         except OSError as error:
             self._life.say(f"The game could not be saved: {error.strerror}.")
 
 
-def _read(path: Path) -> _Save:
-    with suppress(ValueError):
-        match json.loads(path.read_bytes()):
-            case {"seed": int(seed), "started_at": int(at), "commands": list(typed), **rest}:
-                if rest.get("version") == __version__ and all(type(c) is str for c in typed):
-                    return _Save(seed, at, typed)
-    raise ValueError(f"{path} is damaged or from another version. Delete it to start a new game.")
+def _export_player(life: Life) -> dict[str, Any]:
+    """The player's own fields, and the two figures that are worked out from them."""
+    player = life.player
+    return {
+        **vars(player),
+        "inventory": dict(player.inventory),
+        "known_npcs": dict(player.known_npcs),
+        "armor": life.armor,
+        "visibility": life.visibility,
+    }
+
+
+def _export_location(life: Life) -> dict[str, Any]:
+    """The player's square, and all that is on it."""
+    place = life.place
+    enemies = [{"name": enemy.name, "health": enemy.health} for enemy in place.enemies]
+    npcs = []
+    for npc in place.npcs:
+        npcs.append({"name": npc.name, "role": npc.role, "inventory": dict(npc.inventory)})
+    return {
+        "x": life.player.x,
+        "y": life.player.y,
+        "kind": place.kind,
+        "description": place.description,
+        "items": dict(place.items),
+        "enemies": enemies,
+        "npcs": npcs,
+    }
