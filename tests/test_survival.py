@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import venv
 from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
@@ -74,7 +75,8 @@ def test_the_log_is_told_that_the_game_is_ours():
 
 
 def test_the_player_gets_the_messages_and_nothing_else():
-    game, session = Survival(), GameSession.placeholder(7)
+    game = Survival()
+    session = GameSession.placeholder(7)
     assert game.start(7) == "\n".join(session.export_state()["messages"])
     for command in ("take all", "go north", "", "status"):
         assert game.send(command) == Reply("\n".join(session.process_command(command).messages))
@@ -127,7 +129,8 @@ def test_walking_away_scores_nothing_but_is_counted():
 
 def test_the_score_climbs_with_each_step_of_the_recorded_win():
     seed, _, turns = recorded_win()
-    game, scores = started(seed), []
+    game = started(seed)
+    scores = []
     for command, _ in turns:
         game.send(command)
         scores.append(game.measure().score)
@@ -145,9 +148,10 @@ def test_revision_1_gives_the_frozen_log():
     shown = [record for record in records if record["type"] in ("life", "turn")]
     assert len(shown) == 9
     for record in shown:
-        is_turn = record["type"] == "turn"
-        screen = game.send(record["command"]).screen if is_turn else game.start(record["seed"])
-        assert screen == record["screen"]
+        if record["type"] == "life":
+            assert game.start(record["seed"]) == record["screen"]
+        else:
+            assert game.send(record["command"]).screen == record["screen"]
         for name in ("score", "place", "deaths", "understood", "counts"):
             assert getattr(game.measure(), name) == record[name]
 
@@ -199,7 +203,8 @@ from games.survival import Survival
 from games.terminal_survival.agent import HybridAgent
 from games.terminal_survival.game import GameSession
 for seed in (0, 1, 2, 3, 2**31 - 1):
-    session, game = GameSession.placeholder(seed), Survival()
+    session = GameSession.placeholder(seed)
+    game = Survival()
     HybridAgent(session).run(200)
     print(game.start(seed))
     for command in json.loads(sys.argv[1]) + session.save.commands:
@@ -209,10 +214,10 @@ for seed in (0, 1, 2, 3, 2**31 - 1):
 
 @pytest.mark.slow
 def test_the_same_bytes_in_any_process():
-    asides = json.dumps(["use", "give", "look water bandage", "sell", "help", "i", "status"])
+    commands = json.dumps(["use", "give", "look water bandage", "sell", "help", "i", "status"])
     outputs = {
         subprocess.check_output(
-            [sys.executable, "-c", REPLAY, asides],
+            [sys.executable, "-c", REPLAY, commands],
             env={**os.environ, "PYTHONPATH": str(ROOT), "PYTHONHASHSEED": hash_seed},
         )
         for hash_seed in ("0", "1", "2")
@@ -356,7 +361,7 @@ def test_long_commands_and_long_complaints_clog_no_pipe(other):
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["hang", "stammer"])
 def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch, command):
-    monkeypatch.setattr("games.survival._guest._PATIENCE", 0.2)
+    monkeypatch.setattr("games.survival._guest._ANSWER_SECONDS", 0.2)
     with pytest.raises(GameError, match="no answer"):
         other.send(command)
 
@@ -364,7 +369,7 @@ def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch, command):
 @pytest.mark.slow
 def test_so_is_a_copy_that_has_stopped_reading(other, monkeypatch):
     os.kill(int(other.send("where").screen.split()[0]), signal.SIGSTOP)
-    monkeypatch.setattr("games.survival._guest._PATIENCE", 0.2)
+    monkeypatch.setattr("games.survival._guest._ANSWER_SECONDS", 0.2)
     with pytest.raises(GameError, match="no answer"):
         other.send("x" * 300_000)
 
@@ -422,6 +427,29 @@ def test_our_game_can_be_given_as_a_folder():
     assert game.start(0).startswith("TERMINAL SURVIVAL")
     assert "knife" in game.send("take all").screen
     game.close()
+
+
+PLAYS_ANOTHER_COPY = """
+import pathlib, sys
+from games.survival import Survival
+game = Survival(pathlib.Path(sys.argv[1]))
+game.start(0)
+print(game.send("go north").screen)
+game.close()
+"""
+
+
+@pytest.mark.slow
+def test_another_copy_runs_on_a_python_that_cannot_find_this_project(folder, tmp_path):
+    """That happens on macOS, where Python may skip the .pth file of an editable install."""
+    venv.create(tmp_path / "bare", symlinks=True)
+    python = tmp_path / "bare" / "bin" / "python"
+    elsewhere = subprocess.run([python, "-I", "-c", "import games"], capture_output=True, text=True)
+    assert "No module named 'games'" in elsewhere.stderr
+
+    # The adapter is found in the working folder, which the guest does not share.
+    argv = [python, "-c", PLAYS_ANOTHER_COPY, folder]
+    assert subprocess.check_output(argv, cwd=ROOT, text=True) == "1: go north\n"
 
 
 @pytest.mark.parametrize("wrong", ["missing", ".", "other copy/terminal_survival", "x" * 5000])

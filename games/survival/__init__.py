@@ -1,10 +1,13 @@
-"""Terminal Survival, through its published interface: our own game, or a copy in a folder."""
+"""Terminal Survival, through its published interface: our own game, or another copy in a folder.
+
+The player gets the game's messages, one to a line. The adapter adds no words of its own.
+"""
 
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,84 +15,134 @@ from games import About, GameError, Measures, Reply, SetupError, terminal_surviv
 from games.terminal_survival.game import GameSession
 
 from ._guest import Guest
-from ._published import PACKAGE, answer
+from ._published import PACKAGE, Answer, answer
 
+_TITLE = "Terminal Survival"
+# For the log. No model sees it.
 _NOTE = "Our own implementation of Terminal Survival: scores do not compare with the original's."
-# Any word that begins with these letters, whatever is put between them: another parser may drop
-# quotes or invisible characters, or split a line into several commands.
-_ADMIN = re.compile("(?<![a-z])" + "[^a-z]*".join("admin"))
+# Any word that begins with these letters, whatever is put between them: another copy's parser may
+# drop quotes or invisible characters, or split a line into several commands.
+_ADMIN = re.compile("(?<![a-z])a[^a-z]*d[^a-z]*m[^a-z]*i[^a-z]*n")
 
 
 class Survival:
-    REVISION = 2  # 1 scored our own game by distance too, and left that out of the counts
+    """Our own game, or the copy in `folder`. Each life is a fresh session, on a new map.
+
+    In revision 1 the score was the farthest distance from the start, which `counts` left out.
+    In revision 2 our own game scores progress towards the win, and `counts` has the distance.
+    The two scores do not compare. Another copy is scored by distance in both.
+    """
+
+    REVISION = 2
     keyboard = ""
 
     def __init__(self, folder: Path | None = None, *, revision: int = REVISION) -> None:
-        self._folder = None if folder is None else folder.absolute()
+        self._folder: Path | None = None
         self._game: GameSession | Guest | None = None
         self._measures = Measures()
         if folder is None:
             version = terminal_survival.__version__
-            self.about = About("Terminal Survival", version, note=_NOTE, revision=revision)
+            self.about = About(_TITLE, version, note=_NOTE, revision=revision)
         else:
-            self.about = About("Terminal Survival", "unknown", seeded=False, revision=revision)
-            self._try_out(folder)
+            # The published interface tells no version, and gives no way to seed the game.
+            self.about = About(_TITLE, "unknown", seeded=False, revision=revision)
+            self._folder = folder.absolute()
+            self._check_that_it_starts(folder)
 
     def start(self, seed: int) -> str:
+        """Begin a new life, and return its opening screen."""
         self.close()
-        with _as_game_error():
-            self._game = Guest(self._folder) if self._folder else GameSession.placeholder(seed)
+        with _failures_as_game_errors():
+            if self._folder is None:
+                self._game = GameSession.placeholder(seed)
+            else:
+                self._game = Guest(self._folder)
         return self._play(None).screen
 
     def send(self, command: str) -> Reply:
-        if _ADMIN.search(unicodedata.normalize("NFKD", command).upper().lower()):
+        """Type one command, unless it could be one of the game's commands for tests."""
+        if _mentions_admin(command):
             self._measures = replace(self._measures, understood=None, failed=None)
             return Reply("", notice="not_typed")
         return self._play(command)
 
     def measure(self) -> Measures:
+        """The measures that came with the game's last answer."""
         return self._measures
 
     def close(self) -> None:
+        """Drop the session, and stop its process if it has one."""
         if isinstance(self._game, Guest):
             self._game.close()
         self._game = None
 
     def _play(self, command: str | None) -> Reply:
-        if (game := self._game) is None:
+        """Type a command, or with None begin the game. Keep the measures, and return the rest."""
+        game = self._game
+        if game is None:
             raise GameError("Terminal Survival is not running.")
-        with _as_game_error():
-            told = game.ask(command) if isinstance(game, Guest) else answer(game, command)
-        counts, earlier = told["counts"], self.about.revision == 1
-        score = counts.pop("distance") if earlier else counts["distance"]
-        understood = failed = None
-        if isinstance(game, GameSession):  # ours can tell more than the published interface does
-            score = score if earlier else game._life.progress
-            if command is not None:
-                understood, failed = game.understood, game._life.failed
-        place, deaths = told["place"], told["deaths"]
-        self._measures = Measures(score, place, deaths, understood, counts=counts, failed=failed)
-        return Reply(told["screen"], told["over"])
 
-    def _try_out(self, folder: Path) -> None:
+        latest = _ask(game, command)
+        self._measures = self._published_measures(latest)
+        if isinstance(game, GameSession):
+            self._add_own_measures(game, after_command=command is not None)
+        return Reply(latest["screen"], game_over=latest["is_over"])
+
+    def _published_measures(self, latest: Answer) -> Measures:
+        """What any copy can tell. Distance is the nearest thing to a score that it has."""
+        counts = dict(latest["counts"])
+        distance = counts["distance"]
+        if self.about.revision == 1:
+            del counts["distance"]
+        return Measures(
+            score=distance, place=latest["place"], deaths=latest["deaths"], counts=counts
+        )
+
+    def _add_own_measures(self, session: GameSession, after_command: bool) -> None:
+        """Add what only our own game can tell: progress, and what became of the command."""
+        life = session._life
+        if self.about.revision != 1:
+            self._measures = replace(self._measures, score=life.progress)
+        if after_command:
+            self._measures = replace(self._measures, understood=life.understood, failed=life.failed)
+
+    def _check_that_it_starts(self, folder: Path) -> None:
         """Find a wrong folder now, before a log is made or a model is paid."""
-        if not os.path.isdir(folder / PACKAGE):
+        if not os.path.isdir(folder / PACKAGE):  # Path.is_dir may raise, as for too long a name
             raise SetupError(
                 f"There is no {PACKAGE} package in {folder}. Give --game-path the folder that "
                 f"holds {PACKAGE}/, or leave it out to play our own game."
             )
         try:
-            with closing(self):
-                self.start(0)
+            self.start(0)
         except GameError as error:
             raise SetupError(
                 f"The game in {folder} does not start. {error} Mend that copy, "
                 "or leave out --game-path to play our own game."
             ) from error
+        finally:
+            self.close()
+
+
+def _ask(game: GameSession | Guest, command: str | None) -> Answer:
+    """Get the game's answer, from its own process if it has one."""
+    with _failures_as_game_errors():
+        if isinstance(game, Guest):
+            return game.ask(command)
+        return answer(game, command)
+
+
+def _mentions_admin(command: str) -> bool:
+    """Whether a word begins with `admin`, in any case, width or accent."""
+    plain_letters = unicodedata.normalize("NFKD", command)
+    # By way of capitals, a Turkish i without its dot becomes a plain one.
+    lower_case = plain_letters.upper().lower()
+    return _ADMIN.search(lower_case) is not None
 
 
 @contextmanager
-def _as_game_error() -> Iterator[None]:
+def _failures_as_game_errors() -> Iterator[None]:
+    """Blame the game for whatever is raised inside, even a call of `sys.exit`."""
     try:
         yield
     except GameError:

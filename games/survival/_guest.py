@@ -1,4 +1,4 @@
-"""Runs a Terminal Survival from --game-path, apart from the harness and the user's save."""
+"""Runs the Terminal Survival of --game-path as a guest: in a process and a folder of its own."""
 
 import json
 import os
@@ -7,53 +7,90 @@ import shutil
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from games import GameError
 from games._child import Child, Deadline
 
-from ._published import PACKAGE
+from ._published import PACKAGE, Answer
 
-_PATIENCE = 30.0  # seconds that another copy of the game may take to answer
-_FLOOD = 1_000_000
+_ANSWER_SECONDS = 30.0  # that the guest may take over one command
+_POLL_SECONDS = 0.1  # between looks at that time limit
+_FLOOD_BYTES = 1_000_000  # an answer must be shorter than this
+
+# The script is named by its path, and imports nothing of this project. So it runs even where
+# Python cannot find the project, as on a Mac that skips the editable install's .pth file.
+# -B writes no bytecode, and `-X utf8` makes the pipes UTF-8 in any locale.
+_SCRIPT = Path(__file__).with_name("_published.py")
+_PYTHON_OPTIONS = ("-B", "-X", "utf8")
 
 
-class Guest(Child):
-    """Its home, working folder and files are all scratch, so it never meets the user's save."""
+class Guest:
+    """One life of another copy of the game.
+
+    The package is copied to a scratch folder, which is also the process's home and working folder.
+    So a game that saves in any usual place neither sees nor overwrites the user's save. This is no
+    sandbox: the code runs with the user's rights.
+    """
 
     def __init__(self, folder: Path) -> None:
-        argv = [sys.executable, "-B", "-X", "utf8", str(Path(__file__).with_name("_published.py"))]
-        super().__init__(argv, furnish=partial(_copy, folder / PACKAGE))
+        argv = [sys.executable, *_PYTHON_OPTIONS, str(_SCRIPT)]
+        self._child = Child(argv, furnish=partial(_copy_package, folder / PACKAGE))
 
-    def ask(self, command: str | None) -> dict[str, Any]:
-        answer: dict[str, Any] = json.loads(self._exchange(json.dumps(command).encode() + b"\n"))
-        if "error" in answer:
-            raise GameError(f"Terminal Survival failed with {answer['error']}.")
-        return answer
+    def ask(self, command: str | None) -> Answer:
+        """Type a command, or with None begin the game."""
+        request = json.dumps(command).encode() + b"\n"
+        response = json.loads(self._exchange(request))
+        if "error" in response:
+            raise GameError(f"Terminal Survival failed with {response['error']}.")
+        return cast(Answer, response)
 
-    def _exchange(self, unsent: bytes) -> bytes:
-        """A line for a line, in pieces that cannot block: the guest may stop at any byte."""
-        assert self.stdin and self.stdout
-        line, deadline = b"", Deadline(_PATIENCE)
-        while not line.endswith(b"\n"):
+    def close(self) -> None:
+        """Stop the process, and remove its folder."""
+        self._child.close()
+
+    def _exchange(self, request: bytes) -> bytes:
+        """Send one line, and return the line that comes back.
+
+        The guest may stop reading or writing at any byte. So both lines go in pieces that cannot
+        block, and the time limit is checked between them.
+        """
+        to_guest = self._child.stdin
+        from_guest = self._child.stdout
+        assert to_guest and from_guest  # a child without a terminal has pipes
+
+        unsent = request
+        response = b""
+        deadline = Deadline(_ANSWER_SECONDS)
+        while not response.endswith(b"\n"):
             if deadline.passed():
-                raise GameError(f"Terminal Survival gave no answer in {_PATIENCE:g} seconds.")
-            sending = [self.stdin] if unsent else []
-            readable, writable, _ = select.select([self.stdout], sending, [], 0.1)
+                raise GameError(f"Terminal Survival gave no answer in {_ANSWER_SECONDS:g} seconds.")
+
+            to_write = [to_guest] if unsent else []
+            readable, writable, _ = select.select([from_guest], to_write, [], _POLL_SECONDS)
             if readable:
-                if not (piece := self.stdout.read(_FLOOD)):
+                piece = from_guest.read(_FLOOD_BYTES)
+                if not piece:
                     raise GameError("Terminal Survival's process ended unexpectedly.")
-                line += piece
+                response += piece
             elif writable:
-                unsent = unsent[self.stdin.write(unsent[: select.PIPE_BUF]) :]
-            if len(line) >= _FLOOD:
-                raise GameError(f"Terminal Survival flooded the screen with {_FLOOD:,} bytes.")
-        return line
+                written = to_guest.write(unsent[: select.PIPE_BUF])
+                unsent = unsent[written:]
+
+            if len(response) >= _FLOOD_BYTES:
+                raise GameError(
+                    f"Terminal Survival flooded the screen with {_FLOOD_BYTES:,} bytes."
+                )
+        return response
 
 
-def _copy(package: Path, home: Path) -> None:
+def _copy_package(package: Path, scratch: Path) -> None:
+    """Copy the game into the scratch folder, but for data files with `save` in their path."""
+
     def copy_unless_a_save(source: str, target: str) -> None:
-        if source.endswith(".py") or "save" not in os.path.relpath(source, package).lower():
+        is_code = source.endswith(".py")
+        mentions_save = "save" in os.path.relpath(source, package).lower()
+        if is_code or not mentions_save:
             shutil.copyfile(source, target)
 
-    shutil.copytree(package, home / PACKAGE, copy_function=copy_unless_a_save)
+    shutil.copytree(package, scratch / PACKAGE, copy_function=copy_unless_a_save)

@@ -1,48 +1,94 @@
-"""Drives any Terminal Survival by its published names alone. Run as a script, it is the guest."""
+"""Drives any Terminal Survival by its published names alone.
+
+The adapter calls `answer` for our own game. For another copy, `_guest` runs this file as a script,
+so it must import nothing but the standard library.
+"""
 
 import importlib
 import json
 import os
 import sys
-from typing import Any
+from typing import Any, TextIO, TypedDict
 
 PACKAGE = "terminal_survival"
+_STDIN = 0
+_STDOUT = 1
+_STDERR = 2
 
 
-def answer(session: Any, command: str | None) -> dict[str, Any]:
-    """Type a command, or with None begin the game."""
+class Answer(TypedDict):
+    """The screen after one command, and the measures that the published state gives."""
+
+    screen: str
+    is_over: bool  # by a death, a victory or the player's own wish
+    place: str
+    deaths: int
+    counts: dict[str, int]
+
+
+def answer(session: Any, command: str | None) -> Answer:
+    """Type a command into a `GameSession`, or with None begin the game."""
     if command is None:
-        session.save.started_at = 1
-    result = None if command is None else session.process_command(command)
-    state = session.export_state()
-    player, location, game = state["player"], state["location"], state["game_state"]
-    died = bool(game["is_game_over"] if result is None else result.game_over)
-    won = bool(game["is_victory"] if result is None else result.victory)
-    counts = {name: int(player[name]) for name in ("health", "hunger", "thirst", "kills")}
+        session.save.started_at = 1  # the published way to begin
+        state = session.export_state()
+        messages = state["messages"]
+        died = bool(state["game_state"]["is_game_over"])
+        won = bool(state["game_state"]["is_victory"])
+        left = False
+    else:
+        result = session.process_command(command)
+        state = session.export_state()
+        messages = result.messages
+        died = bool(result.game_over)
+        won = bool(result.victory)
+        left = bool(result.should_exit)
+
+    player = state["player"]
+    location = state["location"]
     return {
-        "screen": "\n".join(state["messages"] if result is None else result.messages),
-        "over": died or won or bool(result and result.should_exit),
+        "screen": "\n".join(messages),
+        "is_over": died or won or left,
         "place": f"{location['kind']} ({location['x']}, {location['y']})",
         "deaths": int(died),
-        "counts": counts | {"victory": int(won), "distance": int(player["farthest_distance"])},
+        "counts": {
+            "health": int(player["health"]),
+            "hunger": int(player["hunger"]),
+            "thirst": int(player["thirst"]),
+            "kills": int(player["kills"]),
+            "victory": int(won),
+            "distance": int(player["farthest_distance"]),
+        },
     }
 
 
 def _serve() -> None:
-    """A line of JSON in, a line of JSON out, for the package in the working folder."""
-    sys.path[0] = os.getcwd()
-    requests, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", errors="replace")
-    for stream in (0, 1, 2):  # the game may print or prompt, which must not reach our pipes
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    """Play the package in the working folder, for as long as commands arrive.
+
+    Each command is a line of JSON. So is each response: an `Answer`, or {"error": what was raised}.
+    """
+    sys.path[0] = os.getcwd()  # in place of this script's folder
+    requests, responses = _take_over_pipes()
     session = None
-    for line in requests:
+    for request in requests:
+        response: Answer | dict[str, str]
         try:
             if session is None:
-                session = importlib.import_module(f"{PACKAGE}.game").GameSession.placeholder()
-            reply = answer(session, json.loads(line))
+                game = importlib.import_module(f"{PACKAGE}.game")
+                session = game.GameSession.placeholder()
+            response = answer(session, json.loads(request))
         except (Exception, SystemExit) as error:
-            reply = {"error": repr(error)}
-        print(json.dumps(reply, ensure_ascii=False), file=answers, flush=True)
+            response = {"error": repr(error)}
+        print(json.dumps(response, ensure_ascii=False), file=responses, flush=True)
+
+
+def _take_over_pipes() -> tuple[TextIO, TextIO]:
+    """Keep the pipes to the adapter for ourselves, as the game may print or prompt on its own."""
+    requests = os.fdopen(os.dup(_STDIN))
+    responses = os.fdopen(os.dup(_STDOUT), "w", errors="replace")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (_STDIN, _STDOUT, _STDERR):
+        os.dup2(nowhere, stream)
+    return requests, responses
 
 
 if __name__ == "__main__":
