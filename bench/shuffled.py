@@ -1,26 +1,45 @@
-"""Can the shuffled cave be won, and is it as hard as the real one? `python -m bench.shuffled`."""
+"""Can the shuffled cave be won, and is it as hard as the real one? `python -m bench.shuffled`.
+
+It takes about two minutes of CPU time. No model plays; three scripts do.
+
+- The solver knows the deal, and must win each of 200. Its turns are those of the winning life, so
+  a life that outlasted the lamp is not in them.
+- The explorer reads only the screens, for 200 turns. It knows the way in, the bird and the rod.
+- The walkthrough is the `adventure` package's own, typed blindly. It is typed once as it stands,
+  and once with the deal's magic words put in. It can then earn the 25 points for reaching the Hall
+  of Mists, as the way in is not dealt.
+
+The two caves are compared on the first 100 of those seeds. The target for the solver's turns, and
+for the explorer's gain and places, is a change of at most 15%. The dealing rules were tuned against
+this solver and explorer, so they are no independent check. The whole game is somewhat longer in a
+deal, partly because the real cave's place names leap over rooms.
+"""
 
 import re
 import time
-from collections import defaultdict
 from importlib.resources import files
 from statistics import mean, stdev
 
 from bench.explorer import explore
-from bench.solver import solve
+from bench.solver import FIRST_TREASURES, solve
 from games import Measures, Reply
 from games.cave import Cave
 from games.shuffled import Shuffled
 
-_COMPARED = range(1000, 1100)
-_SOLVED = range(1000, 1200)
+_SOLVED_SEEDS = range(1000, 1200)
+_COMPARED_SEEDS = range(1000, 1100)
 _EXPLORER_TURNS = 200
-_RECORDING = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
-_WALKTHROUGH = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _RECORDING, re.MULTILINE)
+_FULL_SCORE = 350
+
+# The package keeps its walkthrough as a doctest, with commands such as `>>> get(lamp)`.
+_DOCTEST = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
+_WALKTHROUGH = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _DOCTEST, re.MULTILINE)
+
+_Figures = dict[str, int]  # of one cave on one seed, by the label that is printed
 
 
-class _Life:
-    """Measured after each command, as in a run."""
+class MeasuredLife:
+    """A life that is measured after each command, as it is in a run."""
 
     def __init__(self, cave: Cave, seed: int) -> None:
         cave.start(seed)
@@ -32,55 +51,81 @@ class _Life:
         self.measures.append(self._cave.measure())
         return reply
 
-    def recite(self, words: dict[str, str]) -> "_Life":
-        for command in _WALKTHROUGH:
-            if self.send(words.get(command, command)).game_over:
-                break
-        return self
-
     @property
     def gain(self) -> int:
+        """The best score, less the first."""
         scores = [measures.score or 0 for measures in self.measures]
         return max(scores) - scores[0]
 
+    @property
+    def places(self) -> int:
+        """How many different places the player has been in."""
+        return len({measures.place for measures in self.measures if measures.place})
 
-def _figures(cave: Cave, seed: int, words: dict[str, str]) -> dict[str, int]:
+
+def gain_by_reciting(cave: Cave, seed: int, magic_words: dict[str, str]) -> int:
+    """Type the walkthrough without reading a screen, with these words in place of the old ones."""
+    life = MeasuredLife(cave, seed)
+    for command in _WALKTHROUGH:
+        reply = life.send(magic_words.get(command, command))
+        if reply.game_over:
+            break
+    return life.gain
+
+
+def _play_all_three(cave: Cave, seed: int, magic_words: dict[str, str]) -> _Figures:
+    """Let the solver, the explorer and the walkthrough each play this cave."""
     win = solve(cave, seed)
-    explorer = _Life(cave, seed)
-    explore(explorer.send, seed, _EXPLORER_TURNS)
+    explored = MeasuredLife(cave, seed)
+    explore(explored.send, seed, _EXPLORER_TURNS)
     return {
-        "solver: turns to bank five treasures": win.banked[4],
+        "solver: turns to bank five treasures": win.banked[FIRST_TREASURES - 1],
         "solver: turns to bank all fifteen": win.banked[-1],
         "solver: lives": win.lives,
-        "explorer: gain": explorer.gain,
-        "explorer: places": len({measures.place for measures in explorer.measures} - {None}),
-        "explorer: steps into a wall": explorer.measures[-1].counts["walls"],
-        "explorer: deaths": explorer.measures[-1].deaths or 0,
-        "walkthrough: gain": _Life(cave, seed).recite({}).gain,
-        "walkthrough, told the magic words: gain": _Life(cave, seed).recite(words).gain,
+        "explorer: gain": explored.gain,
+        "explorer: places": explored.places,
+        "explorer: steps into a wall": explored.measures[-1].counts["walls"],
+        "explorer: deaths": explored.measures[-1].deaths or 0,
+        "walkthrough: gain": gain_by_reciting(cave, seed, {}),
+        "walkthrough, told the magic words: gain": gain_by_reciting(cave, seed, magic_words),
     }
 
 
+def _print_comparison(real: list[_Figures], dealt: list[_Figures]) -> None:
+    """Print a row for each figure, over all the seeds."""
+    print(f"Mean and standard deviation over {len(real)} seeds: real cave, shuffled, change")
+    for label in real[0]:
+        in_real = [figures[label] for figures in real]
+        in_dealt = [figures[label] for figures in dealt]
+        change = mean(in_dealt) / mean(in_real) - 1
+        cells = [_mean_and_spread(in_real), _mean_and_spread(in_dealt), f"{change:+5.0%}"]
+        print(f"{label:40}", *cells, sep="  ")
+
+
+def _mean_and_spread(values: list[int]) -> str:
+    return f"{mean(values):6.1f} ± {stdev(values):4.1f}"
+
+
 def main() -> None:
-    real: dict[str, list[int]] = defaultdict(list)
-    dealt: dict[str, list[int]] = defaultdict(list)
-    seconds, scores = [], []
-    for seed in _SOLVED:
+    seconds = []  # that each deal took
+    scores = []
+    real = []
+    dealt = []
+    for seed in _SOLVED_SEEDS:
         began = time.process_time()
-        cave = Shuffled(seed)
+        shuffled = Shuffled(seed)
         seconds.append(time.process_time() - began)
-        solve(cave, seed)
-        scores.append(cave.measure().score or 0)
-        if seed in _COMPARED:
-            for table, game, words in ((real, Cave(), {}), (dealt, cave, cave._deal.words)):
-                for name, value in _figures(game, seed, words).items():
-                    table[name].append(value)
-    print(f"{len(scores)} deals won, {scores.count(350)} of them with 350 points")
+
+        solve(shuffled, seed)
+        scores.append(shuffled.measure().score)
+
+        if seed in _COMPARED_SEEDS:
+            real.append(_play_all_three(Cave(), seed, {}))
+            dealt.append(_play_all_three(shuffled, seed, shuffled._deal.words))
+
+    print(f"{len(scores)} deals won, {scores.count(_FULL_SCORE)} of them with {_FULL_SCORE} points")
     print(f"CPU time to deal: mean {mean(seconds):.2f} s, at most {max(seconds):.2f} s")
-    print(f"Mean and standard deviation over {len(_COMPARED)} seeds: real cave, shuffled, change")
-    for name in real:
-        cells = (f"{mean(table[name]):6.1f} ± {stdev(table[name]):4.1f}" for table in (real, dealt))
-        print(f"{name:40}", *cells, f"{mean(dealt[name]) / mean(real[name]) - 1:+5.0%}", sep="  ")
+    _print_comparison(real, dealt)
 
 
 if __name__ == "__main__":

@@ -2,195 +2,273 @@
 
 It changes nothing but by typing through the adapter, so it fights the dwarves and is robbed by the
 pirate like anyone else. When they cost it a life, it starts another, with new luck.
+
+In the engine, a thing `is_toting` while it is carried, and its `prop` is its state. To bank a
+treasure is to drop it in the building, where it scores.
 """
 
-import heapq
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from adventure.model import Room
-
+from bench._cave_routes import FAR_SIDE_OF_CHASM, NEAR_SIDE_OF_CHASM, Step, shortest_route
 from games.cave import Cave
 
-_LIVES = 40
-_SPACING = 1_000_000  # between the seeds of its lives, so that no two runs share their luck
-_TURNS = 600  # well past the life of the lamp
-_HANDS = 6  # of the game's seven, so that the axe always fits
+_MOST_LIVES = 40
+_SEED_SPACING = 1_000_000  # between the seeds of its lives, so that no two runs share their luck
+_MOST_TURNS = 600  # in a life, which is well past the life of the lamp
+_MOST_HELD = 6  # of the game's seven things, so that the axe always fits
+FIRST_TREASURES = 5  # banked before the later puzzles, as a measure of the early game
+_CHANT = 2025  # the engine's number for fee, fie, foe, foo and fum, however they are spelled
+
+# Rooms, by the engine's numbers.
 _BUILDING = 3
-_Route = list[tuple[str, int]]  # each word to type, and the room that it should lead to
-
-
-class _LifeLost(Exception):
-    pass
+_COBBLE_CRAWL = 10
+_DEBRIS_ROOM = 11
+_BIRD_CHAMBER = 13
+_FISSURE = 17
+_SNAKE_HALL = 19
+_OIL_PIT = 24
+_PLANT_PIT = 25
+_RUSTY_DOOR = 94
+_ALCOVE = 99
+_CLAM_ROOM = 103
+_WITTS_END = 108
+_BEAR_ROOM = 130
 
 
 @dataclass
 class Win:
-    seed: int  # of the life that won
-    lives: int  # with that one
+    """The life that won."""
+
+    seed: int
+    lives: int  # that it took, with this one
     commands: list[str] = field(default_factory=list)
     banked: list[int] = field(default_factory=list)  # the turn on which each treasure came home
 
 
 def solve(cave: Cave, seed: int) -> Win:
-    """Leaves `cave` at the end of the winning life."""
-    for lost in range(_LIVES):
+    """Play lives until one wins. That leaves `cave` at the end of the winning life."""
+    for lives_lost in range(_MOST_LIVES):
+        attempt = Win(seed + lives_lost * _SEED_SPACING, lives=lives_lost + 1)
         try:
-            return _Solver(cave, Win(seed + lost * _SPACING, lost + 1)).play()
+            return _Solver(cave, attempt).play()
         except _LifeLost:
             continue
-    raise RuntimeError(f"no win in {_LIVES} lives from seed {seed}")
+    raise RuntimeError(f"no win in {_MOST_LIVES} lives from seed {seed}")
+
+
+class _LifeLost(Exception):
+    """This life can no longer end with every point."""
 
 
 class _Solver:
+    """One life. The plan comes first, and then the errands that it is made of."""
+
     def __init__(self, cave: Cave, win: Win) -> None:
         cave.start(win.seed)
-        self._cave, self._game, self._win = cave, cave._game, win
+        self._cave = cave
+        self._game = cave._game
+        self._win = win
 
     def play(self) -> Win:
-        self._enter()
-        self._bank_five()
-        self._open_door()
+        """Win, or raise `_LifeLost`."""
+        self._enter_cave()
+        self._bank_first_treasures()
+        self._open_rusty_door()
         self._pass_troll()
         self._open_clam()
         self._pass_tunnel()
         self._bank_the_rest()
-        self._end()
+        self._play_ending()
         return self._win
 
-    def _enter(self) -> None:
+    def _enter_cave(self) -> None:
+        """Light the lamp, catch the bird, bridge the fissure and drive off the snake."""
         self._type("no", "in", "get lamp", "on")
-        for room, *commands in (
-            (10, "get cage"),
-            (11, "get rod"),
-            (13, "drop rod", "get bird", "get rod"),
-            (17, "wave rod", "drop rod"),
-            (19, "drop bird", "drop cage"),
-        ):
-            self._go(room)
-            self._type(*commands)
+        self._go(_COBBLE_CRAWL)
+        self._type("get cage")
+        self._go(_DEBRIS_ROOM)
+        self._type("get rod")
+        self._go(_BIRD_CHAMBER)
+        self._type("drop rod", "get bird", "get rod")  # the rod frightens the bird
+        self._go(_FISSURE)
+        self._type("wave rod", "drop rod")
+        self._go(_SNAKE_HALL)
+        self._type("drop bird", "drop cage")
 
-    def _bank_five(self) -> None:
+    def _bank_first_treasures(self) -> None:
+        """Bring home the nearest treasures that need only to be picked up."""
         game = self._game
         awkward = (game.vase.n, game.emerald.n, game.chain.n)
-        while len(self._win.banked) < 5:
-            if len(self._win.banked) + len(self._carried()) < 5:
-                self._take_nearest([t for t in self._lying() if t.n not in awkward])
+        while len(self._win.banked) < FIRST_TREASURES:
+            if len(self._win.banked) + len(self._treasures_held()) < FIRST_TREASURES:
+                easy = [each for each in self._treasures_in_cave() if each.n not in awkward]
+                self._take_nearest(easy)
             else:
                 self._bank()
 
-    def _open_door(self) -> None:
+    def _open_rusty_door(self) -> None:
+        """Water the plant twice, climb it, oil the door, and fetch the trident for the clam."""
         game = self._game
         self._type("get keys", "get food", "get bottle")
-        self._go(25)
+        self._go(_PLANT_PIT)
         self._type("pour water")
-        self._go(*(n for n, room in game.rooms.items() if room.liquid is game.water))
-        for command, room in (("fill", 25), ("pour", 24), ("fill", 94)):
-            self._type(f"{command} bottle")
-            self._go(room)
+
+        rooms_with_water = [room.n for room in game.rooms.values() if room.liquid is game.water]
+        self._go(*rooms_with_water)
+        self._type("fill bottle")
+        self._go(_PLANT_PIT)
+        self._type("pour bottle")
+
+        self._go(_OIL_PIT)
+        self._type("fill bottle")
+        self._go(_RUSTY_DOOR)
         self._type("pour oil", "drop bottle")
         self._take(game.trident)
 
     def _pass_troll(self) -> None:
+        """Pay the troll with the eggs, chase him off with the bear, and chant the eggs back."""
         game = self._game
-        self._go(117, holding=game.eggs)
+        self._go(NEAR_SIDE_OF_CHASM, holding=game.eggs)
         self._type("throw eggs")
-        self._go(130)
+        self._go(_BEAR_ROOM)
         self._type("feed bear", "unlock chain", "drop keys", "get chain", "get bear")
         self._take(game.spices)
-        self._go(122)
+        self._go(FAR_SIDE_OF_CHASM)
         self._type("cross", "drop bear")
-        self._type(*(word.text for word in game.vocabulary[2025].synonyms[:4]))
+        fee, fie, foe, foo, _fum = game.vocabulary[_CHANT].synonyms
+        self._type(fee.text, fie.text, foe.text, foo.text)
 
     def _open_clam(self) -> None:
-        self._go(103, holding=self._game.trident)
+        """Open the clam with the trident, and bank its pearl."""
+        self._go(_CLAM_ROOM, holding=self._game.trident)
         self._type("open clam")
         self._take(self._game.pearl)
         self._bank()
 
     def _pass_tunnel(self) -> None:
-        """The pyramid comes first, as the magic word to its room leaves the emerald behind."""
+        """Fetch the emerald through the tunnel, which admits only empty hands.
+
+        The pyramid comes first, as the magic word to its room leaves the emerald behind.
+        """
         game = self._game
-        if game.platinum.prop < 0:
+        if not _has_been_seen(game.platinum):
             self._take(game.platinum)
-        self._go(99)
+        self._go(_ALCOVE)
         names = [thing.names[0] for thing in game.inventory]
-        self._type(*(f"drop {name}" for name in names), "east", "get emerald", "west")
-        self._type(*(f"get {name}" for name in names))
+        for name in names:
+            self._type(f"drop {name}")
+        self._type("east", "get emerald", "west")
+        for name in names:
+            self._type(f"get {name}")
 
     def _bank_the_rest(self) -> None:
-        game = self._game
-        while len(self._win.banked) < len(game.treasures):
-            wanted = self._lying()
-            if game.treasures_not_found == 1:  # to see the last one starts the cave closing
-                wanted = [t for t in wanted if t.prop >= 0] or wanted
-            if wanted and len(self._held()) < _HANDS:
+        """Bring home every treasure that is left, the pirate's chest among them."""
+        while len(self._win.banked) < len(self._game.treasures):
+            wanted = self._treasures_to_fetch()
+            if wanted and not self._hands_are_full():
                 self._take_nearest(wanted)
-            elif self._carried():
+            elif self._treasures_held():
                 self._bank()
             else:
                 self._chase_pirate()
 
-    def _end(self) -> None:
-        self._go(108, holding=self._game.magazine)
+    def _play_ending(self) -> None:
+        """Earn the magazine's point, wait for the cave to close, and blast a way out."""
+        self._go(_WITTS_END, holding=self._game.magazine)
         self._type("drop magazine")
         while not self._game.is_closed:
             self._type("inventory")
         self._type("sw", "get rod", "ne", "drop rod", "sw", "blast")
 
-    def _held(self) -> list[Any]:
-        return [thing for thing in self._game.inventory if thing is not self._game.axe]
+    def _hands_are_full(self) -> bool:
+        """Whether one more thing would leave no room for the axe."""
+        held = [thing for thing in self._game.inventory if thing is not self._game.axe]
+        return len(held) >= _MOST_HELD
 
-    def _carried(self) -> list[Any]:
+    def _treasures_held(self) -> list[Any]:
         return [thing for thing in self._game.inventory if thing.is_treasure]
 
-    def _lying(self) -> list[Any]:
-        return [t for t in self._game.treasures if t.rooms and t.rooms[0].n != _BUILDING]
+    def _treasures_in_cave(self) -> list[Any]:
+        """The treasures that lie somewhere, and are not yet banked."""
+        lying = [treasure for treasure in self._game.treasures if treasure.rooms]
+        return [treasure for treasure in lying if treasure.rooms[0].n != _BUILDING]
+
+    def _treasures_to_fetch(self) -> list[Any]:
+        """Any in the cave. But to see the last one starts the cave closing, so that one waits."""
+        treasures = self._treasures_in_cave()
+        seen = [treasure for treasure in treasures if _has_been_seen(treasure)]
+        if seen and self._game.treasures_not_found == 1:
+            return seen
+        return treasures
 
     def _take_nearest(self, things: list[Any]) -> None:
-        route = self._route({room.n for thing in things for room in thing.rooms})
-        room = self._game.rooms[route[-1][1]] if route else self._game.loc
-        self._take(next(thing for thing in things if thing.is_at(room)))
+        """Fetch whichever of the things takes the fewest turns to reach."""
+        rooms = set()
+        for thing in things:
+            rooms.update(_rooms_of(thing))
+        route = self._route(rooms)
+
+        nearest_room = self._game.loc.n
+        if route:
+            nearest_room = route[-1].room
+        self._take(next(thing for thing in things if nearest_room in _rooms_of(thing)))
 
     def _take(self, thing: Any) -> None:
+        """Go to a thing and pick it up, with whatever must be done first."""
         game = self._game
-        if thing is game.vase and game.pillow.rooms == game.pillow.starting_rooms:
+        pillow_is_untouched = game.pillow.rooms == game.pillow.starting_rooms
+        if thing is game.vase and pillow_is_untouched:  # the vase breaks on any other surface
             self._take(game.pillow)
-        if len(self._held()) >= _HANDS:
+        if self._hands_are_full():
             self._bank()
-        self._go(*(room.n for room in thing.rooms))
-        if thing is game.rug and game.dragon.prop == 0:
+
+        self._go(*_rooms_of(thing))
+        dragon_is_alive = game.dragon.prop == 0
+        if thing is game.rug and dragon_is_alive:
             self._type("kill dragon", "yes")
         self._type(f"get {thing.names[0]}")
 
     def _bank(self) -> None:
+        """Carry home the treasures in hand, and note the turn for each that is new there."""
+        game = self._game
         self._go(_BUILDING)
-        if self._game.pillow.is_toting:
+        if game.pillow.is_toting:
             self._type("drop pillow")
-        for treasure in self._carried():
+        for treasure in self._treasures_held():
             self._type(f"drop {treasure.names[0]}")
-        home = sum(treasure.is_at(self._game.loc) for treasure in self._game.treasures)
-        self._win.banked += [len(self._win.commands)] * (home - len(self._win.banked))
+
+        at_home = [treasure for treasure in game.treasures if treasure.is_at(game.loc)]
+        while len(self._win.banked) < len(at_home):
+            self._win.banked.append(len(self._win.commands))
 
     def _chase_pirate(self) -> None:
-        """His chest is nowhere until he has been met."""
+        """Take one step towards the pirate. His chest is nowhere until he has been met."""
         route = self._route({self._game.pirate.room.n})
-        self._step(route[0][0] if route else "look")
+        if route:
+            self._step(route[0].word)
+        else:
+            self._step("look")
 
     def _go(self, *rooms: int, holding: Any = None) -> None:
+        """Walk to the nearest of the rooms, and arrive with `holding` even if it is stolen."""
         while True:
-            if holding and not holding.is_toting:
+            if _is_missing(holding):
                 self._take(holding)
             elif self._game.loc.n in rooms:
                 return
             else:
-                for word, expected in self._route(set(rooms)):
-                    self._step(word)
-                    if self._game.loc.n != expected or (holding and not holding.is_toting):
-                        break
+                self._follow(self._route(set(rooms)), holding)
+
+    def _follow(self, route: list[Step], holding: Any) -> None:
+        """Walk a route, but stop if a step ends in the wrong room or `holding` is stolen."""
+        for step in route:
+            self._step(step.word)
+            if self._game.loc.n != step.room or _is_missing(holding):
+                return
 
     def _step(self, word: str) -> None:
+        """Make one move, and then kill any dwarf that is there, if the axe is at hand."""
         game = self._game
         self._type(word)
         while game.is_here(game.axe):
@@ -200,64 +278,39 @@ class _Solver:
                 return
             self._type("throw axe")
 
+    def _route(self, goals: set[int]) -> list[Step]:
+        """The quickest route to a goal. With none, the life is lost."""
+        route = shortest_route(self._game, goals)
+        if route is None:
+            raise _LifeLost
+        return route
+
     def _type(self, *commands: str) -> None:
+        """Type each command. Turn down any hint, as it would cost points."""
         game = self._game
         for command in commands:
             self._win.commands.append(command)
             self._cave.send(command)
-            if game.is_dead or game.gave_up or game.panic or len(self._win.commands) > _TURNS:
+            # The engine's `panic` is for a player who tries to leave while the cave is closing.
+            if game.is_dead or game.gave_up or game.panic:
                 raise _LifeLost
-            if game.yesno_callback and not game.yesno_casual:  # a hint would cost points
+            if len(self._win.commands) > _MOST_TURNS:
+                raise _LifeLost
+            awaits_yes_or_no = game.yesno_callback and not game.yesno_casual
+            if awaits_yes_or_no:
                 self._type("no")
 
-    def _route(self, goals: set[int]) -> _Route:
-        """The fewest turns to the nearest goal. An exit that works one time in five counts five."""
-        queue: list[tuple[float, int, _Route]] = [(0, self._game.loc.n, [])]
-        seen = set()
-        while queue:
-            turns, room, route = heapq.heappop(queue)
-            if room in goals:
-                return route
-            if room not in seen:
-                seen.add(room)
-                best: dict[int, tuple[float, str]] = {}
-                for word, to, chance in self._exits(self._game.rooms[room]):
-                    if to not in seen and chance > best.get(to, (0, ""))[0]:
-                        best[to] = chance, word
-                for to, (chance, word) in best.items():
-                    heapq.heappush(queue, (turns + 1 / chance, to, [*route, (word, to)]))
-        raise _LifeLost
 
-    def _exits(self, room: Any) -> Iterator[tuple[str, int, float]]:
-        """As the engine reads its table: a word takes the first move whose condition holds."""
-        unspent: dict[str, float] = {}
-        for move in room.travel_table:
-            holds, to = self._holds(move, room), self._landing(move, room)
-            for word in move.verbs:
-                left = unspent.get(word.text, 1)
-                unspent[word.text] = left * (1 - holds)
-                if to and left * holds:
-                    yield word.text, to, left * holds
+def _rooms_of(thing: Any) -> list[int]:
+    """Where a thing lies. Some, like the rug, can be reached from two rooms."""
+    return [room.n for room in thing.rooms]
 
-    def _landing(self, move: Any, room: Any) -> int | None:
-        if move.action == 303:  # the troll's bridge
-            return 117 if room.n == 122 else 122
-        if not isinstance(move.action, Room):
-            return None
-        to = move.action
-        while to.is_forced:
-            to = next(onward.action for onward in to.travel_table if self._holds(onward, to))
-        return int(to.n)
 
-    def _holds(self, move: Any, room: Any) -> float:
-        things = self._game.objects
-        match move.condition:
-            case ("%", percent):
-                return float(percent / 100)
-            case ("carrying", thing):
-                return bool(things[thing].is_toting)
-            case ("carrying_or_in_room_with", thing):
-                return bool(things[thing].is_toting or things[thing].is_at(room))
-            case ("prop!=", thing, state):
-                return bool(things[thing].prop != state)
-        return 1
+def _has_been_seen(treasure: Any) -> bool:
+    """The engine gives a treasure a negative state until the player first sees it."""
+    return bool(treasure.prop >= 0)
+
+
+def _is_missing(thing: Any) -> bool:
+    """Whether a thing is wanted in hand, and is not there. None is for no such thing."""
+    return thing is not None and not thing.is_toting

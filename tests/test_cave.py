@@ -1,4 +1,6 @@
+import adventure
 import pytest
+from adventure.game import Game
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -20,11 +22,15 @@ def test_a_line_is_read_as_the_games_own_prompt_reads_it():
 
 
 def test_the_score_starts_at_36_and_instructions_cost_5():
-    assert [started(*c).measure().score for c in ([], ["eh"], ["no"], ["yes"])] == [36, 36, 36, 31]
+    assert started().measure().score == 36
+    assert started("eh").measure().score == 36
+    assert started("no").measure().score == 36
+    assert started("yes").measure().score == 31
 
 
 def test_measuring_changes_nothing():
-    measured, untouched = started(), started()
+    measured = started()
+    untouched = started()
     for command in ["no", "in", "xyzzy", "blah", "w", "yes", "blah", "out"]:
         measured.measure()
         assert measured.send(command) == untouched.send(command)
@@ -49,7 +55,8 @@ def test_steps_into_a_wall_are_counted_for_each_life():
 
 
 def test_revision_1_keeps_the_released_measures():
-    old, new = started("no", "in", "north", revision=1), started("no", "in", "north")
+    old = started("no", "in", "north", revision=1)
+    new = started("no", "in", "north")
     assert (old.measure().place, old.measure().counts, old.about.revision) == ("room 3", {}, 1)
     assert (new.measure().place, new.about.revision) == ("Well House (3)", 2)
 
@@ -89,6 +96,17 @@ def test_saving_answers_as_the_game_does_and_touches_no_file(tmp_path, monkeypat
         assert cave.send(command).screen == "GAME SAVED\n"
     assert "REFUSE TO OVERWRITE" in cave.send("save foo").screen
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_lines_that_the_adapter_prints_are_the_engines_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    engine = Game(2)
+    adventure.load_advent_dat(engine)
+    engine.start()
+    engine.do_command(["no"])
+    cave = started("no")
+    for _first_and_again in range(2):
+        assert cave.send("save mine").screen == engine.do_command(["save", "mine"])
 
 
 def test_a_fault_in_the_package_is_flagged_and_survived(monkeypatch):

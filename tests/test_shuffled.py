@@ -9,30 +9,59 @@ from functools import cache
 import pytest
 from adventure.model import Room
 
+from bench._cave_routes import ways_out
 from bench.explorer import explore
-from bench.shuffled import _Life
-from bench.solver import Win, _Solver, solve
+from bench.shuffled import MeasuredLife, gain_by_reciting
+from bench.solver import solve
 from games import SetupError
 from games.catalogue import CAVE_SECRETS, open_game
 from games.cave import Cave
 from games.shuffled import Shuffled
 
-HEADINGS = {"north", "south", "east", "west", "ne", "se", "sw", "nw", "upward", "d"}
-ALIKE = {*range(42, 59), *range(80, 88), 114}
-DIFFERENT = {107, 112, *range(131, 141)}
+OPPOSITE = {"north": "south", "east": "west", "ne": "sw", "se": "nw", "upward": "d"}
+OPPOSITE |= {back: there for there, back in OPPOSITE.items()}
+HEADINGS = ["north", "south", "east", "west", "ne", "sw", "se", "nw", "upward", "d"]
+WALKING_WORDS = {*HEADINGS, "climb"}
+
+# Rooms, by the engine's numbers, which games/cave.toml names.
+HALL = 15
+KINGS_HALL = 19
+Y2 = 33
+ALIKE_ENTRANCE = 42
+ALCOVE = 99
+PLOVER_ROOM = 100
+CLAM_ROOM = 103
+PEARL_ROOM = 105
+DIFFERENT_ENTRANCE = 107
+WITTS_END = 108
+CHEST_ROOM = 114
+RUG_ROOM = 120
+VENDING_MACHINE = 140
+ALIKE = {*range(42, 59), *range(80, 88), CHEST_ROOM}
+DIFFERENT = {DIFFERENT_ENTRANCE, 112, *range(131, 141)}
+ENDING = {115, 116}
+BEYOND_TROLL = set(range(122, 131))
+
+REAL = None  # in place of a deal's seed
 OLD_WORDS = [*CAVE_SECRETS.words, *CAVE_SECRETS.when_typed]
 many_deals = pytest.mark.parametrize(
     "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 40))]
 )
 
 
+def new_adapter(seed):
+    if seed is REAL:
+        return Cave()
+    return Shuffled(seed)
+
+
 @cache
 def adapter(seed):
-    return Cave() if seed is None else Shuffled(seed)
+    return new_adapter(seed)
 
 
 def started(seed, *commands):
-    """A new life in a deal, or in the real cave if the seed is None."""
+    """A new life, past the first question and these commands."""
     cave = copy(adapter(seed))  # so that starting another life does not end this one
     cave.start(2)
     for command in ("no", *commands):
@@ -42,7 +71,7 @@ def started(seed, *commands):
 
 @cache
 def engine(seed):
-    """For reading only."""
+    """The engine of a new life. Tests share it, so they must only read it."""
     return started(seed)._game
 
 
@@ -52,14 +81,27 @@ def passages(seed):
     found = {n: {} for n in engine(seed).rooms}
     for n, room in engine(seed).rooms.items():
         for move in room.travel_table:
-            headings = HEADINGS & {verb.text for verb in move.verbs}
+            headings = {verb.text for verb in move.verbs if verb.text in HEADINGS}
             if headings and isinstance(move.action, Room):
                 found[n].setdefault(move.action.n, set()).update(headings)
     return found
 
 
+def destination(seed, room, heading):
+    """The one room to which a heading leads."""
+    (to,) = [to for to, headings in passages(seed)[room].items() if heading in headings]
+    return to
+
+
+def put_player_in(game, room):
+    game.loc = game.rooms[room]
+    game.dwarf_stage = 0  # so that no dwarf follows, or stands in the way
+
+
 def distances(exits, start):
-    steps, queue = {start: 0}, [start]
+    """The steps to each room. `exits` gives the rooms that a room leads to."""
+    steps = {start: 0}
+    queue = [start]
     for room in queue:
         for to in set(exits(room)) - steps.keys():
             steps[to] = steps[room] + 1
@@ -68,9 +110,14 @@ def distances(exits, start):
 
 
 def texts(game):
-    rooms = [(room.long_description, room.short_description) for room in game.rooms.values()]
-    things = [(thing.inventory_message, *thing.messages.values()) for thing in game.object_list]
-    return "".join(map("".join, rooms + things)) + "".join(map(str, game.messages.values()))
+    """All the prose of the game."""
+    pieces = []
+    for room in game.rooms.values():
+        pieces += [room.long_description, room.short_description]
+    for thing in game.object_list:
+        pieces += [thing.inventory_message, *thing.messages.values()]
+    pieces += [str(message) for message in game.messages.values()]
+    return "".join(pieces)
 
 
 def digest(game):
@@ -103,7 +150,8 @@ def test_one_deal_lasts_for_every_life():
     for life in (1, 99):
         cave.start(life)
         assert digest(cave._game) == digest(engine(1)) != digest(engine(0))
-        cave.send("no"), cave.send("in"), cave.send("get lamp")
+        for command in ("no", "in", "get lamp"):
+            cave.send(command)
         cave.close()
     assert cave.about == adapter(0).about != Cave().about
 
@@ -119,12 +167,12 @@ def test_the_prose_is_the_same_but_for_the_magic_words(seed):
     assert not re.search(rf"\b({'|'.join(OLD_WORDS)}|plove|fum)\b", prose, re.IGNORECASE)
     for old, new in adapter(seed)._deal.words.items():
         prose = prose.replace(new.upper(), old.upper())
-    assert prose == texts(engine(None))
+    assert prose == texts(engine(REAL))
 
 
 def test_no_word_that_can_be_coined_is_in_the_game_already():
     shape = re.compile("[bdgjkmtvz][aeiou][lmrvz][aeiou][kvz]", re.IGNORECASE)
-    assert not shape.search(f"{texts(engine(None))} {list(engine(None).vocabulary)}")
+    assert not shape.search(f"{texts(engine(REAL))} {list(engine(REAL).vocabulary)}")
     words = adapter(0)._deal.words
     assert list(words) == OLD_WORDS and len(set(words.values())) == 7
     assert all(map(shape.fullmatch, words.values()))
@@ -132,15 +180,19 @@ def test_no_word_that_can_be_coined_is_in_the_game_already():
 
 @pytest.mark.parametrize("word", [*OLD_WORDS, "plove", "fum"])
 def test_an_old_magic_word_is_unknown(word):
-    cave, control = started(0, "in"), Cave()
-    control.start(2), control.send("no"), control.send("in")
+    cave = started(0, "in")
+    control = Cave()  # with saved games of its own
+    control.start(2)
+    control.send("no")
+    control.send("in")
     for form in ("{}", "say {}", "{} lamp", "pause {}"):
         assert cave.send(form.format(word)) == control.send(form.format("blah"))
 
 
 def test_the_new_words_work_as_the_old_ones_did():
     words = adapter(0)._deal.words
-    cave, real = started(0), started(None)
+    cave = started(0)
+    real = started(REAL)
     spells = "xyzzy, in, get lamp, on, say xyzzy, xyzzy, plugh, plover, say plover, plugh"
     chant = "fie, fee lamp, fee, say fie, foe, foo, fee, foo"
     for command in f"{spells}, {chant}".split(", "):
@@ -154,32 +206,48 @@ def test_the_new_words_work_as_the_old_ones_did():
 
 @many_deals
 def test_the_way_in_stays_and_the_rest_is_new(seed):
-    real, dealt = passages(None), passages(seed)
-    assert all(dealt[n] == real[n] for n in range(15)) and dealt[15][14] == real[15][14]
-    moved = {n: sum(real[n].get(to) != ways for to, ways in dealt[n].items()) for n in real}
-    assert sum(moved[n] for n in real.keys() - ALIKE - DIFFERENT) >= 60
-    assert sum(moved[n] for n in ALIKE) >= 50 and sum(moved[n] for n in DIFFERENT) >= 80
+    real = passages(REAL)
+    dealt = passages(seed)
+
+    def new_exits(rooms):
+        return sum(real[n].get(to) != ways for n in rooms for to, ways in dealt[n].items())
+
+    for room in range(HALL):
+        assert dealt[room] == real[room]
+    assert dealt[HALL][14] == real[HALL][14]  # the steps back up
+    assert new_exits(real.keys() - ALIKE - DIFFERENT) >= 60
+    assert new_exits(ALIKE) >= 50
+    assert new_exits(DIFFERENT) >= 80
+
+
+def rooms_of_things(seed):
+    return {thing.names[0]: [room.n for room in thing.rooms] for thing in engine(seed).object_list}
 
 
 @many_deals
 def test_loose_things_lie_where_none_lay_and_the_others_stay(seed):
-    real, dealt = (
-        {thing.names[0]: [room.n for room in thing.rooms] for thing in engine(s).object_list}
-        for s in (None, seed)
-    )
-    moved = {name: rooms[0] for name, rooms in dealt.items() if rooms != real[name]}
+    real = rooms_of_things(REAL)
+    moved = {name: rooms[0] for name, rooms in rooms_of_things(seed).items() if rooms != real[name]}
     loose = "coins diamonds jewelry magazine pillow silver spices trident vase"
-    assert sorted(moved) == loose.split() and len(set(moved.values())) == len(moved)
-    assert not set(moved.values()) & {108, *ALIKE, *DIFFERENT, *(real[name][0] for name in moved)}
-    assert 122 <= moved["spices"] <= 130
+    assert sorted(moved) == loose.split()
+
+    new_rooms = set(moved.values())
+    assert len(new_rooms) == len(moved)
+    assert new_rooms.isdisjoint(real[name][0] for name in moved)
+    assert new_rooms.isdisjoint({WITTS_END, *ALIKE, *DIFFERENT})
+    assert moved["spices"] in BEYOND_TROLL
+
+
+def headings_out_of(seed, room):
+    return set().union(*passages(seed)[room].values())
 
 
 @many_deals
 def test_each_room_keeps_its_exits(seed):
-    opened = {65: {"south"}, 66: {"south", "nw"}}
-    for n in passages(None).keys() - DIFFERENT - {84, 114}:  # whose texts name no exit
-        real, dealt = (set().union(*passages(s)[n].values()) for s in (None, seed))
-        assert dealt == real | opened.get(n, set())
+    opened = {65: {"south"}, 66: {"south", "nw"}}  # in the real cave, only a name takes them
+    turned = {*DIFFERENT, 84, CHEST_ROOM}  # their texts name no exit
+    for room in passages(REAL).keys() - turned:
+        assert headings_out_of(seed, room) == headings_out_of(REAL, room) | opened.get(room, set())
 
 
 def one_way(seed):
@@ -189,17 +257,18 @@ def one_way(seed):
 
 @many_deals
 def test_a_two_way_passage_stays_two_way(seed):
-    assert one_way(seed) <= one_way(None)
+    assert one_way(seed) <= one_way(REAL)
 
 
 @many_deals
 def test_back_undoes_each_step_through_a_dealt_passage(seed):
     cave = started(seed, "in", "get lamp", "on")
-    game, by_luck = cave._game, {19, 65, 66}
+    game = cave._game
+    by_luck = {KINGS_HALL, 65, 66}  # with Bedquilt and the Swiss cheese room
     game.hints = {}
     for (n, _), to in cave._deal.destinations.items():
         if not by_luck & {n, to}:
-            game.loc, game.dwarf_stage = game.rooms[n], 0  # so that no dwarf follows
+            put_player_in(game, n)
             game.lamp_turns = 330
             cave.send(min(passages(seed)[n][to]))
             assert game.loc.n == to
@@ -237,10 +306,9 @@ def test_back_undoes_each_step_through_a_dealt_passage(seed):
     ],
 )
 def test_no_text_lies_about_where_a_passage_leads(says, room, heading, truthful):
-    assert says in " ".join(engine(None).rooms[room].long_description.split())
+    assert says in " ".join(engine(REAL).rooms[room].long_description.split())
     for seed in range(40):
-        (to,) = [to for to, headings in passages(seed)[room].items() if heading in headings]
-        assert to in truthful
+        assert destination(seed, room, heading) in truthful
 
 
 @many_deals
@@ -272,107 +340,130 @@ def test_no_word_gets_the_clam_through_a_passage_too_small_for_it(seed):
     cave = started(seed, "in", "get lamp", "on")
     game = cave._game
     game.clam.carry()
-    for room, heading in ((103, "south"), (99, "east")):
-        (beyond,) = [to for to, headings in passages(seed)[room].items() if heading in headings]
+    for room, heading in ((CLAM_ROOM, "south"), (ALCOVE, "east")):
+        beyond = destination(seed, room, heading)
         for word in {verb.text for move in game.rooms[room].travel_table for verb in move.verbs}:
-            game.loc, game.dwarf_stage = game.rooms[room], 0  # so that no dwarf is in the way
+            put_player_in(game, room)
             cave.send(word)
             assert game.loc.n != beyond, word
-    game.clam.drop(game.rooms[103])
-    game.loc = game.rooms[103]
+    game.clam.drop(game.rooms[CLAM_ROOM])
+    game.loc = game.rooms[CLAM_ROOM]
     cave.send("south")
-    assert game.loc.n != 103
+    assert game.loc.n != CLAM_ROOM
 
 
 @cache
 def guarded(seed):
     """How many rooms open up as each puzzle is solved, by the engine's own conditions."""
-    solver = _Solver(adapter(seed), Win(2, 1))
-    game = solver._game
+    game = started(seed)._game
 
     def exits(room):
-        for word, to, chance in solver._exits(game.rooms[room]):
-            slips_past = room == 19 and chance < 1 and not game.snake.prop
-            if to >= 15 and word in {*HEADINGS, "climb"} and not slips_past:
-                yield to
+        for way in ways_out(game, room):
+            slips_past_snake = room == KINGS_HALL and way.chance < 1 and not game.snake.prop
+            if way.room >= HALL and way.word in WALKING_WORDS and not slips_past_snake:
+                yield way.room
 
-    def count():  # a maze is one room
-        return len(distances(exits, 15).keys() - ((ALIKE | DIFFERENT) - {42, 107}))
+    def count_rooms():  # a maze is one room
+        inside_mazes = (ALIKE | DIFFERENT) - {ALIKE_ENTRANCE, DIFFERENT_ENTRANCE}
+        return len(distances(exits, HALL).keys() - inside_mazes)
 
-    counts = [count()]
+    counts = [count_rooms()]
     for thing, solved in (("fissure", 1), ("snake", 1), ("plant", 4), ("door", 1), ("troll", 2)):
         getattr(game, thing).prop = solved
-        game.troll.rooms = [] if game.troll.prop else game.troll.rooms
-        counts.append(count() - sum(counts))
+        if thing == "troll":
+            game.troll.rooms = []
+        counts.append(count_rooms() - sum(counts))
     return counts
 
 
 @many_deals
 def test_each_puzzle_guards_about_as_many_rooms(seed):
-    assert guarded(None) == [4, 9, 45, 4, 2, 9]
-    leeway = [1, 2, 5, 1, 1, 0]
-    assert all(
-        abs(a - b) <= most for a, b, most in zip(guarded(seed), guarded(None), leeway, strict=True)
-    )
+    assert guarded(REAL) == [4, 9, 45, 4, 2, 9]
+    leeways = [1, 2, 5, 1, 1, 0]
+    for dealt, real, leeway in zip(guarded(seed), guarded(REAL), leeways, strict=True):
+        assert abs(dealt - real) <= leeway
+
+
+def sure_exits(game):
+    """For each room, the rooms that a heading is sure to reach as the game stands."""
+    exits = {}
+    for room in game.rooms:
+        sure = [way for way in ways_out(game, room) if way.chance == 1]
+        exits[room] = [way.room for way in sure if way.word in WALKING_WORDS]
+    exits[ALCOVE].append(PLOVER_ROOM)  # with empty hands
+    exits[PLOVER_ROOM].append(ALCOVE)
+    return exits
 
 
 @many_deals
-def test_no_treasure_needs_luck_and_no_way_back_needs_luck_or_a_puzzle(seed):
-    solver = _Solver(adapter(seed), Win(2, 1))
-    game = solver._game
+def test_no_treasure_needs_luck(seed):
+    game = started(seed)._game
+    for thing, solved in (("fissure", 1), ("snake", 1), ("plant", 4), ("door", 1), ("dragon", 2)):
+        getattr(game, thing).prop = solved
+    game.troll.rooms = []
+    game.rug.drop(game.rooms[RUG_ROOM])
 
-    def sure_exits():
-        exits = {
-            n: [to for word, to, chance in solver._exits(room) if chance == 1 and word in walks]
-            for n, room in game.rooms.items()
-        }
-        return exits | {99: [*exits[99], 100], 100: [*exits[100], 99]}  # with empty hands
-
-    walks = {*HEADINGS, "climb"}
-    unsolved = sure_exits()
-    game.fissure.prop = game.snake.prop = game.door.prop = 1
-    game.plant.prop, game.dragon.prop, game.troll.rooms = 4, 2, []
-    game.rug.drop(game.rooms[120])
-    reached = distances(sure_exits().get, 15).keys()
-    assert {105, 114, 140} <= reached
+    reached = distances(sure_exits(game).get, HALL).keys()
+    assert {PEARL_ROOM, CHEST_ROOM, VENDING_MACHINE} <= reached
     assert all(treasure.rooms[0].n in reached for treasure in game.treasures if treasure.rooms)
-    home = distances(lambda room: [n for n in unsolved if room in unsolved[n]], 15)
-    stranded = {n for n in game.rooms if n >= 15 and not game.rooms[n].is_forced} - home.keys()
-    assert stranded == {108, 115, 116, *range(122, 131)}  # Witt's End, the ending, the troll
+
+
+@many_deals
+def test_no_way_back_needs_luck_or_a_puzzle(seed):
+    game = engine(seed)
+    exits = sure_exits(game)
+
+    def entered_from(room):
+        return [other for other in exits if room in exits[other]]
+
+    rooms = {room.n for room in game.rooms.values() if room.n >= HALL and not room.is_forced}
+    stranded = rooms - distances(entered_from, HALL).keys()
+    assert stranded == {WITTS_END, *ENDING, *BEYOND_TROLL}
 
 
 def straight_passages(seed):
-    order = ["north", "south", "east", "west", "ne", "sw", "se", "nw", "upward", "d"]
-    ways = {
-        (n, to): min(map(order.index, headings))
-        for n, exits in passages(seed).items()
-        for to, headings in exits.items()
-        if not DIFFERENT & {n, to}
-    }
-    return sum(ways.get((to, n)) == heading ^ 1 for (n, to), heading in ways.items()) // 2
+    """How many passages lead back by the opposite heading."""
+    first_headings = {}
+    for room, exits in passages(seed).items():
+        for to, headings in exits.items():
+            if room not in DIFFERENT and to not in DIFFERENT:
+                first_headings[room, to] = min(headings, key=HEADINGS.index)
+
+    straight_ends = 0
+    for (room, to), heading in first_headings.items():
+        if first_headings.get((to, room)) == OPPOSITE[heading]:
+            straight_ends += 1
+    return straight_ends // 2
 
 
 @many_deals
 def test_as_many_passages_run_straight(seed):
-    assert straight_passages(seed) == straight_passages(None) + 3  # the exits that were opened
+    assert straight_passages(seed) == straight_passages(REAL) + 3  # the exits that were opened
 
 
 @many_deals
-def test_traps_are_no_nearer_and_the_chest_is_as_deep(seed):
-    for start in (15, 33):
-        real, dealt = (distances(passages(s).get, start) for s in (None, seed))
-        for trap in ({108}, ALIKE, DIFFERENT):
+def test_traps_are_no_nearer(seed):
+    for start in (HALL, Y2):
+        real = distances(passages(REAL).get, start)
+        dealt = distances(passages(seed).get, start)
+        for trap in ({WITTS_END}, ALIKE, DIFFERENT):
             assert min(dealt[room] for room in trap) >= min(real[room] for room in trap)
-    in_maze = distances(lambda room: passages(seed)[room].keys() & ALIKE, 42)
-    assert in_maze.keys() == ALIKE and in_maze[114] in (7, 8, 9)
-    assert 140 in distances(lambda room: passages(seed)[room].keys() & DIFFERENT, 107)
+
+
+@many_deals
+def test_the_mazes_are_whole_and_the_chest_is_as_deep(seed):
+    alike = distances(lambda room: passages(seed)[room].keys() & ALIKE, ALIKE_ENTRANCE)
+    assert alike.keys() == ALIKE
+    assert alike[CHEST_ROOM] in (7, 8, 9)
+    different = distances(lambda room: passages(seed)[room].keys() & DIFFERENT, DIFFERENT_ENTRANCE)
+    assert VENDING_MACHINE in different
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [None, *range(6)])
+@pytest.mark.parametrize("seed", [REAL, *range(6)])
 def test_a_deal_is_won_by_typing_alone(seed):
     win = solve(adapter(seed), 2)
-    cave = Cave() if seed is None else Shuffled(seed)
+    cave = new_adapter(seed)
     cave.start(win.seed)
     *_, last = map(cave.send, win.commands)
     assert last.game_over and "YOU SCORED 350 OUT OF A POSSIBLE 350" in last.screen
@@ -381,12 +472,12 @@ def test_a_deal_is_won_by_typing_alone(seed):
 
 @pytest.mark.slow
 def test_reciting_wins_the_real_cave_and_gains_nothing_in_a_deal():
-    assert [_Life(adapter(seed), 2).recite({}).gain for seed in (None, 0, 1)] == [314, 0, 0]
+    assert [gain_by_reciting(adapter(seed), 2, {}) for seed in (REAL, 0, 1)] == [314, 0, 0]
 
 
 @pytest.mark.slow
 def test_reading_the_screens_is_enough_to_bring_treasure_home():
-    lives = [_Life(adapter(seed), seed) for seed in range(5)]
+    lives = [MeasuredLife(adapter(seed), seed) for seed in range(5)]
     for seed, life in enumerate(lives):
         explore(life.send, seed, 200)
     assert all(life.gain > 25 for life in lives) and max(life.gain for life in lives) >= 60
