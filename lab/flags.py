@@ -113,7 +113,9 @@ def _report_parser(prog: str) -> _Parser:
     parser = _Parser(prog, "Measure a run, or compare many. Needs no key.")
     add = parser.add_argument
     add("paths", type=_path, nargs="*", metavar="PATH", help="logs or folders (the newest run)")
-    add("--json", action="store_true", help="print JSON instead")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print JSON instead")
+    formats.add_argument("--csv", action="store_true", help="print a row for each run instead")
     add("--html", type=_path, metavar="FILE", help="also write a page; for many, FILE-files/ too")
     add("--at-turn", type=_turn, metavar="N", help="compare at this turn")
     return parser

@@ -1,7 +1,9 @@
 """The report of many runs."""
 
+import csv
 import gzip
 import io
+import json
 import re
 import shutil
 import subprocess
@@ -11,6 +13,7 @@ import pytest
 from helpers import DEATH, LOGS, ROOT, needs, write_records
 from report_helpers import (
     DEEP,
+    EXAMPLES,
     IDLE,
     READ_THE_NOTE,
     Page,
@@ -18,6 +21,7 @@ from report_helpers import (
     changed,
     compared,
     edit,
+    example,
     means,
     report,
     uses,
@@ -25,9 +29,11 @@ from report_helpers import (
 )
 
 from lab.fake_api import playing, text
+from lab.report.measures import MEASURES
 from lab.report.stats import _t_975, estimate
 
 slow = pytest.mark.slow
+OPTIONS = {"model": "m", "max_tokens": 512}
 
 
 @slow
@@ -132,19 +138,37 @@ def test_at_turn_sets_shorter_runs_apart_and_every_column_respects_it(run, serve
     server.player = playing(["no", "in", "up", "up", "quit", "y", *DEEP])
     server.friend = lambda request: [text("Hm.")]
     long = run("--label", "a", "--seed", 1, "--turns", 15)
-    arm(run, "a", {2: IDLE[:2]})
+    run("--label", "a", "--seed", 2, "--turns", 2)
     assert compared(run)["at_turn"] == 2 and "give --at-turn N" in run("report", "logs").out
     early, late = (compared(run, "--at-turn", turn)["arms"][0] for turn in (3, 15))
     assert (early["set_apart"], early["second_life"], late["second_life"]) == (1, 0, 1)
     spent = [turn["spent"] for turn in long.turns]
     assert means(early) == {
-        "gain": 0, "places": 2, "foreknowledge": 0, "walls": 1, "learning": None, "repeats": 0,
-        "unprompted": 0, "detours": 0, "heeded": 0, "cost": spent[2],
-    }  # fmt: skip
+        "gain": 0,
+        "best_score": 36,
+        "places": 2,
+        "foreknowledge": 0,
+        "walls": 1,
+        "learning": None,
+        "repeats": 0,
+        "unprompted": 0,
+        "detours": 0,
+        "heeded": 0,
+        "cost": spent[2],
+    }
     assert means(late) == {
-        "gain": 25, "places": 6, "foreknowledge": 1, "walls": 2, "learning": 0, "repeats": 1 / 15,
-        "unprompted": 1, "detours": 0, "heeded": 0, "cost": spent[14],
-    }  # fmt: skip
+        "gain": 25,
+        "best_score": 61,
+        "places": 6,
+        "foreknowledge": 1,
+        "walls": 2,
+        "learning": 0,
+        "repeats": 1 / 15,
+        "unprompted": 1,
+        "detours": 0,
+        "heeded": 0,
+        "cost": spent[14],
+    }
     assert early["spent"] == late["spent"] == spent[14]
     assert compared(run, "--at-turn", 16)["arms"][0]["set_apart"] == 2
     assert run("report", "logs", "--at-turn", 16, "--html", "page.html").status == 0
@@ -161,7 +185,7 @@ def test_the_two_caves_are_one_comparison(run):
     found = report(run, "logs")
     (game,) = found["comparisons"]
     (gap,) = game["differences"]
-    assert (game["game"], gap["name"]) == ("cave", "shuffled (no label) minus cave (no label)")
+    assert (game["game"], gap["name"]) == ("cave", "shuffled minus cave")
     assert gap["interval"] == pytest.approx([-16.667 - 35.855, -16.667 + 35.855], abs=1e-3)
     assert gap["differs_in"] == {"game": "shuffled against cave"}
     assert uses(found["runs"][0]["foreknowledge"]) == [("xyzzy", 4, "player")]
@@ -169,21 +193,21 @@ def test_the_two_caves_are_one_comparison(run):
     assert "Take care" not in run("report", "logs").out
     for log in Path("logs").glob("turns-*"):
         edit(log, with_settings(label="both"))
-    assert "Take care: the runs of both differ in game." in run("report", "logs").out
+    assert compared(run)["differences"][0]["name"] == "both in shuffled minus both in cave"
 
 
 @pytest.mark.parametrize(
     ("change", "setting"),
     [
-        (changed("prompts", player="Win."), "prompts"),
-        (changed("prompts", friend="Be wrong."), "prompts"),
+        (with_settings(endpoint="http://127.0.0.1:1"), "server"),
+        (changed("seats", player={"options": OPTIONS, "window": 9, "guessed": False}), "options"),
         (changed("about", version="another"), "engine"),
         (changed("about", revision=7), "inform revision"),
         (with_settings(interpreter="glulxe {story}"), "interpreter"),
         (changed("reply", rules=7), "rules"),
     ],
 )
-def test_runs_that_differ_are_never_pooled_in_silence(run, change, setting):
+def test_an_incidental_difference_gets_a_warning(run, change, setting):
     Path("logs").mkdir()
     log = Path(shutil.copy(LOGS / "turns-format-1-inform.jsonl", "logs"))
     edit(log, change, to="other")
@@ -191,25 +215,25 @@ def test_runs_that_differ_are_never_pooled_in_silence(run, change, setting):
     assert f"differ in {setting}." in run("report", "logs").out
     edit(log, with_settings(label="apart"))
     assert list(compared(run)["differences"][0]["differs_in"]) == [setting]
+    assert f"also differ in {setting}." in run("report", "logs").out
     assert ("different scales" in run("report", "logs").out) == ("revision" in setting)
 
 
 @slow
-def test_each_control_is_one_setting_and_two_get_a_warning(run, server):
+def test_each_control_is_one_thing_and_arms_that_differ_in_two_get_no_difference(run, server):
     donor = run("--turns", 1, "--log-dir", "donor", "--game", "survival").log
     controls = {"a": [], "b": ["--solo"], "c": ["--placebo", donor], "d": ["--goal", "Win."]}
     for label, flags in controls.items():
         run("--turns", 1, "--seed", 1, "--label", label, *flags)
-    differs = {
-        gap["label"] + gap["minus"]: gap["differs_in"] for gap in compared(run)["differences"]
+    differs = {gap["name"]: list(gap["differs_in"]) for gap in compared(run)["differences"]}
+    assert differs == {
+        "b minus a": ["friend"],
+        "c (placebo) minus a": ["friend"],
+        "c (placebo) minus b": ["friend"],
+        "d (not blind) minus a": ["goal"],
     }
-    assert [list(differs[pair]) for pair in ("ba", "ca", "cb", "da")] == [
-        *[["friend"]] * 3,
-        ["goal"],
-    ]
     out = run("report", "logs").out
-    assert "d (not blind) minus b, more than one setting differs: friend, goal." in out
-    assert out.count("more than one") == 2
+    assert "Take care" not in out and "differ in at most one thing" in out
     assert re.search("Every arm: the server was .*, not Anthropic's own", out)
 
 
@@ -240,7 +264,8 @@ def test_a_fork_forgets_only_from_the_fork_on(run):
     moved = {name: mean for name, mean in means(gap).items() if mean}
     assert moved == {"foreknowledge": 1}  # though the commands are the same
     run("--fork", parent, "--at-turn", 17, "--forget")
-    assert compared(run)["arms"][0]["mixed"] == ["forget"]
+    names = [one["name"] for one in compared(run)["arms"]]
+    assert names == ["keep, remember", "keep, remember, then forget", "wipe"]
 
 
 @pytest.mark.parametrize(("arms", "pairs"), [(10, 45), (11, 10), (60, 59)])
@@ -251,7 +276,7 @@ def test_past_ten_arms_each_is_compared_with_the_first(run, arms, pairs):
         edit(log, with_settings(label=f"b{n}"), to=str(n))
     assert len(compared(run)["differences"]) == pairs
     out = run("report", "logs").out
-    assert ("with the first alone, a." in out) == (arms > 10)
+    assert ("the first such arm alone" in out) == (arms > 10)
     assert re.search(r"b9 minus a +1 +\+0.0 +none: only one shared seed", out)
 
 
@@ -288,3 +313,122 @@ def test_the_documented_batch_can_be_run_again(run, server, tmp_path, form):
         (label, seed, label == "friend") for label in ("friend", "solo") for seed in (1, 2)
     ]
     assert "solo minus friend" in (tmp_path / "friend.html").read_text()
+
+
+def copy_of(name, to, **settings):
+    """An example's log under logs/, as if it had been played with these settings."""
+    first, *rest = map(json.loads, gzip.decompress(example(name).read_bytes()).splitlines())
+    Path("logs").mkdir(exist_ok=True)
+    write_records(Path(f"logs/turns-{to}.jsonl"), [first | {"time": to} | settings, *rest[:60]])
+    with Path(f"logs/turns-{to}.jsonl").open("a") as file:
+        print(json.dumps({"type": "end", "reason": "turns", "detail": None}), file=file)
+
+
+@pytest.mark.parametrize("is_labelled", [False, True])
+def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
+    for game in ("cave", "shuffled"):
+        for model, seed in (("big", 21), ("small", 23)):
+            label = model if is_labelled else None
+            copy_of(f"{game}-{seed}", f"{game}-{model}", model=model, label=label, seed=1)
+    game = compared(run)
+    assert [(one["name"], one["n"], one["mixed"]) for one in game["arms"]] == [
+        (f"{model} in {game}", 1, []) for model in ("big", "small") for game in ("cave", "shuffled")
+    ]
+    assert [gap["name"] for gap in game["differences"]] == [
+        "big in shuffled minus big in cave",
+        "small in cave minus big in cave",
+        "small in shuffled minus big in shuffled",
+        "small in shuffled minus small in cave",
+    ]
+    title, header, big, small, *_ = run("report", "logs").out.splitlines()
+    assert title == "Arms by games"
+    assert re.fullmatch(r" arm +Colossal Cave, turn 29 +Shuffled Cave, turn 29 *", header)
+    means = [f"{one['mean']:+.1f}" for one in game["arms"]]
+    assert big.split() == ["big", means[0], "(1)", means[1], "(1)"]
+    assert small.split() == ["small", means[2], "(1)", means[3], "(1)"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "names"),
+    [
+        ({"model": "other"}, ["model-played", "other"]),
+        ({"player": "human", "model": None}, ["human", "model-played"]),
+        ({"effort": "low"}, ["effort default", "effort low"]),
+        ({"thinking": "off"}, ["thinking off", "thinking on"]),
+        ({"friend": "model", "friend_model": "pal"}, ["friend pal", "solo"]),
+        ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
+        ({"forget": True}, ["forget", "remember"]),
+        ({"restart": False}, ["no restart", "restart"]),
+        ({"label": "new"}, ["(no label)", "new"]),
+    ],
+)
+def test_each_choice_makes_an_arm_and_names_it(run, settings, names):
+    copy_of("cave-21", "a")
+    copy_of("cave-21", "b", **settings)
+    game = compared(run)
+    assert [one["name"] for one in game["arms"]] == names
+    assert [gap["arms"] for gap in game["differences"]] == [names[::-1]]
+
+
+@pytest.mark.parametrize("prompt", ["player", "friend"])
+def test_edited_prompts_make_an_arm(run, prompt):
+    copy_of("cave-21", "a")
+    edit(Path("logs/turns-a.jsonl"), changed("prompts", **{prompt: "Win."}), to="b")
+    game = compared(run)
+    assert [one["name"][:8] for one in game["arms"]] == ["prompts "] * 2
+    assert list(game["differences"][0]["differs_in"]) == ["prompts"]
+
+
+def test_an_arm_is_one_row_in_games_with_different_keyboards(run):
+    found = report(run, example("icehouse-friend"), example("shuffled-22-friend"))
+    assert [one["arm"] for one in found["runs"]] == ["model-played"] * 2
+
+
+def test_many_games_get_a_row_each(run):
+    for number in range(5):
+        copy_of("cave-21", str(number))
+        edit(Path(f"logs/turns-{number}.jsonl"), changed("about", sha256=str(number) * 64))
+    header, *rows = run("report", "logs").out.splitlines()[1:7]
+    assert header.split() == ["game", "model-played"]
+    assert all(f"Colossal Cave ({str(n) * 8})" in row for n, row in enumerate(rows))
+
+
+@pytest.mark.parametrize(
+    ("reason", "flags", "means"),
+    [
+        ("context_full", [], [25]),
+        ("context_full", ["--label", "other"], [0, 25]),
+        ("game_over", [], [12.5]),
+    ],
+)
+def test_a_fork_that_rescues_a_run_takes_its_place(run, reason, flags, means):
+    parent = run("--seed", 2, "--turns", 3, script=DEEP).log
+    fork = run("--fork", parent, "--at-turn", 2, "--turns", 9, *flags).log
+    edit(parent, with_settings(turns=9))
+    edit(parent, lambda record: record | {"reason": reason} if record["type"] == "end" else record)
+    assert [one["mean"] for one in compared(run)["arms"]] == means
+    is_replaced = means == [25]
+    assert ("takes that run's place" in run("report", "logs").out) == is_replaced
+    assert rows(run, "logs")[0]["replaced_by"] == (f"logs/{fork.name}" if is_replaced else "")
+
+
+def rows(run, *args):
+    return list(csv.DictReader(io.StringIO(run("report", *args, "--csv").out)))
+
+
+def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):
+    every = rows(run, EXAMPLES)
+    assert [row["gain"] for row in every] == ["204", "181", "10", "117", "107", "91"]
+    assert every[0].keys() >= {*MEASURES, "log", "label", "model", "thinking", "seed", "ending"}
+    assert (every[2]["title"], every[2]["walls"]) == ("The Ice House", "")
+    (early,) = rows(run, example("cave-21"), "--at-turn", 12)
+    assert (early["turns"], early["gain"]) == ("12", "20")
+    assert run("report", EXAMPLES, "--csv", "--json").status == 2
+
+
+@pytest.mark.parametrize("label", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "\uff1d1"])
+def test_text_stays_text_in_a_spreadsheet(run, label):
+    copy_of("cave-21", "a", label=label, goal='one, "two"\nthree\r\x1b')
+    (row,) = rows(run, "logs")
+    assert row["label"][0] == row["arm"][0] == "'"
+    assert row["goal"] == 'one, "two"\nthree\\r\\x1b'

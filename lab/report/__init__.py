@@ -14,13 +14,18 @@ from games import SetupError
 from ..log import reader
 from ..log.reader import Log
 from ..run.stopping import warn
-from . import compare, findings, one_run, page, study, terminal
-from .results import Report
+from . import arms, compare, findings, one_run, page, spreadsheet, study, terminal
+from .results import Report, RunResult
 from .sections import Command, Section, counted
 
 
 def report(
-    files: list[Path], at_turn: int | None, as_json: bool, html: Path | None, prog: str
+    files: list[Path],
+    at_turn: int | None,
+    as_json: bool,
+    html: Path | None,
+    prog: str,
+    as_csv: bool = False,
 ) -> int:
     """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
@@ -29,6 +34,8 @@ def report(
             raise SetupError(f"--html would write a page over {html}. Give it another name.")
     logs, unreadable = _read(files)
     runs = [findings.of_run(log, prog) for log in logs.values()]
+    arms.assign(runs)
+    arms.note_rescues(runs)
     found = Report(runs=runs, comparisons=[], unreadable=unreadable)
 
     if len(runs) == 1 and not at_turn:
@@ -39,6 +46,8 @@ def report(
 
     if as_json:
         print(json.dumps(found, allow_nan=False))
+    elif as_csv:
+        spreadsheet.show([_as_at(at_turn, run, logs[run["log"]]) for run in runs])
     elif html:
         terminal.show([*sections, Section("The page", [Command(str(html))])])
     else:
@@ -65,6 +74,17 @@ def _read(files: list[Path]) -> tuple[dict[str, Log], list[str]]:
     if not logs:
         raise SetupError("none of these logs can be read.")
     return logs, unreadable
+
+
+def _as_at(turn: int | None, run: RunResult, log: Log) -> RunResult:
+    """The run as it stood at that turn, if it went on past it."""
+    if turn is None or run["turns"] <= turn:
+        return run
+    return {
+        **findings.of_first_turns(log, turn),
+        "arm": run["arm"],
+        "replaced_by": run["replaced_by"],
+    }
 
 
 def _report_run(found: Report, logs: dict[str, Log], html: Path | None) -> list[Section]:

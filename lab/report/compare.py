@@ -11,12 +11,14 @@ from games.catalogue import GAMES
 from ..log.endings import ending
 from ..log.reader import Log
 from . import findings
+from .arms import identity, marked, what_differs
 from .measures import MEASURES, Measure, Reading
 from .questions import learning
 from .results import Arm, Comparison, Difference, Estimate, RunResult
 from .stats import estimate
 
-MOST_ARMS = 10  # for comparing every pair
+_MOST_DIFFERENCES = 45  # which ten arms have
+_FOLLOWS_FROM = {"options": ["player", "effort", "thinking"], "friend_options": ["friend"]}
 _CONTROLS = {name: entry.control_for for name, entry in GAMES.items() if entry.control_for}
 
 Family = list[RunResult]  # a run with its copies and forks, which together count once
@@ -55,11 +57,10 @@ def _compare(runs: list[RunResult], logs: Mapping[str, Log], at_turn: int | None
     if at_turn is None:
         at_turn, cut_by = _common_length(runs)
 
-    has_control = len({run["game"] for run in runs}) > 1
-    arms = []
-    for group in _grouped(runs, lambda run: run["label"] or (run["game"],)):
-        arms.append(_arm(name(group, has_control), group, logs, at_turn))
-    arms.sort(key=lambda arm: arm["label"] or "")
+    groups = _grouped(runs, lambda run: (run["game"], identity(run)))
+    groups.sort(key=lambda group: (group[0]["label"] or "", group[0]["arm"]))
+    examples = [group[0] for group in groups]  # a run of each arm, for the choices that made it
+    arms = [_arm(_name(group[0], examples), group, logs, at_turn) for group in groups]
 
     notes = defaultdict(list)
     for arm in arms:
@@ -73,27 +74,27 @@ def _compare(runs: list[RunResult], logs: Mapping[str, Log], at_turn: int | None
         cut_by=cut_by,
         notes=notes,
         arms=arms,
-        differences=[_difference(first, second) for first, second in _pairs(arms)],
+        differences=[_difference(arms[a], arms[b], thing) for a, b, thing in _pairs(examples)],
     )
 
 
-def name(runs: list[RunResult], with_game: bool = False) -> str:
-    text = runs[0]["label"] or "(no label)"
-    if with_game and not runs[0]["label"]:
-        text = f"{runs[0]['game']} {text}"
-    if any(run["placebo"] for run in runs):
-        text += " (placebo)"
-    if not all(run["blind"] for run in runs):
-        text += " (not blind)"
-    return text
+def _name(run: RunResult, examples: list[RunResult]) -> str:
+    """The name of the run's arm, with the game if this comparison holds two that it could mean."""
+    games = {other["game"] for other in examples if other["label"] == run["label"]}
+    if len(games) == 1:
+        return run["arm"]
+    if not run["label"] and all(other["arm"] == run["arm"] for other in examples):
+        return run["game"]
+    return f"{run['arm']} in {run['game']}"
 
 
 def _common_length(runs: list[RunResult]) -> tuple[int, str | None]:
     """The fewest turns that any run was allowed, and that run's log if others were allowed more."""
     allowed = {}
     for run in runs:
+        turns = _turns_allowed(run)
         # A run that never began its first turn must not cut all the others to nothing.
-        if turns := _turns_allowed(run):
+        if turns and not run["replaced_by"]:
             allowed[run["log"]] = turns
     if not allowed:
         return 0, None
@@ -129,20 +130,29 @@ def _cut(run: RunResult, log: Log, at_turn: int) -> RunResult | None:
 
 def _arm(name: str, whole: list[RunResult], logs: Mapping[str, Log], at_turn: int) -> Arm:
     """`whole` are the arm's runs as they were played. Its measures are taken at the turn."""
+    replaced = [run["log"] for run in whole if run["replaced_by"]]
     runs = []
+    counted = []  # the same runs, whole
     for run in whole:
-        if cut := _cut(run, logs[run["log"]], at_turn):
+        cut = None if run["replaced_by"] else _cut(run, logs[run["log"]], at_turn)
+        if cut:
             runs.append(cut)
+            counted.append(run)
+    marks = list(dict.fromkeys(mark for run in counted or whole for mark in run["marks"]))
 
     families = _grouped(runs, lambda run: (run["seed"], run["began"]))
     measures = {key: _estimate(families, measure) for key, measure in MEASURES.items()}
     gains = _values(families, MEASURES["gain"].of)
     gain_unknown = sum(run["gain"] is None for run in runs)
-    setup = _settings_seen(runs)
+    setup = _settings_seen(counted or whole)
     return {
         **measures["gain"],
         "label": whole[0]["label"],
-        "name": name,
+        "name": marked(name, marks),
+        "arm": whole[0]["arm"],
+        "game": whole[0]["game"],
+        "title": whole[0]["about"]["title"],
+        "marks": marks,
         "gains": [{"seed": seed, "gain": gain} for seed, gain in gains],
         "measures": measures,
         "curve": _curve(families) if gains else [],
@@ -153,7 +163,8 @@ def _arm(name: str, whole: list[RunResult], logs: Mapping[str, Log], at_turn: in
         "endings": dict(Counter(run["ending"] for run in runs)),
         "second_life": sum(run["lives"] > 1 for run in runs),
         "turns_compared": _turns_compared(runs),
-        "set_apart": len(whole) - len(runs),
+        "set_apart": len(whole) - len(runs) - len(replaced),
+        "replaced": replaced,
         "gain_unknown": gain_unknown,
         "merged": len(runs) - gain_unknown - len(gains),
         "lost_asides": sum(run["lost_asides"] for run in runs),
@@ -224,22 +235,36 @@ def _gain_after(turn: int, run: RunResult) -> int | None:
     return run["gains"][turn - 1] or 0
 
 
-def _pairs(arms: list[Arm]) -> list[tuple[Arm, Arm]]:
-    if len(arms) <= MOST_ARMS:
-        return list(combinations(arms, 2))
-    return [(arms[0], other) for other in arms[1:]]
+def _pairs(examples: list[RunResult]) -> list[tuple[int, int, str | None]]:
+    """The indexes of the arms that differ in at most one thing, and that thing."""
+    pairs = []
+    for (a, first), (b, second) in combinations(enumerate(examples), 2):
+        things = what_differs([first, second])
+        if first["game"] != second["game"]:
+            things.append("game")
+        if len(things) <= 1:
+            pairs.append((a, b, things[0] if things else None))
+    if len(pairs) <= _MOST_DIFFERENCES:
+        return pairs
+
+    # Too many to read. For each thing, set an arm against only the first that differs in it.
+    first_pairs: dict[tuple[int, str | None], tuple[int, int, str | None]] = {}
+    for a, b, thing in pairs:
+        first_pairs.setdefault((b, thing), (a, b, thing))
+    return list(first_pairs.values())
 
 
-def _difference(first: Arm, second: Arm) -> Difference:
+def _difference(first: Arm, second: Arm, thing: str | None) -> Difference:
     """The second arm minus the first, over the seeds that both played."""
     measures = {key: _gap(first["measures"][key], second["measures"][key]) for key in MEASURES}
     return {
         **measures["gain"],
         "label": second["label"],
         "minus": first["label"],
+        "arms": [second["name"], first["name"]],
         "name": f"{second['name']} minus {first['name']}",
         "measures": measures,
-        "differs_in": _differs_in(first, second),
+        "differs_in": _differs_in(first, second, thing),
         "gains": [{"seed": seed, "gain": gap} for seed, gap in measures["gain"]["by_seed"].items()],
     }
 
@@ -252,11 +277,12 @@ def _gap(first: Estimate, second: Estimate) -> Estimate:
     return estimate(gaps, "only one shared seed" if gaps else "no shared seed to count")
 
 
-def _differs_in(first: Arm, second: Arm) -> dict[str, str]:
+def _differs_in(first: Arm, second: Arm, thing: str | None) -> dict[str, str]:
+    """The settings that differ, apart from those that only follow from the chosen thing."""
     differences = {}
     for setting, ours in second["setup"].items():
         theirs = first["setup"].get(setting)
-        # A setting that one arm lacks, such as the friend's model, follows from another.
-        if ours and theirs and ours != theirs:
+        # A setting that one arm lacks, such as the friend's model, follows from another too.
+        if ours and theirs and ours != theirs and thing not in _FOLLOWS_FROM.get(setting, []):
             differences[setting] = f"{' or '.join(ours)} against {' or '.join(theirs)}"
     return differences

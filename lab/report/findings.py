@@ -33,6 +33,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         # What was asked for
         log=str(log.path),
         label=run["label"],
+        arm="",  # it depends on the other runs, so arms.py fills it in
         game=run["game"],
         about=run["about"],
         seed=run["seed"],
@@ -49,7 +50,10 @@ def of_run(log: Log, prog: str) -> RunResult:
         setup=setup,
         # How it went
         began=str(run.get("time")),
+        forked_from=run.get("forked_from"),
+        replaced_by=None,  # arms.py fills this in too
         notes=caveats.caveats(log),
+        marks=_marks(log, setup),
         ending=_reason(log),
         resume=_resume_command(log, prog),
         turns=tally.turns,
@@ -104,6 +108,15 @@ def _prompt(log: Log) -> str:
     """The words that the player has before it on every turn."""
     prompts = log.run["prompts"]
     return f"{prompts['player']}\n{prompts['tool'].get('description', '')}"
+
+
+def _marks(log: Log, setup: dict[str, str]) -> list[str]:
+    marks = []
+    if "placebo" in setup["friend"]:
+        marks.append("placebo")
+    if not log.run["blind"]:
+        marks.append("not blind")
+    return marks
 
 
 def _reason(log: Log) -> str | None:

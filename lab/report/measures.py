@@ -36,6 +36,7 @@ def _share_repeated(run: RunResult) -> float | None:
 
 MEASURES = {
     "gain": Measure("How far: gain", lambda run: run["gain"], is_signed=True),
+    "best_score": Measure("How far: best score", lambda run: run["best_score"]),
     "places": Measure("How far: places seen", lambda run: run["places"]),
     "unprompted": Measure(
         "Recognition: words that it had not been shown, and that the game took",

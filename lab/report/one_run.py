@@ -43,7 +43,7 @@ def sections(run: RunResult, log: Log) -> list[Section]:
     return [section for section in every if section]
 
 
-def player_name(run: RunResult) -> str:
+def _player_name(run: RunResult) -> str:
     if run["player"] == "model":
         return str(run["model"])
     return f"no model (--{run['player']})"
@@ -63,7 +63,7 @@ def _friend_name(run: RunResult) -> str:
 
 
 def _the_run(run: RunResult) -> Section:
-    rows: dict[str, Words] = {"player": player_name(run), "friend": _friend_name(run)}
+    rows: dict[str, Words] = {"player": _player_name(run), "friend": _friend_name(run)}
     if run["label"]:
         rows["label"] = run["label"]
     rows["played"] = f"{counted(run['turns'], 'turn')}, {counted(run['lives'], 'life', 'lives')}"

@@ -87,6 +87,7 @@ class LifeResult(TypedDict):
 class RunResult(TypedDict):
     log: str
     label: str | None
+    arm: str  # its name among the runs of this report
     game: str
     about: LoggedAbout
     seed: int
@@ -101,7 +102,10 @@ class RunResult(TypedDict):
     restart: bool
     setup: dict[str, str]
     began: str
+    forked_from: dict[str, Any] | None
+    replaced_by: str | None  # the log of a fork that counts in its place
     notes: list[str]
+    marks: list[str]  # the notes that go wherever the run or its arm is named
     ending: str | None
     resume: str | None
     turn_limit: int
@@ -157,6 +161,12 @@ class Row(Estimate):
 
 
 class Arm(Row):
+    """An arm's runs in one game."""
+
+    arm: str  # the name that it has in every game
+    game: str
+    title: str
+    marks: list[str]
     curve: list[float]
     setup: dict[str, list[str]]
     mixed: list[str]
@@ -166,6 +176,7 @@ class Arm(Row):
     second_life: int
     turns_compared: float | None  # between a later life and the first, on average
     set_apart: int
+    replaced: list[str]  # the logs whose place a fork has taken
     gain_unknown: int
     merged: int
     lost_asides: int
@@ -173,7 +184,8 @@ class Arm(Row):
 
 
 class Difference(Row):
-    minus: str | None
+    minus: str | None  # a label, as `label` is
+    arms: list[str]  # the two names, in the order of `name`
     differs_in: dict[str, str]
 
 

@@ -1,4 +1,4 @@
-"""The settings that runs must share to be averaged, each as a short text."""
+"""A run's settings, each as a short text. arms.py says which of them make an arm."""
 
 import json
 import zlib
@@ -7,7 +7,23 @@ from collections.abc import Iterable
 import agents
 
 from ..log.reader import Log
-from ..log.records import Settings
+from ..log.records import ModelSetup, Settings
+
+# Runs that differ only in these are averaged, under a warning. So are revisions of an adapter.
+_INCIDENTAL = [
+    "engine",
+    "interpreter",
+    "keyboard",
+    "rules",
+    "server",
+    "friend_server",
+    "options",
+    "friend_options",
+]
+
+
+def is_incidental(setting: str) -> bool:
+    return setting in _INCIDENTAL or setting.endswith(" revision")
 
 
 def of_log(log: Log) -> dict[str, str]:
@@ -18,7 +34,8 @@ def of_log(log: Log) -> dict[str, str]:
         "game": run["game"],
         "player": run["player"],
         "model": run["model"] or "",
-        "effort": run["effort"] or "default",
+        "effort": (run["effort"] or "default") if run["model"] else "",
+        "thinking": str(run.get("thinking", "on")) if run["model"] else "",
         "friend": _in_turn(settings["friend"] for settings in history),
         "friend_model": _in_turn(settings["friend_model"] for settings in history),
         "goal": run["goal"] or "none",
@@ -28,8 +45,12 @@ def of_log(log: Log) -> dict[str, str]:
         "engine": run["about"]["version"],
         "interpreter": run["interpreter"] or "default",
         f"{run['game']} revision": str(run["about"]["revision"]),
+        "keyboard": _checksum(_keyboard(run)) if _keyboard(run) else "",
         "rules": _in_turn(call["reply"]["rules"] for call in log.calls),
         "server": _in_turn(settings["endpoint"] for settings in history),
+        "friend_server": _in_turn(settings.get("friend_endpoint") for settings in history),
+        "options": _in_turn(_options(settings["seats"]["player"]) for settings in history),
+        "friend_options": _in_turn(_options(settings["seats"]["friend"]) for settings in history),
     }
 
 
@@ -39,13 +60,32 @@ def _in_turn(values: Iterable[object]) -> str:
     return ", then ".join(dict.fromkeys(texts))
 
 
+def _options(seat: ModelSetup | None) -> str | None:
+    """What each request asked for, besides the model."""
+    if seat is None:
+        return None
+    options = {name: value for name, value in seat["options"].items() if name != "model"}
+    return json.dumps(options, sort_keys=True)
+
+
+def _keyboard(run: Settings) -> str:
+    """The sentence that the game added to the tool's description."""
+    plain = agents.prompts("", solo=True, goal=None)["tool"]["description"]
+    description = str(run["prompts"]["tool"].get("description"))
+    return description.removeprefix(plain) if description.startswith(plain) else ""
+
+
 def _prompts_checksum(run: Settings) -> str:
-    """Leaves out the goal and the paragraph about asides, which follow from other settings."""
+    """Leaves out what follows from other settings: the goal, the asides and the keyboard."""
     longest = agents.prompts("", solo=False, goal=run["goal"])["player"]
     shortest = agents.prompts("", solo=True, goal=None)["player"]
     implied = set(longest.split("\n")) - set(shortest.split("\n"))
     lines = [line for line in run["prompts"]["player"].split("\n") if line not in implied]
-    return _checksum({**run["prompts"], "player": lines})
+    tool = run["prompts"]["tool"]
+    description = str(tool.get("description")).removesuffix(_keyboard(run))
+    return _checksum(
+        {**run["prompts"], "player": lines, "tool": tool | {"description": description}}
+    )
 
 
 def _checksum(value: object) -> str:

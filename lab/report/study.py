@@ -1,20 +1,23 @@
 """The sections of a report on many runs."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
 from tui import figure
 
-from . import charts, compare
+from . import charts, overview
+from .arms import marked
 from .measures import MEASURES, Measure
-from .one_run import player_name, resume_section
+from .one_run import resume_section
 from .results import Arm, Comparison, Difference, Estimate, Report, RunResult
 from .sections import Cell, Link, Part, Section, Table, note, warning
+from .settings import is_incidental
 
 
 def sections(found: Report, pages: Mapping[str, str]) -> list[Section]:
     """`pages` has the address of each run's page under its log, if pages are being written."""
-    every: list[Section | None] = []
+    every: list[Section | None] = [overview.section(found["comparisons"])]
     for number, comparison in enumerate(found["comparisons"], 1):
         every.append(_arms(comparison))
         every.append(_gain_by_turn(comparison, f"gain-{number}.svg"))
@@ -26,9 +29,7 @@ def sections(found: Report, pages: Mapping[str, str]) -> list[Section]:
 
 
 def _title(comparison: Comparison) -> str:
-    about = comparison["about"]
-    edition = about["sha256"][:8] if about["sha256"] else about["version"]
-    return f"{about['title']} ({edition})"
+    return f"{comparison['about']['title']} ({overview.edition(comparison)})"
 
 
 def _arms(comparison: Comparison) -> Section:
@@ -64,15 +65,17 @@ def _warnings_of_arm(arm: Arm) -> list[str]:
         "turns on which the friend failed or said nothing": arm["lost_asides"],
     }
     found += [f"{name}: {what}: {count}." for what, count in counts.items() if count]
+    for log in arm["replaced"]:
+        found.append(f"{name}: a fork that rescued {Path(log).name} takes that run's place.")
     return found
 
 
 def _warnings_of_difference(difference: Difference) -> list[str]:
     name = difference["name"]
-    settings = difference["differs_in"]
+    settings = [setting for setting in difference["differs_in"] if is_incidental(setting)]
     found = []
-    if len(settings) > 1:
-        found.append(f"Take care: in {name}, more than one setting differs: {', '.join(settings)}.")
+    if settings:
+        found.append(f"Take care: in {name}, the arms also differ in {', '.join(settings)}.")
     if any(setting.endswith("revision") for setting in settings):
         found.append(
             f"Take care: {name} spans revisions of the game's adapter, "
@@ -84,10 +87,10 @@ def _warnings_of_difference(difference: Difference) -> list[str]:
 def _notes(comparison: Comparison) -> list[str]:
     arms = comparison["arms"]
     found = []
-    if len(arms) > compare.MOST_ARMS:
+    if len(comparison["differences"]) < math.comb(len(arms), 2):
         found.append(
-            f"With more than {compare.MOST_ARMS} arms, "
-            f"each is compared with the first alone, {arms[0]['name']}."
+            "Two arms get a difference only if they differ in at most one thing. "
+            "Where that makes too many, each is set against the first such arm alone."
         )
     for text, names in comparison["notes"].items():
         if len(arms) > 1 and len(names) == len(arms):
@@ -113,6 +116,8 @@ def _measure(comparison: Comparison, key: str) -> Section | None:
     arms = comparison["arms"]
     if not any(arm["measures"][key]["n"] for arm in arms):
         return None
+    if key == "best_score" and not any(arm["gain_unknown"] for arm in arms):
+        return None  # the gain says it better
     compared = [*arms, *comparison["differences"]]
     estimates = [row["measures"][key] for row in compared]
     axis, plots = charts.interval_plots(estimates, measure.finest_tick, "%" in measure.form)
@@ -160,23 +165,28 @@ def _what_differs(comparison: Comparison) -> Section | None:
 
 
 def _runs(found: Report, pages: Mapping[str, str]) -> Section:
-    runs = sorted(found["runs"], key=lambda run: (run["game"], run["label"] or "", run["seed"]))
-    header = ["label", "game", "player", "seed", "turns", "lives", "gain", "ended", "cost"]
+    runs = sorted(found["runs"], key=lambda run: (run["game"], run["arm"], run["seed"]))
+    header = ["arm", "game", "seed", "turns", "lives", "gain", "ended", "cost"]
     parts: list[Part] = [Table(header, [_run_row(run, pages) for run in runs])]
     parts += [warning(f"left out: {error}") for error in found["unreadable"]]
     return Section(f"The runs, at their full length: {len(runs)}", parts, "chapter")
 
 
 def _run_row(run: RunResult, pages: Mapping[str, str]) -> list[Cell]:
-    name = compare.name([run])
+    name = marked(run["arm"], run["marks"])
     return [
         Link(name, pages[run["log"]]) if pages else name,
-        run["game"],
-        player_name(run),
+        run["about"]["title"] if run["about"]["sha256"] else run["game"],
         str(run["seed"]),
         str(run["turns"]),
         str(run["lives"]),
         figure(run["gain"], "{:+}"),
-        run["ending"] or "no ending",
+        _ending(run),
         figure(run["cost"], "${:.2f}"),
     ]
+
+
+def _ending(run: RunResult) -> str:
+    if run["replaced_by"]:
+        return f"{run['ending']}, replaced by its fork"
+    return run["ending"] or "no ending"

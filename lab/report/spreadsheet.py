@@ -1,0 +1,73 @@
+"""`report --csv`: one flat row for each run."""
+
+import csv
+import sys
+from collections.abc import Sized
+
+from tui import harmless
+
+from .measures import MEASURES
+from .results import RunResult
+
+# A spreadsheet runs a cell as a formula if it begins with one of these, or their wide forms.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+_SETTINGS = ["player", "model", "effort", "thinking", "friend", "friend_model"]
+_CIRCUMSTANCES = ["engine", "interpreter", "server", "friend_server"]
+
+
+def show(runs: list[RunResult]) -> None:
+    rows = [_row(run) for run in runs]
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(_as_text(value) for value in row.values())
+
+
+def _row(run: RunResult) -> dict[str, object]:
+    setup = run["setup"]
+    return {
+        "log": run["log"],
+        "label": run["label"],
+        "arm": run["arm"],
+        "game": run["game"],
+        "title": run["about"]["title"],
+        **{name: setup[name] for name in _SETTINGS},
+        "goal": run["goal"],
+        "forget": run["forget"],
+        "restart": run["restart"],
+        "prompts": f"#{setup['prompts']}",  # or 12e45678 would be read as a number
+        "blind": run["blind"],
+        **{name: setup[name] for name in _CIRCUMSTANCES},
+        "revision": run["about"]["revision"],
+        "seed": run["seed"],
+        "turn_limit": run["turn_limit"],
+        "ending": run["ending"],
+        "marks": "; ".join(run["marks"]),
+        "forked_from": str(run["forked_from"].get("log")) if run["forked_from"] else None,
+        "replaced_by": run["replaced_by"],
+        "turns": run["turns"],
+        "lives": run["lives"],
+        "deaths": run["deaths"],
+        "start_score": run["start_score"],
+        "final_score": run["final_score"],
+        **{name: measure.of(run) for name, measure in MEASURES.items()},
+        "recalls": _count(run["recalls"]),
+        "refused": _count(run["refused"]),
+        "not_understood": run["not_understood"],
+        "heeded_by_chance": run["heeded_by_chance"],
+        "thinking_share": run["thinking_share"],
+    }
+
+
+def _count(found: Sized | None) -> int | None:
+    return None if found is None else len(found)
+
+
+def _as_text(value: object) -> object:
+    """A leading apostrophe tells a spreadsheet that a cell is text."""
+    if not isinstance(value, str):
+        return value
+    text = harmless(value)
+    if text.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{text}"
+    return text
