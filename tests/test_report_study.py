@@ -138,7 +138,7 @@ def test_at_turn_sets_shorter_runs_apart_and_every_column_respects_it(run, serve
     server.player = playing(["no", "in", "up", "up", "quit", "y", *DEEP])
     server.friend = lambda request: [text("Hm.")]
     long = run("--label", "a", "--seed", 1, "--turns", 15)
-    run("--label", "a", "--seed", 2, "--turns", 2)
+    short = run("--label", "a", "--seed", 2, "--turns", 2).end["cost"]
     assert compared(run)["at_turn"] == 2 and "give --at-turn N" in run("report", "logs").out
     early, late = (compared(run, "--at-turn", turn)["arms"][0] for turn in (3, 15))
     assert (early["set_apart"], early["second_life"], late["second_life"]) == (1, 0, 1)
@@ -169,7 +169,7 @@ def test_at_turn_sets_shorter_runs_apart_and_every_column_respects_it(run, serve
         "heeded": 0,
         "cost": spent[14],
     }
-    assert early["spent"] == late["spent"] == spent[14]
+    assert early["spent"] == late["spent"] == spent[14] + short
     assert compared(run, "--at-turn", 16)["arms"][0]["set_apart"] == 2
     assert run("report", "logs", "--at-turn", 16, "--html", "page.html").status == 0
     write_records(long.log, long.records[:-1])  # killed, but only after the cut
