@@ -1,7 +1,10 @@
 """The map that a player walked, drawn from its log alone.
 
-`walk` reads the places and passages. `sketch` and `layout` give each place a cell, and `routes`
-finds each line a way round the boxes. `boxes` and `lines` say how they look, and `svg` joins them.
+1. `walk` reads the places and passages from the log.
+2. `layout` gives each place a cell. It starts from a `sketch`, and improves it on `paper`, one
+   place at a time and by `slides`.
+3. `routes` finds each line a way round the boxes.
+4. `boxes`, `lines` and `labels` work out each shape, and `svg` hands them to the template.
 """
 
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from ...log.reader import Log
 from .layout import lay_out
 from .svg import svg_of
 from .text import count_of
-from .walk import MOST_PLACES, Life, Walk, lives_of, walk_of
+from .walk import MOST_PASSAGES, MOST_PLACES, Walk, lives_of, walk_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Drawing:
 
 
 def draw(log: Log) -> list[Drawing]:
-    """One map of the run, or one of each life if each has a new world. None without places."""
+    """One map of the run, or one of each life if each has a new world. No places, no map."""
     lives = lives_of(log)
     is_keyed = log.run["about"]["frames"]
     game = GAMES.get(log.run["game"])
@@ -39,33 +42,37 @@ def draw(log: Log) -> list[Drawing]:
         walk = walk_of(its_lives, is_keyed)
         if walk.places:
             title = f"{heading}: {count_of(len(walk.places), 'place')}"
-            svg = svg_of(walk, lay_out(walk), _turns_of(its_lives), title, is_keyed)
+            svg = svg_of(walk, lay_out(walk), title)
             drawings.append(Drawing(title, svg, _legend(walk, is_keyed)))
     return drawings
 
 
-def _turns_of(lives: list[Life]) -> range:
-    numbers = [turn["turn"] for life in lives for turn in life.turns]
-    return range(min(numbers), max(numbers) + 1)
-
-
 def _legend(walk: Walk, is_keyed: bool) -> str:
     """Explains only what this map has on it."""
+    places = walk.places.values()
     passages = walk.passages.values()
-    sentences = ["Each place links to the turn on which it was first seen."]
+
+    sentences = ["Each place links to the turn when it was first seen."]
     if is_keyed:
-        sentences.append(
-            "This game is played by keys, so the map has no north, "
-            "and places that share a name share a box."
-        )
+        sentences.append("Keys are not directions, so this map has no north.")
+        sentences.append("Places that share a name share a box.")
     elif passages:
-        sentences.append("North is up, except where a letter gives the direction typed.")
+        sentences.append("North is up where the walk allows; elsewhere a letter is the way typed.")
+
+    signs = []
     if passages:
-        sentences.append("Thicker lines were walked more, and arrows only one way.")
-    if not is_keyed and any(passage.is_jump for passage in passages):
-        sentences.append("Dashed lines are moves by a word that is no direction.")
-    if any(place.gain for place in walk.places.values()):
-        sentences.append("A green number is the score gained there in one life.")
+        signs.append("a thicker line was walked more")
+    if any(passage.is_one_way for passage in passages):
+        signs.append("an arrow was walked one way only")
+    if any(passage.is_jump for passage in passages):
+        signs.append("a dashed line is a jump by a word")
+    if any(place.gain for place in places):
+        signs.append("a green number is the most score gained there in one life")
+    if any(place.endings for place in places):
+        signs.append("“end” is where a game ended")
+    if signs:
+        sentences.append("; ".join(signs).capitalize() + ".")
+
     if walk.is_cut_short:
-        sentences.append(f"Only the first {MOST_PLACES} places are drawn.")
+        sentences.append(f"The map stops at {MOST_PLACES} places and {MOST_PASSAGES} passages.")
     return " ".join(sentences)

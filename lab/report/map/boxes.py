@@ -1,22 +1,24 @@
 """How a place is drawn: a shaded box that holds its name and its marks."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 
-from .layout import Cell
+from .paper import Cell
 from .routes import BOX, pixels
 from .text import count_of, printable, width_of
-from .walk import Place
+from .walk import Place, Walk
 
-# From the first turn to the last. All are pale, so that dark text reads on any of them.
-SHADES = ["#fff8d6", "#e9f3c4", "#c9e9c6", "#a8dcd4", "#92c8e6", "#9db0ec"]
-NAME_SIZE = 12  # in pixels, as are the next three
-MARK_SIZE = 11
+# From the first places seen to the last. All are pale, so that dark text reads on any of them.
+_SHADES = ["#fff8d6", "#e9f3c4", "#c9e9c6", "#a8dcd4", "#92c8e6", "#9db0ec"]
+_NAME_SIZE = 12  # in pixels, as are the next three
+_MARK_SIZE = 11
 _LINE_HEIGHT = 12
 _TEXT_WIDTH = BOX.real - 6
 
 _LETTERS_IN_A_LINE = 15
 _MOST_LINES = 3
+_INSIDE_COORDINATES = re.compile(r"(?<=\d,) ")  # the space in "(2, -1)"
 
 
 @dataclass
@@ -46,14 +48,22 @@ class Box:
     tooltip: str
 
 
-def box_of(place: Place, cell: Cell, turns: range) -> Box:
-    """The box of a place, on a map that covers these turns."""
-    name = printable(place.name)
+def shades_of(walk: Walk) -> dict[int, str]:
+    """The turn at which each shade begins. Each shade has about as many places as the others."""
+    turns = sorted(place.first_turn for place in walk.places.values())
+    shades: dict[int, str] = {}
+    for number, shade in enumerate(_SHADES):
+        shades.setdefault(turns[number * len(turns) // len(_SHADES)], shade)
+    return shades
+
+
+def box_of(place: Place, cell: Cell, shades: dict[int, str]) -> Box:
+    name = _INSIDE_COORDINATES.sub("\N{NO-BREAK SPACE}", printable(place.name))
     lines = textwrap.wrap(name, _LETTERS_IN_A_LINE, max_lines=_MOST_LINES, placeholder="…")
-    rows = [Row([("name", line)], NAME_SIZE) for line in lines]
+    rows = [Row([("name", line)], _NAME_SIZE) for line in lines]
     marks = _marks(place)
     if marks:
-        rows.append(Row(marks, MARK_SIZE))
+        rows.append(Row(marks, _MARK_SIZE))
 
     centre = pixels(cell)
     for number, row in enumerate(rows):
@@ -61,16 +71,12 @@ def box_of(place: Place, cell: Cell, turns: range) -> Box:
 
     return Box(
         corner=centre - BOX / 2,
-        shade=_shade(place.first_turn, turns),
+        shade=shades[max(turn for turn in shades if turn <= place.first_turn)],
         outline=_outline(place),
         rows=rows,
         turn=place.first_turn,
         tooltip=_tooltip(place),
     )
-
-
-def _shade(turn: int, turns: range) -> str:
-    return SHADES[(turn - turns.start) * len(SHADES) // (turns.stop - turns.start)]
 
 
 def _outline(place: Place) -> str:
@@ -90,7 +96,7 @@ def _marks(place: Place) -> list[tuple[str, str]]:
     if place.deaths == 1:
         marks.append(("death", "died"))
     if place.deaths > 1:
-        marks.append(("death", f"{place.deaths} deaths"))
+        marks.append(("death", f"died \N{MULTIPLICATION SIGN}{place.deaths}"))
     if place.endings:
         marks.append(("end", "end"))
     return marks

@@ -1,4 +1,8 @@
-"""Where each direction points on the paper. A point is a complex number: x + yj, with y down."""
+"""Where each direction points on the paper.
+
+Throughout the map, a point or a step is a complex number, x + y * 1j, with y running down the page.
+Python can add and scale these, and `abs` gives a step's length.
+"""
 
 from .walk import Passage
 
@@ -12,28 +16,37 @@ COMPASS = {
     "west": -1 + 0j,
     "northwest": -1 - 1j,
 }
-# Paper has no height, so these are followed only where no compass point was typed.
 _SLOPES = {"up": -1j, "down": 1j}
 
 
-def bearings(passage: Passage) -> tuple[complex, ...]:
-    """Where the second end should lie from the first, by what was typed at each end."""
-    return _steps(passage, COMPASS)
+def bearings(passage: Passage, here: str) -> list[complex]:
+    """The step from here to the other end, by the compass point most typed at each end."""
+    return _steps(passage, here, COMPASS)
 
 
-def slopes(passage: Passage) -> tuple[complex, ...]:
-    return _steps(passage, _SLOPES)
+def slopes(passage: Passage, here: str) -> list[complex]:
+    """The same by up and down. Paper has no height, so they count only without a bearing."""
+    if bearings(passage, here):
+        return []
+    return _steps(passage, here, _SLOPES)
 
 
-def _steps(passage: Passage, table: dict[str, complex]) -> tuple[complex, ...]:
+def _steps(passage: Passage, here: str, table: dict[str, complex]) -> list[complex]:
     steps = []
-    for end, sign in zip(passage.ends, (1, -1), strict=True):
-        known = [way for way in passage.directions_from(end) if way in table]
-        if known:
-            steps.append(sign * table[known[0]])
-    return tuple(steps)
+    for end in passage.ends:
+        typed = [table[way] for way in passage.directions_from(end) if way in table]
+        if typed and end == here:
+            steps.append(typed[0])
+        elif typed:
+            steps.append(-typed[0])
+    return steps
+
+
+def unit(step: complex) -> complex:
+    """A step of length 1 in the same direction."""
+    return step / (abs(step) or 1)
 
 
 def agreement(one: complex, other: complex) -> float:
     """The cosine of the angle between two steps: 1 if they point the same way, -1 if opposite."""
-    return (one * other.conjugate()).real / (abs(one) * abs(other))
+    return (one.real * other.real + one.imag * other.imag) / (abs(one) * abs(other))

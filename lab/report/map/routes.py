@@ -1,20 +1,28 @@
 """The size of the graph paper in pixels, and lines on it that pass through no box."""
 
 import heapq
+import math
 from collections import Counter
 from itertools import count, pairwise
+from typing import NamedTuple
 
-from .layout import Cell
+from .compass import COMPASS
+from .paper import Cell
+from .walk import Passage, Walk
 
 BOX = 96 + 52j  # width and height
 PITCH = 128 + 84j  # of a box and the gap after it
 
 _CLEARANCE = 5  # between a line and a box that it passes
 _CORNERS = [-0.5 - 0.5j, 0.5 - 0.5j, -0.5 + 0.5j, 0.5 + 0.5j]  # of a cell, from its centre
-_STEPS = [1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j]
 # Lines that pass the same corner keep apart, each by its own shift in pixels.
 _LANES = [0, 5 + 5j, -5 - 5j, 10 - 10j, -10 + 10j]
 _CROWDING = 0.35  # how far a line goes round, in cells, to avoid each line already at a corner
+
+
+class Route(NamedTuple):
+    passage: Passage
+    points: list[complex]  # in pixels, from the edge of its first end's box to its second's
 
 
 def pixels(cell: Cell) -> complex:
@@ -22,7 +30,16 @@ def pixels(cell: Cell) -> complex:
     return complex((cell.real + 0.5) * PITCH.real, (cell.imag + 0.5) * PITCH.imag)
 
 
-class Router:
+def routes_of(walk: Walk, cells: dict[str, Cell]) -> list[Route]:
+    router = _Router(set(cells.values()))
+    routes = []
+    for passage in walk.passages.values():
+        first, second = passage.ends
+        routes.append(Route(passage, router.route(cells[first], cells[second])))
+    return routes
+
+
+class _Router:
     """Finds lines one after another, each keeping away from those before it."""
 
     def __init__(self, boxes: set[Cell]) -> None:
@@ -31,7 +48,7 @@ class Router:
         self._uses: Counter[complex] = Counter()  # of each corner
 
     def route(self, start: Cell, goal: Cell) -> list[complex]:
-        """The points of a line from the edge of one box to the edge of another, in pixels."""
+        """A straight line between two boxes if nothing is in the way, or else one with bends."""
         others = self._boxes - {start, goal}
         points = [pixels(start), pixels(goal)]
         if not _is_clear(points[0], points[1], others):
@@ -60,18 +77,24 @@ class Router:
                 return way[1:]
             seen.add(here)
             for corner in self._corners_beside(here):
-                longer = length + abs(corner - here) + _CROWDING * self._uses[corner]
-                at_least = longer + abs(goal - corner)
+                longer = length + _length(corner - here) + _CROWDING * self._uses[corner]
+                at_least = longer + _length(goal - corner)
                 heapq.heappush(queue, (at_least, next(order), longer, [*way, corner]))
 
     def _corners_beside(self, here: complex) -> list[complex]:
         if here in self._boxes:
             return [here + corner for corner in _CORNERS]
-        corners = [here + step for step in _STEPS if here + step / 2 not in self._boxes]
+        steps = [step for step in COMPASS.values() if here + step / 2 not in self._boxes]
+        corners = [here + step for step in steps]
         return [corner for corner in corners if self._is_on_paper(corner)]
 
     def _is_on_paper(self, corner: complex) -> bool:
         return -1 < corner.real < self._last.real + 1 and -1 < corner.imag < self._last.imag + 1
+
+
+def _length(step: complex) -> float:
+    """As `abs`, but rounded alike on every machine, since ties between routes are common."""
+    return math.sqrt(step.real * step.real + step.imag * step.imag)
 
 
 def _pull_tight(points: list[complex], boxes: set[Cell]) -> list[complex]:

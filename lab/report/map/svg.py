@@ -6,40 +6,53 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
-from .boxes import SHADES, box_of
-from .layout import Cell
-from .lines import LABEL_SIZE, lines_of
-from .routes import BOX, PITCH
+from .boxes import box_of, shades_of
+from .labels import LABEL_SIZE, labels_of
+from .lines import line_of
+from .paper import Cell
+from .routes import BOX, PITCH, routes_of
 from .walk import Walk
 
 # In pixels.
 _MARGIN = 14  # for the lines that go round the outermost boxes
-_KEY = 256 + 22j  # width and height
+_KEY = 340 + 24j  # width and height
+_KEY_CAPTION = 116  # its width
+_SWATCH = 36 + 16j
 _SMALLEST_SCALE = 0.72  # names are then still readable, so a narrower page must scroll
 
 
-def svg_of(walk: Walk, cells: dict[str, Cell], turns: range, title: str, is_keyed: bool) -> Markup:
+def svg_of(walk: Walk, cells: dict[str, Cell], title: str) -> Markup:
     columns = max(cell.real for cell in cells.values()) + 1
     rows = max(cell.imag for cell in cells.values()) + 1
-    width = max(columns * PITCH.real, _KEY.real) + 2 * _MARGIN
+    map_width = columns * PITCH.real
+    width = max(map_width, _KEY.real) + 2 * _MARGIN
     height = rows * PITCH.imag + _KEY.imag + 2 * _MARGIN
-    lines, labels = lines_of(walk, cells, is_keyed)
+    shades = shades_of(walk)
+    routes = routes_of(walk, cells)
 
     text = _template().render(
         title=title,
         size=complex(width, height),
         least_width=width * _SMALLEST_SCALE,
-        key_at=complex(_MARGIN, 0) + (PITCH - BOX).real / 2,
-        map_at=complex(_MARGIN, _MARGIN + _KEY.imag),
-        shades=SHADES,
-        turns=turns,
+        key_at=complex(_MARGIN, _MARGIN),
+        map_at=complex((width - map_width) / 2, _MARGIN + _KEY.imag),
+        swatches=_swatches(shades),
+        swatch_size=_SWATCH,
         box_size=BOX,
-        boxes=[box_of(place, cells[name], turns) for name, place in walk.places.items()],
-        lines=lines,
-        labels=labels,
+        boxes=[box_of(place, cells[name], shades) for name, place in walk.places.items()],
+        lines=[line_of(passage, points) for passage, points in routes],
+        labels=labels_of(routes, cells),
         label_size=LABEL_SIZE,
     )
     return Markup(text)
+
+
+def _swatches(shades: dict[int, str]) -> list[tuple[float, int, str]]:
+    """The key: for each shade its left edge, the turn at which it begins, and its colour."""
+    return [
+        (_KEY_CAPTION + number * _SWATCH.real, turn, shade)
+        for number, (turn, shade) in enumerate(shades.items())
+    ]
 
 
 @cache

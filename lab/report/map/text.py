@@ -19,7 +19,7 @@ def width_of(text: str, size: int) -> float:
 
 
 def _hundredths_of_an_em(letter: str) -> int:
-    if letter in " fijlrtI.,:;'!()-":
+    if letter in " \N{NO-BREAK SPACE}fijlrtI.,:;'!()-":
         return 30
     if letter in "mwMW@%…" or unicodedata.east_asian_width(letter) in ("W", "F"):
         return 100

@@ -1,13 +1,17 @@
 """What a log says of where the player went: the places, and the passages between them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ...log.reader import Log
-from ...log.records import LifeRecord, TurnRecord
+from ...log.records import LifeRecord, Measured, TurnRecord
 from ..directions import direction_of
 
-MOST_PLACES = 300  # on one map; more would be slow to lay out, and too many to read
+# On one map. More would be slow to lay out, and too many to read.
+MOST_PLACES = 300
+MOST_PASSAGES = 600
 
 _DARKNESS = "Darkness"  # what Inform calls every unlit room, so it is no one place
 _REPEATS = {"again", "g"}
@@ -37,7 +41,7 @@ class Move:
 
     origin: str
     typed: str  # a direction, spelled out, or else the command
-    is_direction: bool
+    by: Literal["direction", "word", "keys"]
 
 
 @dataclass
@@ -49,7 +53,7 @@ class Passage:
 
     @property
     def is_jump(self) -> bool:
-        return not any(move.is_direction for move in self.moves)
+        return all(move.by == "word" for move in self.moves)
 
     @property
     def is_one_way(self) -> bool:
@@ -58,14 +62,14 @@ class Passage:
     def directions_from(self, place: str) -> list[str]:
         """The directions that led this way from one end, the most typed first."""
         moves = [move for move, _ in self.moves.most_common()]
-        return [move.typed for move in moves if move.is_direction and move.origin == place]
+        return [move.typed for move in moves if move.by == "direction" and move.origin == place]
 
 
 @dataclass
 class Walk:
     places: dict[str, Place] = field(default_factory=dict)  # by name, in the order first seen
     passages: dict[frozenset[str], Passage] = field(default_factory=dict)
-    is_cut_short: bool = False  # it reached more than MOST_PLACES
+    is_cut_short: bool = False  # later places or passages were over the limits
 
 
 def lives_of(log: Log) -> list[Life]:
@@ -109,38 +113,39 @@ def _add_places(walk: Walk, life: Life) -> None:
 
 
 def _add_moves(walk: Walk, life: Life, is_keyed: bool) -> None:
-    """Add each change of place that the player made by its own command, in a single turn."""
-    command = ""
-    # After a death or a `restore`, the game asks a question and then puts the player somewhere.
-    may_be_carried = False
+    """Add each change of place that the player made itself, in a single turn."""
+    for before, turn, command in _own_turns(life):
+        origin = walk.places.get(before["place"] or "")
+        goal = walk.places.get(turn["place"] or "")
+        if origin is None or goal is None or origin is goal:
+            continue
 
-    for before, turn in _each_turn(life):
-        if _typed(turn) not in _REPEATS or is_keyed:
-            command = _typed(turn)
-        direction = None if is_keyed else direction_of(command)
-        if _rewinds(turn):
-            may_be_carried = True
+        if is_keyed:
+            move = Move(origin.name, turn["command"], "keys")
+        elif direction := direction_of(command):
+            move = Move(origin.name, direction, "direction")
+        else:
+            move = Move(origin.name, command, "word")
+        _add_move(walk, move, goal.name)
 
-        if turn["place"] != before["place"]:
-            origin = walk.places.get(before["place"] or "")
-            goal = walk.places.get(turn["place"] or "")
-            if origin and goal and (direction or not may_be_carried):
-                ends = (origin.name, goal.name)
-                passage = walk.passages.setdefault(frozenset(ends), Passage(ends))
-                passage.moves[Move(origin.name, direction or command, bool(direction))] += 1
-            may_be_carried = False
 
-        if _died(before, turn):
-            may_be_carried = True
+def _add_move(walk: Walk, move: Move, goal: str) -> None:
+    pair = frozenset([move.origin, goal])
+    if pair not in walk.passages:
+        if len(walk.passages) == MOST_PASSAGES:
+            walk.is_cut_short = True
+            return
+        walk.passages[pair] = Passage((move.origin, goal))
+    walk.passages[pair].moves[move] += 1
 
 
 def _add_gains(walk: Walk, life: Life) -> None:
     gains: Counter[str | None] = Counter()
-    for before, turn in _each_turn(life):
+    for before, turn, _ in _own_turns(life):
         # A score that is told only now and then may have been won anywhere.
         if before["score"] is None or turn["score"] is None or turn.get("score_in_prose"):
             continue
-        if not _died(before, turn) and not _rewinds(turn):
+        if not _died(before, turn):
             gains[turn["place"]] += turn["score"] - before["score"]
 
     for name, gain in gains.items():
@@ -164,21 +169,42 @@ def _add_deaths_and_endings(walk: Walk, life: Life) -> None:
             place.endings += 1
 
 
-def _each_turn(life: Life) -> list[tuple[LifeRecord | TurnRecord, TurnRecord]]:
+def _own_turns(life: Life) -> Iterator[tuple[Measured, TurnRecord, str]]:
+    """As `_each_turn`, with what each command meant, and less the turns that carry the player off.
+
+    After a death or a `restore`, a game may ask a question. The answer then puts the player
+    somewhere else, with another score, and that is neither a passage nor a gain.
+    """
+    command = ""
+    may_be_asked = False
+    for before, turn in _each_turn(life):
+        typed = " ".join(turn["command"].lower().split())
+        if typed not in _REPEATS:
+            command = typed
+
+        has_changed = turn["place"] != before["place"] or turn["score"] != before["score"]
+        was_refused = turn.get("failed") or turn["understood"] is False
+        if command in _REWINDS and not was_refused:
+            may_be_asked = command != "undo" and not has_changed
+            continue
+
+        if not may_be_asked or direction_of(command):  # no direction answers a question
+            yield before, turn, command
+        if _died(before, turn):
+            may_be_asked = True
+        elif has_changed or turn["understood"]:
+            may_be_asked = False
+
+
+def _each_turn(life: Life) -> Iterator[tuple[Measured, TurnRecord]]:
     """Each turn, after the record that says how things stood before it."""
-    records: list[LifeRecord | TurnRecord] = [life.opening, *life.turns]
-    return list(zip(records, life.turns, strict=False))
+    before: Measured = life.opening
+    for turn in life.turns:
+        yield before, turn
+        before = turn
 
 
-def _typed(turn: TurnRecord) -> str:
-    return " ".join(turn["command"].lower().split())
-
-
-def _rewinds(turn: TurnRecord) -> bool:
-    return _typed(turn) in _REWINDS and not turn.get("failed")
-
-
-def _died(before: LifeRecord | TurnRecord, turn: TurnRecord) -> bool:
+def _died(before: Measured, turn: TurnRecord) -> bool:
     if before["deaths"] is None or turn["deaths"] is None:
         return False
     return turn["deaths"] > before["deaths"]
