@@ -42,7 +42,7 @@ def draw(log: Log) -> list[Drawing]:
         walk = walk_of(its_lives, is_keyed)
         if walk.places:
             title = f"{heading}: {count_of(len(walk.places), 'place')}"
-            svg = svg_of(walk, lay_out(walk), title)
+            svg = svg_of(walk, lay_out(walk, len(worlds)), title)
             drawings.append(Drawing(title, svg, _legend(walk, is_keyed)))
     return drawings
 

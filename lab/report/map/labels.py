@@ -86,8 +86,10 @@ def _jump_spots(route: Route) -> list[Label]:
         spots = [start + (end - start) * share for share in (0.5, 0.35, 0.65)]
     else:
         across = along * 1j
-        aside = across * _extent(size + _PADDING, across) / 2
-        spots = [(start + end) / 2 - aside, (start + end) / 2 + aside]
+        beside_the_line = _extent(size + _PADDING, across) / 2
+        past_the_boxes = beside_the_line + _extent(BOX, across) / 2
+        distances = [-beside_the_line, beside_the_line, -past_the_boxes, past_the_boxes]
+        spots = [(start + end) / 2 + across * distance for distance in distances]
     return [Label(text, size, spot, is_jump=True) for spot in spots]
 
 

@@ -19,15 +19,16 @@ from .walk import Walk
 _PAGE_COLUMNS = 8  # as many as a page shows at nearly full size; a large map takes more
 _CELLS_PER_PLACE = 2  # at first; the empty ones give places room to move
 _MOST_ROUNDS = 50
-_EFFORT = 6000  # rounds times places and passages, which bounds the time that a large map takes
+_EFFORT = 6000  # rounds times places and passages, for a whole page; it bounds the time
 _FIRST_CHANCE = 16.0  # the most that chance adds to a cost; it falls from round to round
 _ROUNDS_WITHOUT_CHANCE = 3
 _ROUNDS_BETWEEN_SLIDES = 4
+_MOST_NEIGHBOURS = 5  # beside which a place is tried; a hub may have a hundred
 
 _COORDINATES = re.compile(r"\((-?\d{1,6}), (-?\d{1,6})\)$")
 
 
-def lay_out(walk: Walk) -> dict[str, Cell]:
+def lay_out(walk: Walk, maps_on_page: int = 1) -> dict[str, Cell]:
     """A cell of its own for each place. No row or column is left empty."""
     if cells := _stated_cells(walk):
         return _close_gaps(cells)
@@ -38,7 +39,8 @@ def lay_out(walk: Walk) -> dict[str, Cell]:
     for name, point in _squeeze(sketch(walk, dice), columns).items():
         paper.draw(name, _free_cell_near(paper, point))
 
-    rounds = min(_MOST_ROUNDS, _EFFORT // (len(walk.places) + len(walk.passages)))
+    size = len(walk.places) + len(walk.passages)
+    rounds = min(_MOST_ROUNDS, _EFFORT // maps_on_page // size)
     chances = [_FIRST_CHANCE * left / rounds for left in range(rounds, 0, -1)]
     chances += [0] * _ROUNDS_WITHOUT_CHANCE
     for number, chance in enumerate(chances):
@@ -94,7 +96,7 @@ def _with_surroundings(cells: list[Cell]) -> list[Cell]:
 
 def _redraw(paper: Paper, name: str, chance: float, dice: Random) -> None:
     """Move a place to the best free cell beside where it is, or beside a neighbour."""
-    neighbours = [paper.cells[link.neighbour] for link in paper.links[name]]
+    neighbours = [paper.cells[link.neighbour] for link in paper.links[name][:_MOST_NEIGHBOURS]]
     if not neighbours:
         return  # nothing would hold it, and chance would carry it off
 

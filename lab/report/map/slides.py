@@ -26,7 +26,7 @@ def _group_that_follows(paper: Paper, leader: str, step: complex) -> list[str]:
     group = [leader]
     for name in group:
         ahead = paper.cells[name] + step
-        if not paper.is_inside(ahead) or len(group) > _LARGEST_GROUP:
+        if not paper.is_inside(ahead):
             return []
         if ahead in paper.names and paper.names[ahead] not in group:
             group.append(paper.names[ahead])
@@ -35,6 +35,8 @@ def _group_that_follows(paper: Paper, leader: str, step: complex) -> list[str]:
                 continue
             if _strain(paper, name, link, step) > _STRAIN_THAT_PULLS:
                 group.append(link.neighbour)
+            if len(group) > _LARGEST_GROUP:
+                return []
     return group
 
 

@@ -10,8 +10,8 @@ from ...log.records import LifeRecord, Measured, TurnRecord
 from ..directions import direction_of
 
 # On one map. More would be slow to lay out, and too many to read.
-MOST_PLACES = 300
-MOST_PASSAGES = 600
+MOST_PLACES = 200
+MOST_PASSAGES = 400
 
 _DARKNESS = "Darkness"  # what Inform calls every unlit room, so it is no one place
 _REPEATS = {"again", "g"}
