@@ -1,31 +1,28 @@
-"""Redraw the README's picture from the demo. Run: .venv/bin/python -m bench.picture"""
+"""Redraw the README's maps from the example runs. Run: .venv/bin/python -m bench.picture"""
 
-import io
 import re
-import tempfile
 from pathlib import Path
 
-from rich.console import Console
-
-from lab.demo import demo
 from lab.log import reader
-from lab.run.cards import ShowWithCards
+from lab.report.map import draw
+
+DOCS = Path(__file__).parent.parent / "docs"
+PICTURES = {
+    "map-cave.svg": "turns-cave-21.jsonl.gz",
+    "map-shuffled.svg": "turns-shuffled-21.jsonl.gz",
+}
+
+
+def picture(name: str) -> str:
+    """The report's map, less the sizing that it has on a page: an image is sized from outside."""
+    (drawing,) = draw(reader.read(DOCS / "examples" / PICTURES[name]))
+    return re.sub(r' style="[^"]*"', "", str(drawing.svg), count=1) + "\n"
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        demo({"demo": True, "log_dir": Path(folder)})
-        log = reader.read(next(Path(folder).glob("turns-*")))
-    console = Console(file=io.StringIO(), width=80, record=True, markup=False, highlight=False)
-    show = ShowWithCards(console, log.run)
-    for record in log.records:
-        if record.get("turn") in (3, 4):
-            show.record(record)
-        else:
-            show.follow(record)
-    picture = console.export_svg(title="./adventure.sh --demo (scripted; no model)", unique_id="d")
-    picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)  # fetches nothing
-    (Path(__file__).parent.parent / "docs" / "demo.svg").write_text(picture, encoding="utf-8")
+    for name in PICTURES:
+        (DOCS / name).write_text(picture(name), encoding="utf-8")
+        print(DOCS / name)
 
 
 if __name__ == "__main__":
