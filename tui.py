@@ -42,6 +42,23 @@ _BOX = 4  # the columns that the box around a screen takes up
 # Control codes, marks that reorder or break a line, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# The markdown that models like to write. Each group is named for its style.
+_MARKDOWN = re.compile(
+    r"""
+      `(?P<code>[^`]+)`
+    | \*\*(?!\s)(?P<bold>[^*]+)(?<!\s)\*\*
+    | (?<![\w*])(?P<mark>[*_])(?!\s)(?P<italic>[^*_]+)(?<!\s)(?P=mark)(?![\w*])
+    """,
+    re.VERBOSE,
+)
+_MARKDOWN_STYLES = {"": "", "bold": "bold", "italic": "italic", "code": "cyan"}
+
+_SHOULD_THINK_BY = 10  # the turn by which a model that was asked to think should have
+_NO_THINKING = (
+    f"the player was asked to think, but has shown no thinking in {_SHOULD_THINK_BY} turns. "
+    "A higher --effort may help, or on your own server its setting for reasoning."
+)
+
 
 class Show:
     """Draws a run. Give the loop its `record` and its `watch`.
@@ -60,6 +77,7 @@ class Show:
         self._friend_call: JsonView | None = None  # in the turn under way
         self._measures: JsonView = {}  # the newest score and count of deaths
         self._tokens = 0  # in the player's newest prompt
+        self._has_thought = False  # whether the player has shown any thinking
 
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
@@ -111,6 +129,8 @@ class Show:
             self._measures = record
         elif kind == "call" and record["role"] == "player":
             self._tokens = prompt_tokens(record["reply"].get("usage", {}))
+            if words(record["reply"], "thinking"):
+                self._has_thought = True
 
     def card(self, title: str, rows: dict[str, str | None]) -> None:
         """Draw a box of names and values. A row with no value is left out."""
@@ -179,7 +199,21 @@ class Show:
             self._speech.say("warning", _NOTICES[turn["notice"]])
         for flag in turn["flags"]:
             self._speech.say("warning", flag)
+        if (
+            turn["turn"] == _SHOULD_THINK_BY
+            and self._was_asked_to_think()
+            and not self._has_thought
+        ):
+            self._speech.say("note", _NO_THINKING)
         self._status_line(turn)
+
+    def _player_setup(self) -> JsonView:
+        """How the player's model is asked. Empty if no model plays, or if we were not told."""
+        return self.run.get("seats", {}).get("player") or {}
+
+    def _was_asked_to_think(self) -> bool:
+        thinking = self._player_setup().get("options", {}).get("thinking", {})
+        return thinking.get("type") in ("adaptive", "enabled")
 
     def _aside(self, aside: str | None) -> None:
         if aside and "aside" not in self._shown:
@@ -235,7 +269,7 @@ class Show:
 
         if turn["game_over"]:
             facts.append("game over")
-        if self.run.get("goal"):
+        if self.run.get("goal") or not self.run.get("blind", True):
             facts.append("not blind")
         if self.run.get("placebo"):
             facts.append("placebo")
@@ -246,8 +280,7 @@ class Show:
     def _score(self, turn: JsonView) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
         score = f"score {figure(turn['score'])}"
-        deaths_before = self._measures.get("deaths") or 0
-        if (turn["deaths"] or 0) > deaths_before:
+        if self._is_a_death(turn):
             return f"{score} ✝ died", "bold red"
 
         before = self._measures.get("score")
@@ -255,9 +288,12 @@ class Show:
             return f"{score} ★ +{turn['score'] - before}", "bold green"
         return score, "dim"
 
+    def _is_a_death(self, turn: JsonView) -> bool:
+        return (turn["deaths"] or 0) > (self._measures.get("deaths") or 0)
+
     def _context(self) -> str:
         """How full the player's window is, or its tokens where the window's size is unknown."""
-        model = self.run.get("seats", {}).get("player")
+        model = self._player_setup()
         if not model or model["guessed"] or model["window"] <= 0:
             return f"context {self._tokens:,} tokens"
         return f"context {self._tokens / model['window']:.0%} full"
@@ -309,18 +345,27 @@ class _Speech:
     def unfinished_line(self) -> Segments:
         if not self._line:
             return Segments([])
-        return self._drawn(self._line)
+        return self._drawn([(self._line, "")])
 
     def _print(self, line: str) -> None:
-        self._console.print(self._drawn(line), crop=False)
+        parts = [(line.rstrip(), "")]
+        if self._voice in _MODEL_VOICES and self._console.is_terminal:  # a file keeps the marks
+            parts = styled_parts(line.rstrip())
+        self._console.print(self._drawn(parts), crop=False)
         self._has_begun = True
 
-    def _drawn(self, line: str) -> Segments:
+    def _drawn(self, parts: list[tuple[str, str]]) -> Segments:
         """A line with its lead-in. Segments need no layout, which is most of what a print costs."""
         lead_in, style = _VOICES[self._voice]
         if self._has_begun and self._voice != "thinking":
             lead_in = " " * len(lead_in)
-        return Segments([Segment((lead_in + line).rstrip(), Style.parse(style)), Segment.line()])
+        if not any(text for text, _ in parts):
+            lead_in = lead_in.rstrip()
+
+        segments = [Segment(lead_in, Style.parse(style))]
+        for text, emphasis in parts:
+            segments.append(Segment(text, Style.parse(f"{style} {_MARKDOWN_STYLES[emphasis]}")))
+        return Segments([*Segment.simplify(segments), Segment.line()])
 
 
 def console(file: IO[str], width: int | None = None) -> Console:
@@ -342,6 +387,19 @@ def harmless(text: str) -> str:
     """Spell out whatever a terminal would obey rather than show."""
     text = text.replace("\t", "    ")
     return _UNSAFE.sub(lambda match: ascii(match[0]).strip("'"), text)
+
+
+def styled_parts(line: str) -> list[tuple[str, str]]:
+    """A line of a model's markdown as pairs of text and style: "bold", "italic", "code" or ""."""
+    parts = []
+    position = 0
+    for match in _MARKDOWN.finditer(line):
+        style = str(match.lastgroup)
+        parts.append((line[position : match.start()], ""))
+        parts.append((match[style], style))
+        position = match.end()
+    parts.append((line[position:], ""))
+    return [(text, style) for text, style in parts if text]
 
 
 def figure(value: float | None, form: str = "{}") -> str:

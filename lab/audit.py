@@ -71,7 +71,7 @@ def _verdict(file: Path, flags: Flags) -> str:
             _say(f"The log's game is {logged_version}; this one is {game.about.version}.")
         return "FAILED"
 
-    verdict = _judge_the_prompts(log, game)
+    verdict = _judge_the_prompts(log)
     for caveat in caveats(log):
         _say(f"note: {caveat}")
     return verdict
@@ -85,7 +85,7 @@ def _flags_of_its_game(log: Log, flags: Flags) -> Flags:
     return {name: value for name, value in flags.items() if name in options}
 
 
-def _judge_the_prompts(log: Log, game: Game) -> str:
+def _judge_the_prompts(log: Log) -> str:
     """The verdict on a log that has played back as it should."""
     tally = log.tally()
     reason = log.end and log.end["reason"]
@@ -93,14 +93,14 @@ def _judge_the_prompts(log: Log, game: Game) -> str:
     result = f"turns {tally.turns}, lives {tally.lives}, gain {gain}, ended as {reason}."
     sound = "The game gives every logged screen and score, and"
 
-    known = known_prompts.of_each_release(log.run, game.keyboard)
-    if log.run["prompts"] in known:
+    if known_prompts.are_known(log.run):
         _say(f"PASSED: {result}")
         _say(f"{sound} the log shows nothing sent to a model that the rule forbids.")
         return "PASSED"
 
     _say(f"OTHER WORDS: {result}")
     _say(f"{sound} all else is sound. But no release used these prompts: are they blind?")
+    known = known_prompts.candidates(log.run)
     differences = [difference(log.run["prompts"], prompts, "ours") for prompts in known]
     _say(min(differences, key=len))
     return "OTHER WORDS"
@@ -171,8 +171,8 @@ class _Audit:
             "the friend is said to be a placebo and is none, or the reverse",
         )
         self._require(
-            settings["blind"] == (settings["goal"] is None),
-            "the run is called blind and has a goal, or the reverse",
+            not (settings["blind"] and settings["goal"]),
+            "the run is called blind, but has a goal",
         )
         if player:
             effort = player["options"].get("output_config", {}).get("effort")

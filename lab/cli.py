@@ -48,7 +48,7 @@ def _run(command: str, args: argparse.Namespace, invocation: Invocation) -> int:
     if command == "replay":
         from .replay import replay
 
-        return replay(args.log, args.first, args.last, args.pace)
+        return replay(args.log, args.first, args.last, args.pace, args.brief)
 
     if command == "audit":
         from .audit import audit

@@ -96,6 +96,7 @@ def _replay_parser(prog: str) -> _Parser:
     parser = _Parser(prog, "Show a run again. Needs no key and no game.")
     add = parser.add_argument
     add("log", type=_path, metavar="LOG", help="either of a run's two files")
+    add("--brief", action="store_true", help="one line for each turn")
     add("--from", dest="first", type=_turn, default=1, metavar="N", help="the first turn to show")
     add("--to", dest="last", type=_turn, metavar="N", help="the last turn to show")
     add("--pace", type=_number(float, 0, 3600), default=0, metavar="SECONDS", help="for each turn")

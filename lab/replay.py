@@ -9,11 +9,12 @@ from agents import JsonView
 from games import SetupError
 from harness import Tally
 
+from .brief import BriefShow
 from .log import reader
 from .run.cards import ShowWithCards
 
 
-def replay(path: Path, first: int, last: int | None, pace: float) -> int:
+def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -> int:
     """Show the turns from `first` to `last`, and wait `pace` seconds after each."""
     log = reader.read(reader.turns_file(path))
     turns = len(log.turns)
@@ -22,7 +23,8 @@ def replay(path: Path, first: int, last: int | None, pace: float) -> int:
     if last is None or last >= turns:
         last = turns + 1  # the ending comes after the last turn
 
-    show = ShowWithCards(tui.console(sys.stdout), log.run)
+    console = tui.console(sys.stdout)
+    show = BriefShow(console, log) if brief else ShowWithCards(console, log.run)
     show.record(log.run)
 
     tally = Tally()
@@ -41,5 +43,8 @@ def replay(path: Path, first: int, last: int | None, pace: float) -> int:
             time.sleep(pace)
 
     if last > turns and not log.end:
-        show.line("The log has no ending: the run was cut off, or is still going.")
+        if reader.is_being_written(log.path):
+            show.line("This run is still going.")
+        else:
+            show.line("The log has no ending: the run was cut off.")
     return 0

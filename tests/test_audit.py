@@ -1,5 +1,6 @@
 """Audit and replay, and logs that have been doctored or damaged."""
 
+import contextlib
 import copy
 import json
 import shutil
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 import agents
 from lab.fake_api import text
-from lab.log import reader
+from lab.log import reader, writer
 
 ENDED = b'{"reason": "turns", "detail": ""}'
 SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"
@@ -225,3 +226,10 @@ def test_no_value_in_a_log_trips_a_reader(run, log, dice):
             or "hash" in result.err
         )
         assert "\x1b" not in result.out + result.err
+
+
+def test_replay_tells_a_run_that_is_going_from_one_that_was_cut_off(run, log):
+    write_records(log, read_records(log)[:-1])
+    assert "was cut off" in run("replay", log).out
+    with contextlib.closing(writer.lock_log(log)):
+        assert "still going" in run("replay", log).out

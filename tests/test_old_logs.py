@@ -151,3 +151,22 @@ def test_audit_takes_several_logs_or_a_folder(run):
     logs[1].write_text("nonsense\n")
     result = run("audit", "logs")
     assert (result.status, result.out.splitlines()[-1]) == (1, "Of 3 logs: 2 failed, 1 passed")
+
+
+def test_an_edited_prompt_is_marked_wherever_the_run_is_shown(run, server, monkeypatch):
+    with monkeypatch.context() as edited:
+        edited.setattr("agents._GO_ON", "xyzzy is a magic word")
+        result = run("--turns", 1)
+    first, *rest = result.records
+    assert first["blind"] is False and result.out.count("NOT BLIND") == 2
+    write_records(result.log, [first | {"blind": True}, *rest])  # as earlier releases logged it
+    replayed = run("replay", result.log).out
+    assert replayed.count("NOT BLIND") == 2 and "· not blind" in replayed
+    assert "no release used these prompts" in run("report", result.log).out
+
+
+def test_a_keyboard_sentence_is_known_only_for_its_own_game():
+    first = reader.read(LOGS / "turns-format-2-inform.jsonl").run
+    assert known_prompts.is_blind(first)
+    assert not known_prompts.is_blind(first | {"game": "cave"})
+    assert known_prompts.is_blind(first | {"game": "somebody else's"})

@@ -2,13 +2,13 @@ import io
 import re
 
 import pytest
-from helpers import DEATH
+from helpers import DEATH, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import tui
-from lab.fake_api import move, text
+from lab.fake_api import move, playing, text
 
 NASTY = "[/bold] [melee] crowbar :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202e"
 RUN = {"about": {"frames": False}}
@@ -103,3 +103,68 @@ def test_the_preview_leaves_no_finished_line_and_no_hidden_cursor(monkeypatch):
     show.pause()
     assert "The last line." not in shown[shown.index("> look") :]
     assert re.findall(r"\?25([hl])", shown)[-1] == "h"
+
+
+@pytest.mark.parametrize(
+    ("line", "styled"),
+    [
+        (
+            "Try **the grate**, *not* `xyzzy`.",
+            {"the grate": "bold", "not": "italic", "xyzzy": "code"},
+        ),
+        ("_Careful_ now", {"Careful": "italic"}),
+        ("`**` and `a_b_c`", {"**": "code", "a_b_c": "code"}),
+        ("* a list, 2 * 3 * 4, snake_case_name, 2*3*4, **unclosed", {}),
+        ("[a link](http://x) <b>tag</b> ![img](x)", {}),
+    ],
+)
+def test_bold_italics_and_code_are_found_and_nothing_else(line, styled):
+    assert {text: style for text, style in tui.styled_parts(line) if style} == styled
+
+
+@given(st.text("ab *_`"))
+def test_styling_drops_only_marks(line):
+    kept = "".join(text for text, _ in tui.styled_parts(line))
+    assert re.sub("[*_`]", "", kept) == re.sub("[*_`]", "", line)
+
+
+def test_a_terminal_styles_a_models_words_and_never_a_screen_or_a_command(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    terminal, file = Terminal(), io.StringIO()
+    for out in (terminal, file):
+        show = tui.Show(tui.console(out, 60))
+        for piece in ("Go *", "*north", "** now."):
+            show.watch("aside", piece)
+        show.watch("command", "say *hi*")
+        show.watch("screen", "**You have died**")
+    assert "\x1b[1;35mnorth\x1b[0m" in terminal.getvalue()
+    assert "say *hi*" in terminal.getvalue() and "**You have died**" in terminal.getvalue()
+    assert "friend: Go **north** now.\n" in file.getvalue()
+
+
+def test_a_player_that_shows_no_thinking_is_remarked_on_once(run, server):
+    assert "no thinking" not in run("--solo", "--turns", 12).out
+    server.player = lambda request: move("no", thinking="")
+    first = run("--solo", "--turns", 9)
+    resumed = run("--resume", first.log, "--turns", 21)
+    assert [result.out.count("has shown no thinking") for result in (first, resumed)] == [0, 1]
+    assert "--effort" in resumed.out
+    assert "no thinking" not in run("--resume", resumed.log, "--turns", 22).out
+    assert "no thinking" not in run(script=["no"] * 11).out
+
+
+def test_a_brief_replay_gives_a_line_to_each_turn(run):
+    out = run("replay", "--brief", ROOT / "docs/examples/turns-shuffled-22-friend.jsonl.gz").out
+    rows = [line for line in out.splitlines() if re.match(r" *\d+  ", line)]
+    assert len(rows) == 150 and len(out.splitlines()) < 180
+    assert any("Hall of Mists" in row and "+25" in row for row in rows)
+
+
+def test_a_brief_line_shows_prose_where_there_is_no_thinking(run, server):
+    thought = "I reason\nin **prose**. \x1b[2J" + "And so on. " * 40
+    server.player = lambda request: [text(thought), playing(DEATH)(request)[1]]
+    log = run("--seed", 2, "--turns", 5).log
+    out = run("replay", log, "--brief", "--from", 4, "--to", 4).out
+    (row,) = [line for line in out.splitlines() if "west" in line]
+    assert re.search(r"^ *4  \w.* west +-10 ✝ +I reason in prose\. .*…  A scripted aside\.$", row)
+    assert "\x1b" not in out and "xyzzy" not in out

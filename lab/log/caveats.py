@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .describe import HOSTED, SAME_MAP, friend_name
+from .describe import HOSTED, SAME_MAP, friend_name, why_not_blind
 from .endings import ending
 from .reader import Log
 from .records import CallRecord
@@ -23,8 +23,8 @@ def lost_asides(log: Log) -> int:
 
 def _of_the_setup(log: Log) -> Iterator[str]:
     run = log.run
-    if run["goal"]:
-        yield f"not blind: --goal added this to the prompt: {run['goal']}"
+    if why := why_not_blind(run):
+        yield f"not blind: {why}"
     if run["player"] != "model":
         yield f"no model played: this is a --{run['player']} run"
 

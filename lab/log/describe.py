@@ -3,10 +3,20 @@
 from agents import JsonView
 from tui import figure
 
-from .records import ChangeableSettings
+from . import known_prompts
+from .records import ChangeableSettings, Settings
 
 HOSTED = "https://api.anthropic.com"
 SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
+
+
+def why_not_blind(run: Settings) -> str | None:
+    reasons = []
+    if run["goal"]:
+        reasons.append(f"--goal added this to the prompt: {run['goal']}")
+    if not known_prompts.are_known(run):
+        reasons.append("no release used these prompts, so someone has edited them")
+    return "; ".join(reasons) or None
 
 
 def friend_name(settings: ChangeableSettings) -> str:

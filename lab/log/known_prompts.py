@@ -1,18 +1,37 @@
 """The words that each release has sent to a model. A run in any other words is not blind."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+from games import SetupError, catalogue
 
 from .records import LoggedPrompts, Settings
 
-# Only ever added to, with the newest last. Each entry is a release's `agents.prompts` for a plain
-# keyboard and a friend, and under "solo" the player's prompt with no friend.
+# This file is only ever added to, with the newest last.
+#   releases   each one's `agents.prompts()`, and under "solo" the player's prompt with no friend
+#   keyboards  each game's sentences on how keys are written
 _FILE = Path(__file__).with_name("known-prompts.json")
 
 
+def is_blind(run: Settings) -> bool:
+    return run["goal"] is None and are_known(run)
+
+
+def are_known(run: Settings) -> bool:
+    """Whether some release used the run's prompts. A --goal is no part of that question."""
+    return run["prompts"] in candidates(run)
+
+
+def candidates(run: Settings) -> Iterator[LoggedPrompts]:
+    """All the prompts that a release might have used for this run."""
+    for keyboard in _keyboards(run):
+        yield from of_each_release(run, keyboard)
+
+
 def of_each_release(run: Settings, keyboard: str) -> list[LoggedPrompts]:
-    """The prompts that each release would have used for this run."""
-    releases = json.loads(_FILE.read_text(encoding="utf-8"))
+    releases = json.loads(_FILE.read_text(encoding="utf-8"))["releases"]
     for prompts in releases:
         solo = prompts.pop("solo")
         if run["friend"] == "nobody":
@@ -22,3 +41,16 @@ def of_each_release(run: Settings, keyboard: str) -> list[LoggedPrompts]:
         if keyboard:
             prompts["tool"]["description"] += " " + keyboard
     return list(releases)
+
+
+def _keyboards(run: Settings) -> Iterator[str]:
+    by_game = json.loads(_FILE.read_text(encoding="utf-8"))["keyboards"]
+    if run["game"] in by_game:
+        yield from by_game[run["game"]]
+        return
+
+    # A user's own game may borrow any of our sentences. Or it has its own, in its adapter.
+    for sentences in by_game.values():
+        yield from sentences
+    with suppress(SetupError):
+        yield catalogue.open_game(run["game"], {"seed": run["seed"]}).keyboard

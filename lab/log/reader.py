@@ -1,6 +1,7 @@
 """Finding logs and reading them. A log may come from anyone, so each line is checked."""
 
 import codecs
+import fcntl
 import gzip
 import json
 import re
@@ -134,6 +135,16 @@ def turns_file(path: Path) -> Path:
     if not path.is_file():
         raise SetupError(f"{path} is not a file. A run's log is its turns-STAMP.jsonl.")
     return path
+
+
+def is_being_written(path: Path) -> bool:
+    """Whether a run holds this log's lock just now."""
+    with path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def is_packed(path: Path) -> bool:

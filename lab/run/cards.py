@@ -2,11 +2,14 @@
 
 from typing import cast
 
+from rich.console import Console
+
 import tui
 from agents import JsonView
 from tui import figure
 
-from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name
+from ..log import known_prompts
+from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, why_not_blind
 from ..log.endings import ending
 from ..log.records import Settings
 
@@ -20,6 +23,10 @@ _NOT_A_MODEL = {
 
 
 class ShowWithCards(tui.Show):
+    def __init__(self, console: Console, run: Settings) -> None:
+        # Earlier releases logged a run as blind even if its prompts had been edited.
+        super().__init__(console, {**run, "blind": known_prompts.is_blind(run)})
+
     def record(self, record: JsonView) -> None:
         settings = cast(Settings, self.run)
         if record["type"] == "run":
@@ -53,7 +60,7 @@ def _opening(run: Settings) -> _Rows:
     if run["forget"]:
         rows["memory"] = "wiped at each new life"
     rows["label"] = run["label"]
-    rows["NOT BLIND"] = run["goal"]
+    rows["NOT BLIND"] = why_not_blind(run)
     return rows
 
 
@@ -103,7 +110,7 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
         rows["scripted"] = "no model took part in this demo"
     if run["placebo"]:
         rows["PLACEBO"] = "the asides are another run's"
-    rows["NOT BLIND"] = run["goal"]
+    rows["NOT BLIND"] = why_not_blind(run)
     return rows
 
 

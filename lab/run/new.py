@@ -34,7 +34,7 @@ def _play(invocation: Invocation, settings: Settings, game: Game) -> int:
     senders = connect(invocation, settings)
 
     with Session(invocation, settings, senders) as session:
-        session.start_log([settings])
+        session.start_log(settings)
         run = harness.play(
             game,
             seats.player(settings, session),

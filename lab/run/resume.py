@@ -60,7 +60,7 @@ def fork(invocation: Invocation) -> int:
         _say_why_it_stops(log, reason)
 
     def open_log(session: Session, marker: ResumeRecord) -> None:
-        session.start_log([*log.records, marker])
+        session.start_log(log.run, [*log.rest, marker])
 
     return _go_on(invocation, "fork", log, settings, open_log)
 

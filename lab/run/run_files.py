@@ -10,7 +10,7 @@ from agents import JsonView
 
 from ..log import writer
 from ..log.reader import Log
-from ..log.records import Record
+from ..log.records import Record, Settings
 from ..log.writer import LockedFile
 from .cards import ShowWithCards
 
@@ -20,16 +20,17 @@ _TRANSCRIPT_WIDTH = 100  # columns
 class RunFiles:
     """A log, and the transcript that the show draws from the same records."""
 
-    def __init__(self, log: LockedFile, first: JsonView) -> None:
+    def __init__(self, log: LockedFile, first: Settings) -> None:
         self.log = log
         self._transcript = writer.open_transcript(log.path)
         self._drawn = io.StringIO()
         self._show = ShowWithCards(tui.console(self._drawn, _TRANSCRIPT_WIDTH), first)
 
     @classmethod
-    def create(cls, folder: Path, records: Sequence[Record]) -> Self:
+    def create(cls, folder: Path, first: Settings, rest: Sequence[Record]) -> Self:
         """New files that begin with these records."""
-        files = cls(writer.create_log(folder, records), records[0])
+        records = [first, *rest]
+        files = cls(writer.create_log(folder, records), first)
         for record in records:
             files._transcribe(record)
         return files

@@ -47,8 +47,7 @@ class Session:
         self._is_open = False  # whether the run is now owed an ending
         self._game_has_started = False
 
-        self._show = ShowWithCards(tui.console(invocation.out), settings)
-        self._show.shows_scores = settings["player"] != "human"
+        self._show = tui.Show(tui.console(invocation.out))  # until there is a run to show
 
     def __enter__(self) -> Self:
         return self
@@ -69,15 +68,16 @@ class Session:
             self._finish()
         return True
 
-    def start_log(self, records: Sequence[Record]) -> None:
-        """Open a new log with these records: a new run's settings, or all that a fork copies."""
+    def start_log(self, first: Settings, copied: Sequence[Record] = ()) -> None:
+        """Open a new log. A fork's begins with what it has copied from its parent."""
+        records = [first, *copied]
         flags = self._invocation.flags
         keeps_a_log = "demo" not in flags or "log_dir" in flags
 
         with stopping.signals_held():
             if keeps_a_log:
-                self._files = RunFiles.create(self._invocation.log_folder, records)
-            self._take_in(records)
+                self._files = RunFiles.create(self._invocation.log_folder, first, copied)
+            self._take_in(first, records)
         self._show_opening(records)
 
     def continue_log(self, file: LockedFile, log: Log, marker: ResumeRecord) -> None:
@@ -86,7 +86,7 @@ class Session:
         with stopping.signals_held():
             self._files = RunFiles.reopen(file, log)
             self._files.write(marker)
-            self._take_in(records)
+            self._take_in(log.run, records)
         self._show_opening(records)
 
     def send(self, role: Role, request: Json) -> ModelReply:
@@ -121,7 +121,9 @@ class Session:
     def watch(self, kind: str, text: str) -> None:
         self._show.watch(kind, text)
 
-    def _take_in(self, records: Sequence[Record]) -> None:
+    def _take_in(self, first: Settings, records: Sequence[Record]) -> None:
+        self._show = ShowWithCards(tui.console(self._invocation.out), first)
+        self._show.shows_scores = first["player"] != "human"
         for record in records:
             self._tally.add(record)
             self._show.follow(record)

@@ -12,7 +12,7 @@ import agents
 from games import Game, SetupError, catalogue
 
 from .. import __version__
-from ..log import reader
+from ..log import known_prompts, reader
 from ..log.commands import flag
 from ..log.records import FORMAT, ChangeableSettings, LoggedAbout, Placebo, Settings
 from . import user_files
@@ -56,7 +56,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
         "effort": flags.get("effort"),
         "label": flags.get("label"),
         "goal": flags.get("goal"),
-        "blind": "goal" not in flags,
+        "blind": False,  # judged below
         "restart": "no_restart" not in flags,
         "game_path": game_path,
         "interpreter": flags.get("interpreter"),
@@ -74,6 +74,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
         "seats": {"player": None, "friend": None},
     }
     _apply_changeable_flags(settings, flags)
+    settings["blind"] = known_prompts.is_blind(settings)
     return settings
 
 
