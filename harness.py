@@ -13,12 +13,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
 from agents import Friend, Json, JsonView, Move, prompt_tokens, prompts, words
-from games import Game, GameError
+from games import CanBeAsked, Game, GameError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
 
 _STALLED_AFTER = 4  # replies in a row that make no move
+_CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
 
 
 def play(
@@ -52,7 +53,7 @@ def play(
     }
     run = Run(game, player, friend, settings, Tally(), record, watch)
     try:
-        run.end = run.play()
+        run.end = run.with_closing_measure(run.play())
     finally:
         with suppress(Exception):  # a game that fails to tidy up must not cost the result
             game.close()
@@ -109,6 +110,20 @@ class Run:
             return self.tally.end("script_end")
         except GameError as error:
             return self.tally.end("game_error", str(error))
+
+    def with_closing_measure(self, end: Json) -> Json:
+        """If the run ended in mid-life with no score known, ask the game, and add it to `end`.
+
+        No model sees the answer. Asking may type into the game, so no turn can follow.
+        """
+        is_mid_life = self.tally.turns > 0 and not self.tally.game_over
+        is_wanted = is_mid_life and self.tally.score is None and end["reason"] not in _CUT_SHORT
+        if not is_wanted or not isinstance(self.game, CanBeAsked):
+            return end
+
+        self.watch("wait", "the game is being asked for the score")
+        self.tally.add_closing(_closing_measure(self.game))
+        return self.tally.end(end["reason"], end["detail"])
 
     def _step(self) -> None:
         if self._unfinished:
@@ -217,6 +232,20 @@ def _blaming_the_game() -> Iterator[None]:
         raise GameError(f"the adapter failed with {error!r}") from error
 
 
+def _closing_measure(game: CanBeAsked) -> Json | None:
+    """The game's answer. If it fails, the score stays unknown, and the run is none the worse."""
+    try:
+        with _blaming_the_game():
+            measure = game.closing_measure()
+            if measure is None:
+                return None
+            if not isinstance(measure.score, int | None):
+                raise GameError(f"the adapter gave the score {measure.score!r}")
+            return asdict(measure)
+    except GameError as error:
+        return {"score": None, "counts": {}, "screen": "", "error": str(error)}
+
+
 def _life_seed(seed: int, life: int) -> int:
     """The dice of one life. Later lives get a hash, so runs on neighbouring seeds share none."""
     if life == 1:
@@ -247,6 +276,7 @@ class Tally:
     misses: int = 0  # the player's replies since its last move
     error: Json | None = None  # why the last request failed, if that ends the run
     records: int = 0  # how many have been added
+    closing: JsonView | None = None  # what the game told when it was asked after the last turn
 
     @property
     def gain(self) -> int | None:
@@ -292,6 +322,7 @@ class Tally:
             "best_score": self.best_score,
             "start_score": self.start_score,
             "gain": self.gain,
+            "closing": self.closing,
             "flags": self.flags,
             "cost": self.cost,
             "usage": {role: asdict(bill) for role, bill in self.bills.items()},
@@ -309,6 +340,14 @@ class Tally:
         elif record["type"] == "resume":  # whatever failed gets another chance
             self.misses = 0
             self.error = None
+
+    def add_closing(self, closing: JsonView | None) -> None:
+        """Count a closing measure. Only a run's very last ending has one that counts."""
+        self.closing = closing
+        if closing and closing["score"] is not None:
+            self.score = closing["score"]
+            self.scored_turns += 1
+            self._add_score(closing, is_final=True)
 
     def _add_call(self, call: JsonView) -> None:
         reply = call["reply"]
@@ -342,7 +381,7 @@ class Tally:
         self._add_score(turn, is_final=self.game_over)
 
     def _add_score(self, measures: JsonView, is_final: bool) -> None:
-        """Keep the best score, and the starting one. `is_final` once the first life is over."""
+        """Keep the best score and the starting one. From a life's end on, scores are final."""
         score = measures["score"]
         if score is None:
             return

@@ -11,7 +11,7 @@ from games.catalogue import GAMES
 
 from .log import known_prompts, reader
 from .log.caveats import caveats
-from .log.endings import ENDINGS
+from .log.endings import ENDINGS, ending_after
 from .log.reader import Log, LogError
 from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, changeable
 from .run.game import reopen_game
@@ -217,7 +217,22 @@ class _Audit:
         if due is None:
             problem = f"the log ends as '{end['reason']}', but turns are missing before that"
             raise self._playback.mismatch(problem)
-        self._playback.compare(end, due)
+        if self._can_ask_again(end):
+            due = self._playback.run.with_closing_measure(due)
+        else:
+            due = ending_after(tally, {**due, "closing": end.get("closing")})
+        self._playback.compare({"closing": None, **end}, due)
+
+    def _can_ask_again(self, end: EndRecord) -> bool:
+        """Whether to repeat the ending's closing measure. If not, it gives the result nothing."""
+        if end is not self._log.end:  # it was resumed, and to ask would spoil the game
+            return False
+
+        closing = end.get("closing")
+        if closing and (closing["score"] is not None or closing["counts"]):
+            return True
+        has_failed = closing is not None and "error" in closing  # as a busy machine can make it
+        return not has_failed and not _is_from_the_machine(end["reason"])
 
     def _is_on_trust(self, reason: str, another_is_due: bool) -> bool:
         """Some endings come from outside the loop. We can check only that they were possible."""
@@ -225,7 +240,11 @@ class _Audit:
         if reason == "script_end":
             script_is_played = self._playback.tally.turns >= len(settings["script"] or [])
             return script_is_played and not settings["model"] and not another_is_due
-        return reason in ENDINGS and ENDINGS[reason].source == "machine"
+        return _is_from_the_machine(reason)
+
+
+def _is_from_the_machine(reason: str) -> bool:
+    return reason in ENDINGS and ENDINGS[reason].source == "machine"
 
 
 def _is_seated(kind: str, model: str | None, setup: ModelSetup | None) -> bool:

@@ -11,6 +11,7 @@ from harness import Tally
 
 from .brief import BriefShow
 from .log import reader
+from .log.endings import ending_after
 from .run.cards import ShowWithCards
 
 
@@ -33,7 +34,7 @@ def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -
         turn = tally.turns + 1  # the turn that this record leads up to
         tally.add(record)
         if record["type"] == "end":  # its totals are added up anew, and not taken on trust
-            record = tally.end(record["reason"], record["detail"])
+            record = ending_after(tally, record)
 
         if not first <= turn <= last:
             show.follow(record)

@@ -55,6 +55,13 @@ def _of_the_play(log: Log) -> Iterator[str]:
     for name in sorted(first_flagged):
         yield f"flagged {name}, first at turn {first_flagged[name]}"
 
+    closing = log.end.get("closing") if log.end else None
+    if closing and "error" in closing:
+        cause = closing["error"].partition("\n")[0]
+        yield f"the game was asked for its score after the last turn, and failed: {cause}"
+    elif closing and closing["score"] is not None:
+        yield "the last score was asked of the game after the last turn, and no model saw it"
+
     if log.end and ending(log.end["reason"]).from_outside:
         yield f"the ending, {log.end['reason']}, came from outside and is taken on trust"
 

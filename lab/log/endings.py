@@ -1,6 +1,10 @@
 """The one table of the ways in which a run can end."""
 
+import copy
 from typing import Literal, NamedTuple
+
+from agents import Json, JsonView
+from harness import Tally
 
 
 class Ending(NamedTuple):
@@ -48,3 +52,13 @@ _UNKNOWN = Ending("unknown", "machine", status=1)
 def ending(reason: str | None) -> Ending:
     """The row for a log's reason. A log with none, or with one that we lack, was cut off."""
     return ENDINGS.get(reason or "", _UNKNOWN)
+
+
+def ending_after(tally: Tally, logged: JsonView) -> Json:
+    """A logged ending, with the totals that follow from this tally and its own closing measure.
+
+    The tally is left as it was, since a resume goes on as if the game had never been asked.
+    """
+    final = copy.copy(tally)
+    final.add_closing(logged.get("closing"))
+    return final.end(logged["reason"], logged["detail"])

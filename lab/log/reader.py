@@ -94,9 +94,12 @@ class Log(NamedTuple):
         return self._replace(rest=self.rest[:length])
 
     def tally(self) -> Tally:
+        """Where the run stands, with its closing measure."""
         tally = Tally()
         for record in self.rest:
             tally.add(record)
+        if self.end:
+            tally.add_closing(self.end.get("closing"))
         return tally
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no other
 
-FORMAT = 2
+FORMAT = 3
 
 Role = Literal["player", "friend"]
 ROLES: tuple[Role, Role] = ("player", "friend")
@@ -244,12 +244,22 @@ class CallRecord(_Timed):
 # How it ended
 
 
+class Closing(TypedDict):
+    """See `games.ClosingMeasure`."""
+
+    score: Whole | None
+    counts: dict[str, Any]
+    screen: str
+    error: NotRequired[str]  # why the game could not be asked
+
+
 class EndRecord(_Timed):
     """It also holds the totals of `Tally.end`, which readers add up for themselves."""
 
     type: Literal["end"]
     reason: str
     detail: str | None
+    closing: NotRequired[Closing | None]
 
 
 Record = Settings | ResumeRecord | LifeRecord | CallRecord | TurnRecord | EndRecord

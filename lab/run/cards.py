@@ -115,6 +115,9 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
 
 
 def _score(end: JsonView) -> str:
-    gain = figure(end["gain"], "{:+}")
-    best = figure(end["best_score"])
-    return f"gain {gain} over the start; best {best}, final {figure(end['score'])}"
+    scores = f"best {figure(end['best_score'])}, final {figure(end['score'])}"
+    if end["closing"] and end["closing"]["score"] is not None:
+        scores += " (asked after the last turn)"
+    if end["gain"] is None:
+        return f"{scores}; gain unknown"
+    return f"gain {end['gain']:+} over the start; {scores}"

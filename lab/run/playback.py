@@ -86,7 +86,7 @@ class Playback:
             if end["detail"]:
                 why += f": {end['detail']}"
             raise self.mismatch(f"the log goes on, but the replay ends here ({why})")
-        return end
+        return self.run.with_closing_measure(end)
 
     def close(self) -> None:
         self._spinner.pause()
