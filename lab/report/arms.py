@@ -40,13 +40,9 @@ def identity(run: RunResult) -> Hashable:
     return run["label"], *choices(run).values()
 
 
-def what_differs(runs: Sequence[RunResult]) -> list[str]:
-    """The choices in which these runs differ."""
-    values = defaultdict(set)
-    for run in runs:
-        for choice, words in choices(run).items():
-            values[choice].add(words)
-    return [choice for choice, seen in values.items() if len(seen - {""}) > 1]
+def what_differs(chosen: Sequence[dict[str, str]]) -> list[str]:
+    """The choices that differ among these. One that does not apply is no difference."""
+    return [choice for choice in chosen[0] if len({one[choice] for one in chosen} - {""}) > 1]
 
 
 def assign(runs: list[RunResult]) -> None:
@@ -56,7 +52,7 @@ def assign(runs: list[RunResult]) -> None:
         with_label[run["label"]].append(run)
 
     for label, alike in with_label.items():
-        differing = what_differs(alike)
+        differing = what_differs([choices(run) for run in alike])
         if label is None and len(with_label) > 1:
             label = "(no label)"
         for run in alike:

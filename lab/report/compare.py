@@ -1,5 +1,6 @@
 """Arms side by side. The seed is the unit, and each game stands alone but for its control."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
@@ -11,13 +12,14 @@ from games.catalogue import GAMES
 from ..log.endings import ending
 from ..log.reader import Log
 from . import findings
-from .arms import identity, marked, what_differs
+from .arms import choices, identity, marked, what_differs
 from .measures import MEASURES, Measure, Reading
 from .questions import learning
 from .results import Arm, Comparison, Difference, Estimate, RunResult
 from .stats import estimate
 
-_MOST_DIFFERENCES = 45  # which ten arms have
+MOST_ARMS = 10  # past this many, not every pair is sure to get a difference
+_MOST_DIFFERENCES = math.comb(MOST_ARMS, 2)
 _FOLLOWS_FROM = {"options": ["player", "effort", "thinking"], "friend_options": ["friend"]}
 _CONTROLS = {name: entry.control_for for name, entry in GAMES.items() if entry.control_for}
 
@@ -237,11 +239,10 @@ def _gain_after(turn: int, run: RunResult) -> int | None:
 
 def _pairs(examples: list[RunResult]) -> list[tuple[int, int, str | None]]:
     """The indexes of the arms that differ in at most one thing, and that thing."""
+    chosen = [choices(run) | {"game": run["game"]} for run in examples]
     pairs = []
-    for (a, first), (b, second) in combinations(enumerate(examples), 2):
-        things = what_differs([first, second])
-        if first["game"] != second["game"]:
-            things.append("game")
+    for a, b in combinations(range(len(chosen)), 2):
+        things = what_differs([chosen[a], chosen[b]])
         if len(things) <= 1:
             pairs.append((a, b, things[0] if things else None))
     if len(pairs) <= _MOST_DIFFERENCES:

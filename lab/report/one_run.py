@@ -90,8 +90,8 @@ def _how_far(run: RunResult) -> Section:
         rows["places seen"] = str(run["places"])
     if run["deaths"] is not None:
         rows["deaths"] = str(run["deaths"])
-    if run["by_life"] and (counts := learning.counts_text(run["by_life"][-1])):
-        rows["at the end"] = counts
+    if run["by_life"] and (counts := learning.counts_of(run["by_life"][-1])):
+        rows["at the end"] = ", ".join(f"{name} {count}" for name, count in counts.items())
     return Section("How far", [Facts(rows, leads=True)], "half")
 
 

@@ -42,12 +42,12 @@ def section(comparisons: list[Comparison]) -> Section:
 
 
 def _games(comparison: Comparison) -> list[_Game]:
-    """A comparison holds one game, or a game and its control."""
+    """A comparison holds one game, or a game and then its control."""
     games: dict[str, _Game] = {}
     for arm in comparison["arms"]:
         new = _Game(arm["title"], edition(comparison), comparison["at_turn"], arms={})
         games.setdefault(arm["game"], new).arms[arm["arm"]] = arm
-    return list(games.values())
+    return [games[name] for name in sorted(games, key=lambda name: name != comparison["game"])]
 
 
 def _headings(games: list[_Game]) -> list[str]:

@@ -8,6 +8,7 @@ from tui import figure
 
 from . import charts, overview
 from .arms import marked
+from .compare import MOST_ARMS
 from .measures import MEASURES, Measure
 from .one_run import resume_section
 from .results import Arm, Comparison, Difference, Estimate, Report, RunResult
@@ -88,10 +89,9 @@ def _notes(comparison: Comparison) -> list[str]:
     arms = comparison["arms"]
     found = []
     if len(comparison["differences"]) < math.comb(len(arms), 2):
-        found.append(
-            "Two arms get a difference only if they differ in at most one thing. "
-            "Where that makes too many, each is set against the first such arm alone."
-        )
+        found.append("Two arms get a difference only if they differ in at most one thing.")
+    if len(arms) > MOST_ARMS:
+        found.append("Where that makes too many, each is set against the first such arm alone.")
     for text, names in comparison["notes"].items():
         if len(arms) > 1 and len(names) == len(arms):
             found.append(f"Every arm: {text}")
@@ -119,6 +119,8 @@ def _measure(comparison: Comparison, key: str) -> Section | None:
     if key == "best_score" and not any(arm["gain_unknown"] for arm in arms):
         return None  # the gain says it better
     compared = [*arms, *comparison["differences"]]
+    if key != "gain":  # that table has said already which rows have no seed to count
+        compared = [row for row in compared if row["measures"][key]["n"]]
     estimates = [row["measures"][key] for row in compared]
     axis, plots = charts.interval_plots(estimates, measure.finest_tick, "%" in measure.form)
 

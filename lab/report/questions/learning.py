@@ -108,6 +108,7 @@ def section(run: RunResult) -> Section | None:
     parts: list[Part] = []
     if len(run["by_life"]) > 1:
         parts += [Paragraph(_summary(run["by_life"])), _lives_table(run["by_life"])]
+        parts += _counts_table(run["by_life"])
         if run["forget"]:
             parts.append(note("Under --forget, a life cannot learn from those before it."))
     elif run["fates"]:
@@ -152,7 +153,6 @@ def _lives_table(every: list[LifeResult]) -> Table:
         "gain": [_gain(life) for life in every],
         "against life 1": ["", *(_against_first(life, every[0]) for life in every[1:])],
         "reached earlier best": [_reached_earlier_best(life) for life in every],
-        "at its end": [counts_text(life) for life in every],
     }
     return evidence(columns)
 
@@ -187,10 +187,19 @@ def _reached_earlier_best(life: LifeResult) -> str:
     return f"in {counted(life['earlier_best_in'] or life['turns'], 'turn')}"
 
 
-def counts_text(life: LifeResult) -> str:
+def counts_of(life: LifeResult) -> dict[str, str]:
     """The game's own figures, such as kills. Walls are told under parser friction."""
-    counts = life["counts"].items()
-    return ", ".join(f"{name} {count}" for name, count in counts if name != "walls")
+    return {name: str(count) for name, count in life["counts"].items() if name != "walls"}
+
+
+def _counts_table(every: list[LifeResult]) -> list[Table]:
+    counts = [counts_of(life) for life in every]
+    if not any(counts):
+        return []
+    columns: dict[str, list[Cell]] = {"at the end of life": [str(life["life"]) for life in every]}
+    for name in dict.fromkeys(name for one in counts for name in one):
+        columns[name] = [one.get(name, "") for one in counts]
+    return [evidence(columns)]
 
 
 def _deaths_sentence(fates: list[Fate]) -> str:

@@ -137,7 +137,9 @@ def _unprompted_parts(words: list[Unprompted] | None) -> list[Part]:
     if words is None:
         return []
     if not words:
-        return [Paragraph("Apart from common words, the player typed only what it had been shown.")]
+        return [
+            Paragraph("Verbs and common words aside, the player typed only what it had been shown.")
+        ]
 
     groups = {"taken": True, "refused": False, "cannot tell": None}
     rows: list[list[Cell]] = []
