@@ -1,5 +1,6 @@
 """The fairness tests read the engine's own tables, not the dealer's map of them."""
 
+import gzip
 import hashlib
 import json
 import re
@@ -8,6 +9,7 @@ from functools import cache
 
 import pytest
 from adventure.model import Room
+from helpers import ROOT
 
 from bench._cave_routes import ways_out
 from bench.explorer import explore
@@ -491,3 +493,20 @@ def test_a_run_resumes_forks_and_audits_and_no_model_hears_of_the_deal(run, serv
     assert fork.log != first.log and len(fork.turns) == 5
     assert [run("audit", log).status for log in (first.log, fork.log)] == [0, 0]
     assert server.requests and not re.search("shuffl|dealt", str(server.requests), re.IGNORECASE)
+
+
+def test_the_manual_shows_what_is_really_printed(run):
+    page = (ROOT / "docs" / "shuffled.md").read_text()
+    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+    assert "--game shuffled --seed 1 --human" in page
+    assert shown in run("--game", "shuffled", "--seed", 1, script=["no", "in", "xyzzy"]).out
+
+
+@pytest.mark.parametrize(("game", "row"), [("cave", "Real cave"), ("shuffled", "Shuffled")])
+def test_the_manuals_gains_are_those_of_the_example_runs(game, row):
+    gains = []
+    for seed in (21, 23):
+        log = ROOT / "docs" / "examples" / f"turns-{game}-{seed}.jsonl.gz"
+        last_line = gzip.decompress(log.read_bytes()).splitlines()[-1]
+        gains.append(json.loads(last_line)["gain"])
+    assert f"| {row} | {gains[0]} | {gains[1]} |" in (ROOT / "docs" / "shuffled.md").read_text()

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -61,7 +62,10 @@ def started(seed=0):
 
 
 def recorded_win():
-    """The seed, the opening screen, and each command with its screen."""
+    """The seed, the opening screen, and each command with its screen.
+
+    The game's author, a model, played it from the screens alone. It knew the rules, not the map.
+    """
     header, text = (DATA / "win.txt").read_text(encoding="utf-8").split("\n", 1)
     opening, *turns = text.removesuffix("\n").split("\n\n> ")
     return int(header.removeprefix("seed ")), opening, [turn.split("\n", 1) for turn in turns]
@@ -80,6 +84,21 @@ def test_the_player_gets_the_messages_and_nothing_else():
     assert game.start(7) == "\n".join(session.export_state()["messages"])
     for command in ("take all", "go north", "", "status"):
         assert game.send(command) == Reply("\n".join(session.process_command(command).messages))
+
+
+def test_the_manual_shows_what_is_really_printed(run):
+    page = (ROOT / "docs" / "survival.md").read_text()
+    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+    assert "--game survival --seed 1 --human" in page
+    assert shown in run("--game", "survival", "--seed", 1, script=["look"]).out
+
+
+def test_the_manuals_python_runs():
+    page = (ROOT / "docs" / "survival.md").read_text()
+    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "games")}
+    output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
+    assert output == "['You take: [melee] knife, dollars (13).']\n"
 
 
 def test_measures():

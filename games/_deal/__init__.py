@@ -4,6 +4,9 @@ A deal starts as the real cave. Again and again, two exits trade their far ends 
 the trade is undone unless the cave is still fair (`fairness`). Then the loose things are laid in
 new rooms (`things`), and new magic words are made up (`words`).
 
+A deal is a map of passages, and cannot be drawn to scale: the west end of a hall may lie south of
+the room below it.
+
 Logs depend on every draw of the dice, and on the order of the draws. A change to either needs a
 new revision of the shuffled cave's adapter.
 """

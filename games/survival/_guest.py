@@ -30,7 +30,8 @@ class Guest:
 
     The package is copied to a scratch folder, which is also the process's home and working folder.
     So a game that saves in any usual place neither sees nor overwrites the user's save. This is no
-    sandbox: the code runs with the user's rights.
+    sandbox: the code runs with the user's rights. It can import what is installed beside the
+    harness, but not its own neighbours in `folder`.
     """
 
     def __init__(self, folder: Path) -> None:

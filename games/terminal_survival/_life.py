@@ -160,7 +160,10 @@ class Life:
         self.say(text.format(**bearings))
 
     def refuse(self, why: str) -> None:
-        """Say why the command came to nothing, and count it as failed."""
+        """Say why the command came to nothing, and count it as failed.
+
+        A missed blow is no refusal, and nor is an early try at something that needs time.
+        """
         self.failed = True
         self.say(why)
 
