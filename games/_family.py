@@ -27,6 +27,14 @@ class Family:
     def forget(self) -> None:
         self._members = []
 
+    def pids(self) -> list[int]:
+        """Those that are alive."""
+        return [member.pid for member in self._members if member.status() != psutil.STATUS_ZOMBIE]
+
+    def naps(self) -> int:
+        """How many times they have gone to sleep."""
+        return sum(member.num_ctx_switches().voluntary for member in self._members)
+
     def is_computing(self) -> bool:
         if psutil.LINUX:
             return any(member.status() not in _NOT_AT_WORK for member in self._members)

@@ -38,5 +38,9 @@ def parse_keys(command: str) -> list[bytes] | None:
     """The bytes of each key in `ab<enter>`, or None if it holds anything unprintable."""
     if not command.isprintable():  # a control character could kill or freeze the program
         return None
-    keys = _NAME_OR_CHARACTER.findall(command)
-    return [NAMED_KEYS.get(key.lower(), key.encode()) for key in keys]
+    return [bytes_of(key) for key in _NAME_OR_CHARACTER.findall(command)]
+
+
+def bytes_of(key: str) -> bytes:
+    """What one key sends, given its name or its character."""
+    return NAMED_KEYS.get(key.lower(), key.encode())

@@ -25,6 +25,9 @@ class Keyed(ABC):
     columns = 80
     rows = 24
     keyboard = f"{KEYS_SENTENCE} {COLOURS_SENTENCE}"
+    # Set this to 1 to replay a log of release 0.2.0 or earlier whose screens were drawn wrongly or
+    # caught in a pause. A log whose screens were right replays on either.
+    terminal_revision = 2
 
     # Set here, so that a subclass's constructor need not call ours.
     _terminal: Terminal  # from the first start
@@ -97,6 +100,7 @@ class Keyed(ABC):
             columns=self.columns,
             rows=self.rows,
             furnish=self._furnish,
+            revision=self.terminal_revision,
         )
 
     def _load(self, keys: str = "") -> None:

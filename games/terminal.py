@@ -1,4 +1,9 @@
-"""A terminal with nobody at it: keys go in, and it tells when the program waits for the next."""
+"""A terminal with nobody at it: keys go in, and it tells when the program waits for the next.
+
+Revisions:
+1. Any rest counts as a wait for a key, and the screen is as pyte alone draws it.
+2. Pauses are waited out (_pauses.py), and pyte is mended (_emulator.py).
+"""
 
 import fcntl
 import os
@@ -14,6 +19,7 @@ import psutil
 from games._child import Child, Deadline
 from games._family import Family
 from games._keys import parse_keys
+from games._pauses import Pauses
 from games._screen import Screen
 
 __all__ = ["Terminal", "parse_keys"]
@@ -23,11 +29,11 @@ _ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
     "NCURSES_NO_UTF8_ACS": "1",  # curses draws its lines in Unicode
 }
+_ESCAPE_DELAY = {"ESCDELAY": "10"}  # ms that curses takes to tell Esc from an arrow
 _READ_BYTES = 65536
 _LOOK_SECONDS = 0.001
 
-# A program also sleeps to tell Esc from an arrow, commonly for 10 ms, so a rest must outlast that.
-_REST_SECONDS = 0.015
+_REST_SECONDS = 0.015  # which outlasts the usual delay after Esc
 _REST_LOOKS = 5  # or a stall of this process could pass for a rest
 
 
@@ -43,10 +49,14 @@ class Terminal:
         columns: int = 100,
         rows: int = 36,
         furnish: Callable[[Path], object] | None = None,  # fills a scratch folder to run it in
+        revision: int = 2,
     ) -> None:
-        self._screen = Screen(columns, rows)
+        self._screen = Screen(columns, rows, is_mended=revision >= 2)
+        self._pauses: Pauses | None = None
         self._child: Child | None = None  # stays None if the program cannot start
         env = {**_ENVIRONMENT, **(env or {})}
+        if revision >= 2:
+            env = {**_ESCAPE_DELAY, **env}
         if not cwd and not furnish:
             cwd = os.curdir
 
@@ -66,6 +76,8 @@ class Terminal:
             else:
                 cleanup.callback(self._child.close)
                 self._family = Family(self._child)
+                if revision >= 2:
+                    self._pauses = Pauses(self._family, self._its_end)
             self._cleanup = cleanup.pop_all()
 
     @property
@@ -78,6 +90,8 @@ class Terminal:
     def press(self, key: bytes) -> None:
         """Send one key. Call `settle` before the next, as many programs drop typeahead."""
         os.write(self._our_end, key)
+        if self._pauses:
+            self._pauses.note_key(key)
 
     def settle(self, seconds: float) -> bool:
         """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
@@ -116,6 +130,8 @@ class Terminal:
         except OSError:  # the pty was revoked as the program ended
             return False
         self._screen.draw(output)
+        if self._pauses:
+            self._pauses.note_drawing()
         return bool(output)
 
     def _waits_for_a_key(self) -> bool:
@@ -132,6 +148,8 @@ class Terminal:
             if self._draw() or self._is_busy():
                 return False
             looks += 1
+        if self._pauses and self._pauses.is_pausing():
+            return False
         return not self._is_busy() and not self._family.has_just_ended()
 
     def _is_busy(self) -> bool:

@@ -148,6 +148,13 @@ def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch
         assert game.send("t") == Reply("t")
 
 
+def test_a_subclass_can_ask_for_the_terminal_that_wrote_an_old_log():
+    with closing(Fake(r"print('\x1b(0mqj'); input()")) as game:
+        assert game.start(0) == "└─┘"
+        game.terminal_revision = 1
+        assert game.start(0) == "mqj"
+
+
 def test_the_keyboard_sentence_names_every_key_and_no_game():
     assert all(name in Keyed.keyboard for name in [*NAMED_KEYS, "<colours>"])
     assert f"up to {MAX_KEYS} in" in Keyed.keyboard

@@ -14,13 +14,15 @@ from helpers import ROOT, eventually, is_gone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games import GameError
+from games import GameError, _pauses
 from games._keys import NAMED_KEYS
+from games._screen import Screen
 from games.terminal import Terminal, parse_keys
 
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to tell a pause")
 PATIENCE = 60  # only a failing test waits this long
 PRELUDE = """
-import curses, os, sys, time, tty
+import curses, os, select, sys, time, tty
 tty.setraw(0)
 def say(text): os.write(1, text.encode())
 def key(): return os.read(0, 99)
@@ -124,6 +126,42 @@ def test_half_of_a_wide_character_may_be_overwritten(opened):
     assert opened(python(r"say('日本\rx'); key()")).text() == "x本"
 
 
+# What a program writes, and what a person then sees.
+DRAWINGS = {
+    "lines, by shifting out": ("\x1b)0\x0etqu\x0f tqu", "├─┤ tqu"),
+    "lines, by changing the set": ("\x1b(0x~x\x1b(B x é", "│·│ x é"),
+    "a colour of the palette": ("gold\x1b]P3ffd700 12\x1b]R", "gold 12"),
+    "a message for another terminal": ("a\x1bP+q544e\x1b\\b\x1b_Gi=1\x1b\\c", "abc"),
+    "a setting of another terminal": ("a\x1b[<ub\x1b[=1;1uc\x1b[>4;2md", "abcd"),
+    "a style with colons": ("\x1b[4:3mwavy\x1b[m", "wavy"),
+    "an emoji's mark": ("sun \u2600\ufe0f up", "sun \u2600\ufe0f up"),
+    "a joiner": ("a\u200db c", "a\u200db c"),
+    "a mark on a wide character": ("日\ufe00本", "日\ufe00本"),
+    "a mark in the last column": ("x" * 19 + "e\u0301\rab", "ab" + "x" * 17 + "é"),
+    "a stray control character": ("one\x01 two", "one two"),
+}
+
+
+def drawn(*pieces, is_mended=True):
+    screen = Screen(20, 3, is_mended)
+    for piece in pieces:
+        screen.draw(piece)
+    return screen.text()
+
+
+@pytest.mark.parametrize(("output", "seen"), DRAWINGS.values(), ids=DRAWINGS)
+def test_what_pyte_alone_draws_wrongly_is_drawn_as_a_person_sees_it(output, seen):
+    assert drawn(output.encode()) == seen
+    assert drawn(output.encode(), is_mended=False) != seen
+
+
+@given(st.lists(st.sampled_from([output for output, _ in DRAWINGS.values()])), st.integers(1, 9))
+def test_it_does_not_matter_where_the_output_is_cut(outputs, size):
+    whole = "".join(outputs).encode()
+    pieces = [whole[start : start + size] for start in range(0, len(whole), size)]
+    assert drawn(*pieces) == drawn(whole)
+
+
 def test_a_malformed_sequence_is_a_game_error(opened):
     with pytest.raises(GameError, match="no terminal could draw"):
         opened(python(r"say('\x1b[1;2;3;4A'); key()"))
@@ -140,9 +178,119 @@ def test_silent_work_is_waited_for(opened):
     assert typed(terminal, "x") == "working done"
 
 
+PAUSES = {
+    "sleep": "time.sleep(0.2)",
+    "many naps": "for _ in range(40): time.sleep(0.005)",
+    "an empty select": "select.select([], [], [], 0.2)",
+    "a select on a pipe": "select.select([os.pipe()[0]], [], [], 0.2)",
+    "a poll on a pipe": "p = select.poll(); p.register(os.pipe()[0]); p.poll(200)",
+    "an event loop": "import asyncio; asyncio.run(asyncio.sleep(0.2))",
+    "a lock": "import threading; threading.Event().wait(0.2)",
+    "a child": "os.popen('sleep 0.2').read()",
+}
+WAITS = {
+    "a select": "select.select([0], [], [])",
+    "a select with a time limit": "while not select.select([0], [], [], 0.1)[0]: pass",
+    "a poll": "p = select.poll(); p.register(os.pipe()[0]); p.register(0, select.POLLIN); p.poll()",
+    "an epoll": "p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()",
+    "its own terminal": "select.select([os.open('/dev/tty', os.O_RDONLY)], [], [])",
+    "a thread": "import threading; threading.Thread(target=key).start(); time.sleep(999)",
+}
+NAPS_BETWEEN_LOOKS = """
+while True:
+    if select.select([0], [], [], 0)[0]: say(key().decode())
+    time.sleep(0.005)
+"""
+
+
+@pytest.fixture
+def endless_patience(monkeypatch):
+    monkeypatch.setattr(_pauses, "_PATIENCE_SECONDS", 999)
+
+
+@pytest.fixture
+def little_patience(monkeypatch):
+    monkeypatch.setattr(_pauses, "_PATIENCE_SECONDS", 0.2)
+
+
+@on_linux
+@pytest.mark.parametrize("pause", PAUSES.values(), ids=PAUSES)
+def test_a_pause_is_waited_out(opened, pause):
+    terminal = opened(python(f"key(); say('hit')\n{pause}\nsay(', dead'); key()"))
+    assert typed(terminal, "x") == "hit, dead"
+
+
+@on_linux
+@pytest.mark.parametrize("wait", WAITS.values(), ids=WAITS)
+def test_a_wait_for_a_key_is_no_pause(opened, endless_patience, wait):
+    assert opened(python(f"say('ready')\n{wait}\nsay(' too late')")).text() == "ready"
+
+
+@on_linux
+@pytest.mark.slow
+def test_one_sleep_is_waited_out_however_long_it_is(opened, little_patience):
+    assert opened(python("time.sleep(1); say('awake'); key()")).text() == "awake"
+
+
+@on_linux
+def test_a_program_that_naps_between_looks_is_waited_for_only_once(
+    opened, little_patience, monkeypatch
+):
+    terminal = opened(python(NAPS_BETWEEN_LOOKS))
+    monkeypatch.setattr(_pauses, "_PATIENCE_SECONDS", 999)
+    assert typed(terminal, "ab") == "ab"
+
+
+@on_linux
+@pytest.mark.slow
+def test_pauses_are_waited_out_again_after_an_animation_that_outlasted_our_patience(
+    opened, little_patience
+):
+    animation = "while not select.select([0], [], [], 0)[0]: time.sleep(0.005)"
+    terminal = opened(python(f"{animation}\nkey(); key(); time.sleep(0.2); say('done'); key()"))
+    assert typed(terminal, "xx") == "done"
+
+
+@on_linux
+@pytest.mark.slow
+def test_a_program_that_cannot_be_looked_into_is_known_by_its_reads(opened, monkeypatch):
+    monkeypatch.setattr("games._sleep._CALLS", {})
+    code = "key(); time.sleep(0.2); say('done'); key(); say('!'); select.select([0], [], [])"
+    terminal = opened(python(code))
+    assert typed(terminal, "x") == "done"
+    monkeypatch.setattr(_pauses, "_PATIENCE_SECONDS", 0.2)
+    assert typed(terminal, "x") == "done!"
+
+
+ESCAPE_DELAYS = {
+    "the default of curses": "w = curses.initscr(); w.keypad(True); w.refresh(); w.getch()",
+    "one of its own": "key(); select.select([0], [], [], 0.3)",
+    "a timed read": "import termios as t; key(); a = t.tcgetattr(0); a[6][t.VMIN] = 0; "
+    "a[6][t.VTIME] = 3; t.tcsetattr(0, 0, a); key()",
+}
+
+
+@pytest.mark.parametrize("delay", ESCAPE_DELAYS.values(), ids=ESCAPE_DELAYS)
+def test_the_delay_after_esc_is_waited_out(opened, delay):
+    terminal = opened(python(f"{delay}\nsay('closed'); select.select([0], [], [])"))
+    assert typed(terminal, "<esc>").endswith("closed")
+
+
+@on_linux
+def test_an_esc_that_is_plainly_ignored_is_not_waited_for(opened, monkeypatch):
+    monkeypatch.setattr(_pauses, "_ESCAPE_SECONDS", 999)
+    assert typed(opened(python("say('same')\nwhile True: key()")), "<esc>") == "same"
+
+
+def test_revision_1_takes_a_pause_for_a_wait(opened):
+    code = "say(str(os.getenv('ESCDELAY'))); time.sleep(999)"
+    assert opened(python(code), revision=1).text() == "None"
+
+
 @pytest.mark.slow
 def test_a_key_is_waited_for_until_it_is_read(opened):
-    terminal = opened(python("time.sleep(0.5); say(key().decode()); key()"))
+    code = "select.select([0], [], []); time.sleep(0.5); say(key().decode()); key()"
+    terminal = opened(python(code), revision=1)  # which would not wait for the sleep itself
     assert typed(terminal, "x") == "x"
 
 
@@ -254,7 +402,7 @@ def test_starting_beside_a_thread_gives_no_warning(opened):
 
 @pytest.mark.parametrize("prefix", [[], ["nohup"]])
 def test_the_program_dies_with_its_killed_parent(prefix):
-    child = python("say(str(os.getpid()))\nwhile True: time.sleep(1)")
+    child = python("say(str(os.getpid()))\nwhile True: select.select([0], [], [], 1)")
     code = f"""
 from games.terminal import Terminal
 terminal = Terminal({child!r}); terminal.settle({PATIENCE})
