@@ -1,13 +1,22 @@
-"""Where the game's program is."""
+"""Where the game's program is, and whether it is a build that plays in a terminal."""
 
 import os
 import shutil
+import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
-from games import SetupError
+from games import GameError, SetupError
+from games.terminal import Terminal
 
 _USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
 _HOW_TO_GET = "Run `apt install cataclysm-dda-curses`, or give --game-path a curses build's file."
+_HOW_TO_GET_ON_A_MAC = (
+    "Homebrew has only the tiles build. Download the `osx-terminal-only` file of release 0.H from "
+    "https://github.com/CleverRaven/Cataclysm-DDA/releases, copy its app to Applications, and give "
+    "--game-path /Applications/Cataclysm.app/Contents/Resources/cataclysm."
+)
+_VERSION_SECONDS = 30.0
 
 
 def find(game_path: Path | None) -> Path:
@@ -20,11 +29,38 @@ def find(game_path: Path | None) -> Path:
     folders = os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS])
     if found := shutil.which("cataclysm", path=folders):
         return Path(found).absolute()
-    raise SetupError(f"Cataclysm: DDA was not found. {_HOW_TO_GET}")
+    raise SetupError(f"Cataclysm: DDA was not found. {_how_to_get()}")
+
+
+def refuse_tiles(executable: Path) -> None:
+    """A tiles build would open a window, and leave the terminal blank."""
+    if executable.resolve().name.endswith("-tiles") or "+tiles" in _version_text(executable):
+        raise SetupError(
+            f"{executable} is a tiles build of Cataclysm, which plays in a window of its own. "
+            f"The player needs a curses build, which plays in a terminal. {_how_to_get()}"
+        )
+
+
+def _version_text(executable: Path) -> str:
+    """What `--version` shows. 0.F-3 lacks that flag, and shows its first screen instead."""
+    argv = [str(executable), "--version"]
+    env = {"PATH": os.pathsep.join(os.get_exec_path())}
+    with closing(Terminal(argv, env=env, furnish=_leave_empty)) as terminal:
+        with suppress(GameError):  # the start-up will meet this too, and say more
+            terminal.settle(_VERSION_SECONDS)
+        return terminal.text()
+
+
+def _leave_empty(folder: Path) -> None:
+    """The game runs in a scratch folder, so that it writes nothing in the user's."""
+
+
+def _how_to_get() -> str:
+    return _HOW_TO_GET_ON_A_MAC if sys.platform == "darwin" else _HOW_TO_GET
 
 
 def _named_by(source: str, name: str) -> Path:
     path = Path(name).expanduser().absolute()
     if not path.is_file() or not os.access(path, os.X_OK):
-        raise SetupError(f"{source} is {name}, which is no executable file. {_HOW_TO_GET}")
+        raise SetupError(f"{source} is {name}, which is no executable file. {_how_to_get()}")
     return path
