@@ -14,6 +14,7 @@ import time
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -22,9 +23,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents import prompt_tokens
-from games import GameError, Measures, SetupError, cdda
+from games import CanBeAsked, ClosingMeasure, GameError, Measures, SetupError, cdda
 from games._keys import NAMED_KEYS
 from games.cdda import Cdda, _executable, _meter
+from games.cdda._way_out import WayOut
 from lab.fake_api import playing
 
 pytestmark = pytest.mark.slow
@@ -52,6 +54,8 @@ while True:
     if key == "x": sys.exit(0)
     if key == "d": show("Debug Functions - Using these will cheat not only the game")
     if key == "b": show("FFF " + blue("#") + "\\n日" + blue(" FFF ") + " " + blue("rock"))
+    if key == "z": show("a\\u200db")
+    while key == "w": pass
     if key == "t": show(typed)
 """
 
@@ -281,7 +285,7 @@ def test_200_turns_with_the_friend_through_a_resume_a_death_and_a_save(release, 
 
     assert (result.status, result.end["reason"], len(result.turns)) == (0, "turns", 200)
     about = result.records[0]["about"]
-    assert (about["version"], about["revision"]) == (release.version, 2)
+    assert (about["version"], about["revision"]) == (release.version, 3)
     first, second = result.of("life")
     assert first["screen"] == tour.opening != second["screen"]
     for name, turn in zip(commands, result.of("turn", life=1), strict=True):
@@ -339,6 +343,87 @@ def test_killing_the_harness_leaves_no_game_and_no_folder(release, tmp_path, pre
         harness.send_signal(signal.SIGKILL)
     assert len(games) == 1 and eventually(lambda: is_gone(games[0].pid))
     assert eventually(lambda: not any(tmp_path.glob("honest-adventure-*")))
+
+
+def menus_left_open(release):
+    """A command for each kind of screen that a run may end on."""
+    return {
+        "the map": "",
+        "a text field": "mNS Save and quit",
+        "a changed option": release.option.removesuffix("<esc>Y"),
+        "a key that is being bound": "?abandon+a",
+        "a conversation": "Ct",
+        "a question": "S",
+        "the game's menu": "<esc>",
+    }
+
+
+def test_the_closing_measure_gets_out_of_any_menu_and_reads_the_save(release):
+    with closing(Cdda(Path(release.path))) as game:
+        game.start(SEED)
+        game.send(release.wait + release.quicksave)
+        for name, command in menus_left_open(release).items():
+            way_out = WayOut()
+            screen = game.send(command).screen
+            for _ in range(10):
+                if "Save and quit?" not in screen:
+                    screen = game.send(way_out.next_key(screen)).screen
+            assert "Save and quit?" in screen, name
+            game.send("N")
+
+        # Time has passed since the quicksave, and more would pass if this question got a yes.
+        assert "keep trying?" in game.send("$Y3").screen
+        assert game.closing_measure() == ClosingMeasure(60, {"kills": 0})
+
+
+@pytest.mark.parametrize(
+    ("screen", "keys"),
+    [
+        ("│ Stop waiting? │\n│ [Y]es [N]o [I]gnore this distraction │", ["Y", "<esc>"]),
+        ("│ Stop reading? │\n│ (Y)es (N)o (I)gnore further distractions │", ["Y", "<esc>"]),
+        ("│ Cancel auto move? │\n│ [Y]es [N]o │", ["Y", "<esc>"]),
+        ("│ Commit suicide? │\n│ [Y]es [N]o │", ["<esc>", "N"]),
+        ("│ x Save and Quit   │", ["x", "<esc>"]),
+        ("│ Your response:\n│  a: Stay.\n│  b: Bye.\n│ L: Look at", ["<esc>", "b", "a"]),
+    ],
+)
+def test_the_way_out_stops_what_is_under_way_and_tries_another_key_when_stuck(screen, keys):
+    way_out = WayOut()
+    assert [way_out.next_key(screen) for _ in keys] == keys
+
+
+def test_a_game_that_cannot_be_left_is_given_up_on(fake):
+    assert isinstance(fake, CanBeAsked)
+    with pytest.raises(GameError, match='stuck on the way to "Save and quit"'):
+        fake.closing_measure()
+
+
+def test_a_busy_or_a_closed_game_is_not_asked(fake, monkeypatch):
+    monkeypatch.setattr("games.keyed._COMMAND_SECONDS", 0.05)
+    assert fake.send("w").notice == "busy"
+    assert fake.closing_measure() is None
+    fake.close()
+    assert fake.closing_measure() is None
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_an_earlier_revision_is_not_asked_and_keeps_its_terminal(tmp_path, revision):
+    with closing(Cdda(executable(tmp_path / "game", FAKE), revision=revision)) as game:
+        game.start(0)
+        assert game.closing_measure() is None
+        assert game.send("z").screen == "a"  # as pyte alone stopped at the joiner
+
+
+@pytest.mark.parametrize(
+    ("system", "cure"), [("darwin", "Homebrew.*osx-terminal-only"), ("linux", "apt install")]
+)
+def test_a_tiles_build_is_refused_with_what_to_get(tmp_path, monkeypatch, system, cure):
+    monkeypatch.setattr(_executable, "sys", SimpleNamespace(platform=system))
+    says_so = executable(tmp_path / "cataclysm", "print('Cataclysm: 0.I\\n\\n+tiles, +sound')")
+    is_named_so = executable(tmp_path / "cataclysm-tiles", "raise SystemExit('no display')")
+    for path in (says_so, is_named_so):
+        with pytest.raises(SetupError, match=f"is a tiles build.*{cure}"):
+            Cdda(path)
 
 
 def test_another_release_is_started_and_read_by_what_it_says(fake):
@@ -424,7 +509,7 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
     monkeypatch.delenv("CDDA_PATH", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
     monkeypatch.setattr(_executable, "_USUAL_FOLDERS", (str(tmp_path / "usual"),))
-    with pytest.raises(SetupError, match=r"not found.*apt install cataclysm-dda-curses"):
+    with pytest.raises(SetupError, match=r"not found.*--game-path"):
         Cdda()
     placed_in("usual")
     assert found() == "usual"

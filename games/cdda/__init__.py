@@ -6,6 +6,7 @@ Menu entries and sidebar fields are found by what they say, so an untested relea
 Revisions of this adapter:
 1. `<colours>` is typed as nine keys, and no selection has a position.
 2. `<colours>` shows the colours. A selection whose text is on the screen twice has its position.
+3. It gives a closing measure, and plays on revision 2 of the terminal.
 """
 
 import json
@@ -14,17 +15,21 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from games import About, GameError, Measures, SetupError
+from games import About, ClosingMeasure, GameError, Measures, SetupError
 from games._child import Deadline
-from games._keys import KEYS_SENTENCE
+from games._keys import KEYS_SENTENCE, bytes_of
 from games.keyed import Keyed
 
 from . import _executable, _meter
+from ._way_out import WayOut
 
 # The words that this adapter adds to a screen.
 _HIGHLIGHT_LINE = "[highlighted: {selections}]"
 _BETWEEN_SELECTIONS = " | "
 _PLACED_SELECTION = "{text} (at {position})"
+
+_NOTE = "The score is game minutes survived, known from a watch or when a life or the run ends."
+_EARLIER_NOTE = "The score is game minutes survived, known at a life's end or from a watch."
 
 # Each of these would stop to ask, or let the clock or the calendar change the screens.
 _OPTIONS = {
@@ -40,27 +45,34 @@ _KNOWN_RELEASES = "The releases known to work are the curses builds of 0.F-3 and
 _PLAY_NOW = r"Play Now! +\(\w+ Scenario"  # "Fixed" or "Default": the evacuation shelter
 _DEBUG_MENU = "Debug Functions - Using these will cheat"
 
+# To save and quit, for the closing measure.
+_CLOSING_KEYS = 60
+_CLOSING_SECONDS = 120.0
+
 
 class Cdda(Keyed):
     """Each life is a new world, and a random character in the evacuation shelter."""
 
-    REVISION = 2
+    REVISION = 3
     columns = 100
     rows = 36  # with fewer, the messages of a fight scroll away unseen
 
     def __init__(self, executable: Path | None = None, *, revision: int = REVISION) -> None:
         self._executable = _executable.find(executable)
+        _executable.refuse_tiles(self._executable)
         self._revision = revision
         self._sidebar_column = 0
         self._settings: dict[str, list[bytes]] = {}  # as they were after the last command
         self._saw_debug_menu = False  # during this command
         if revision == 1:
             self.keyboard = KEYS_SENTENCE
+        if revision <= 2:
+            self.terminal_revision = 1
         self.about = About(
             "Cataclysm: Dark Days Ahead",
             self._read_version(),
             frames=True,
-            note="The score is game minutes survived, known at a life's end or from a watch.",
+            note=_NOTE if revision >= 3 else _EARLIER_NOTE,
             revision=revision,
         )
 
@@ -93,6 +105,32 @@ class Cdda(Keyed):
         else:
             measures = _meter.read_sidebar(screen, self._sidebar_column)
         return replace(measures, flags=self._take_flags(screen))
+
+    def closing_measure(self) -> ClosingMeasure | None:
+        """Leave whatever menu is open, save and quit, and read the save."""
+        if self._revision <= 2 or not self._is_running:
+            return None
+        if self._busy_commands:  # the clock would choose the turn on which a key lands
+            return None
+
+        last_screen = self._save_and_quit()
+        measures = self.read(last_screen)
+        if measures.score is None:
+            return None
+        return ClosingMeasure(measures.score, measures.counts)
+
+    def _save_and_quit(self) -> str:
+        """Returns the main menu, or the tombstone if a last second of play was fatal."""
+        way_out = WayOut()
+        deadline = Deadline(_CLOSING_SECONDS)
+        for _ in range(_CLOSING_KEYS):
+            screen = self._terminal.text()
+            if self.is_over(screen):
+                return screen
+            self._terminal.press(bytes_of(way_out.next_key(screen)))
+            if not self._wait(deadline):
+                break
+        raise self._stopped('on the way to "Save and quit"')
 
     def _take_flags(self, screen: str) -> tuple[str, ...]:
         """What the last command did that a reader must know. Each is flagged once."""
