@@ -20,7 +20,8 @@ from lab.report.map import draw
 from lab.report.map.compass import COMPASS, agreement, bearings
 from lab.report.map.layout import lay_out
 from lab.report.map.routes import BOX, pixels, routes_of
-from lab.report.map.walk import lives_of, walk_of
+from lab.report.map.walk import walk_of
+from lab.report.steps import steps_of
 
 
 @pytest.mark.parametrize(
@@ -51,19 +52,20 @@ def log_of(*lives, game="cave", frames=False):
     """A life is its opening place and then its turns: a command, a place and any other fields."""
     records, number = [], 0
     for life, (opening, *turns) in enumerate(lives, 1):
-        state = {"life": life, "score": 0, "deaths": 0}
+        state = {"life": life, "score": 0, "deaths": 0, "screen": ""}
         records.append({"type": "life", "place": opening, **state})
         for command, place, *more in turns:
             number += 1
             fields = dict(*more)
-            state |= {name: fields[name] for name in state if name in fields}
+            state |= {name: fields[name] for name in ("score", "deaths") if name in fields}
             turn = {"type": "turn", "turn": number, "command": command, "place": place}
             records.append(turn | {"game_over": False, "understood": None} | state | fields)
-    return reader.Log(Path("made-up"), {"game": game, "about": {"frames": frames}}, records, 0)
+    run = {"game": game, "about": {"frames": frames}, "forget": False, "placebo": None}
+    return reader.Log(Path("made-up"), run, records, 0)
 
 
 def walked(*lives):
-    return walk_of(lives_of(log_of(*lives)), is_keyed=False)
+    return walk_of(steps_of(log_of(*lives)), is_keyed=False)
 
 
 def moves_of(walk):
@@ -123,6 +125,13 @@ def test_a_revival_on_the_spot_hides_no_later_move():
     assert moves_of(walked(life)) == [("A", "plugh", "B")]
 
 
+def test_a_story_that_revives_the_player_at_once_has_the_death_where_it_happened():
+    killed = {"deaths": None, "screen": "****  You have died  ****\n\nForest"}
+    walk = walked(["Cellar", ("n", "Forest", killed), ("climb tree", "Tree")])
+    assert moves_of(walk) == [("Forest", "climb tree", "Tree")]
+    assert [place.deaths for place in walk.places.values()] == [1, 0, 0]
+
+
 @pytest.mark.parametrize("asking", [[], [("restore", "A")], [("restart", "A"), ("eh", "A")]])
 def test_going_back_in_time_is_neither_a_passage_nor_a_gain(asking):
     answer = "y" if asking else "undo"
@@ -152,7 +161,7 @@ def test_an_ending_is_a_death_only_if_the_log_says_so():
 
 
 def test_the_walk_of_a_real_run_is_what_its_transcript_shows():
-    walk = walk_of(lives_of(example("cave-23")), is_keyed=False)
+    walk = walk_of(steps_of(example("cave-23")), is_keyed=False)
     well_house = "Well House (3)"
     ways_in = {typed for _, typed, goal in moves_of(walk) if goal == well_house}
     assert ways_in == {"in", "plugh"}  # and not the "yes" that revived it there
@@ -208,7 +217,7 @@ def check_geometry(walk):
     "name", ["cave-21", "cave-23", "shuffled-21", "shuffled-22-friend", "shuffled-23"]
 )
 def test_a_real_cave_fits_a_page_and_lies_mostly_as_typed(name):
-    walk = walk_of(lives_of(example(name)), is_keyed=False)
+    walk = walk_of(steps_of(example(name)), is_keyed=False)
     cells = check_geometry(walk)
     assert max(cell.real for cell in cells.values()) < 8
 
@@ -237,7 +246,7 @@ def test_each_place_links_to_its_first_turn_and_carries_its_marks():
     assert drawing.title == "The map: 3 places"
     assert links_of(drawing) == {
         "Kitchen start +7 end": "#turn-1",
-        "Yard end": "#turn-4",
+        "Yard died": "#turn-4",
         "Ice House +3": "#turn-6",
     }
     fills = [link.find("{*}rect").get("fill") for link in elements(drawing, "a")]

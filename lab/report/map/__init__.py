@@ -8,16 +8,16 @@
 """
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from markupsafe import Markup
 
-from games.catalogue import GAMES
-
 from ...log.reader import Log
+from ..sections import counted
+from ..steps import steps_of
 from .layout import lay_out
 from .svg import svg_of
-from .text import count_of
-from .walk import MOST_PASSAGES, MOST_PLACES, Walk, lives_of, walk_of
+from .walk import MOST_PASSAGES, MOST_PLACES, Walk, walk_of
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,20 @@ class Drawing:
 
 def draw(log: Log) -> list[Drawing]:
     """One map of the run, or one of each life if each has a new world. No places, no map."""
-    lives = lives_of(log)
     is_keyed = log.run["about"]["frames"]
-    game = GAMES.get(log.run["game"])
-
-    worlds = [("The map", lives)]
-    if game and game.new_world and len(lives) > 1:
-        worlds = [(f"The map of life {life.opening['life']}", [life]) for life in lives]
+    worlds = [list(steps) for _, steps in groupby(steps_of(log), key=lambda step: step.world)]
 
     drawings = []
-    for heading, its_lives in worlds:
-        walk = walk_of(its_lives, is_keyed)
-        if walk.places:
-            title = f"{heading}: {count_of(len(walk.places), 'place')}"
-            svg = svg_of(walk, lay_out(walk, len(worlds)), title)
-            drawings.append(Drawing(title, svg, _legend(walk, is_keyed)))
+    for steps in worlds:
+        walk = walk_of(steps, is_keyed)
+        if not walk.places:
+            continue
+        heading = "The map"
+        if len(worlds) > 1:
+            heading += f" of life {steps[0].turn['life']}"
+        title = f"{heading}: {counted(len(walk.places), 'place')}"
+        svg = svg_of(walk, lay_out(walk, len(worlds)), title)
+        drawings.append(Drawing(title, svg, _legend(walk, is_keyed)))
     return drawings
 
 

@@ -4,9 +4,10 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from ..sections import times
 from .paper import Cell
 from .routes import BOX, pixels
-from .text import count_of, printable, width_of
+from .text import printable, width_of
 from .walk import Place, Walk
 
 # From the first places seen to the last. All are pale, so that dark text reads on any of them.
@@ -107,7 +108,7 @@ def _tooltip(place: Place) -> str:
     if place.gain:
         lines.append(f"The score rose by {place.gain} here in one life")
     if place.deaths:
-        lines.append(count_of(place.deaths, "death"))
+        lines.append(f"The player died here {times(place.deaths)}")
     if place.endings:
-        lines.append(f"The game ended here {count_of(place.endings, 'time')}")
+        lines.append(f"The game ended here {times(place.endings)}")
     return "\n".join(lines)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from ..sections import times
 from .compass import unit
-from .text import count_of, printable
+from .text import printable
 from .walk import Passage
 
 # In pixels.
@@ -51,9 +52,9 @@ def _rounded_path(points: list[complex]) -> str:
 
 def _tooltip(passage: Passage) -> str:
     lines = [" and ".join(map(printable, passage.ends))]
-    for move, times in passage.moves.most_common(_MOVES_IN_A_TOOLTIP):
+    for move, count in passage.moves.most_common(_MOVES_IN_A_TOOLTIP):
         typed = printable(move.typed)
-        lines.append(f"“{typed}” from {printable(move.origin)}, {count_of(times, 'time')}")
+        lines.append(f"“{typed}” from {printable(move.origin)}, {times(count)}")
     return "\n".join(lines)
 
 

@@ -16,7 +16,7 @@ _WRONG_WAY = 4.0  # more again at right angles, and twice that if it lies the op
 _WRONG_SLOPE = 0.7  # the same for up and down
 _CROSSING = 2.0
 _THROUGH_A_BOX = 4.0
-_LENGTH_POWER = 1.3  # so that two middling lines are better than a short and a long one
+_LENGTH_POWER = 1.4  # so that two middling lines are better than a short and a long one
 _JUMP_SHARE = 0.6  # of a passage's cost for its length
 
 

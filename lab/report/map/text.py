@@ -26,9 +26,3 @@ def _hundredths_of_an_em(letter: str) -> int:
     if letter.isupper():
         return 72
     return 56
-
-
-def count_of(number: int, noun: str) -> str:
-    if number == 1:
-        return f"1 {noun}"
-    return f"{number} {noun}s"

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
-from ...log.reader import Log
-from ...log.records import LifeRecord, Measured, TurnRecord
 from ..directions import direction_of
+from ..steps import Step
 
 # On one map. More would be slow to lay out, and too many to read.
 MOST_PLACES = 200
@@ -19,12 +19,6 @@ _REWINDS = {"undo", "restart", "restore", "load"}
 
 
 @dataclass
-class Life:
-    opening: LifeRecord
-    turns: list[TurnRecord]
-
-
-@dataclass
 class Place:
     name: str
     first_turn: int
@@ -32,7 +26,7 @@ class Place:
     is_start: bool = False
     gain: int = 0  # the net rise in the score here, in the life that gained most here
     deaths: int = 0
-    endings: int = 0  # times that the game ended here with no death logged
+    endings: int = 0  # times that the game ended here other than by a known death
 
 
 @dataclass(frozen=True)
@@ -72,21 +66,11 @@ class Walk:
     is_cut_short: bool = False  # later places or passages were over the limits
 
 
-def lives_of(log: Log) -> list[Life]:
-    """The lives in which a turn was played."""
-    lives: list[Life] = []
-    for record in log.rest:
-        if record["type"] == "life":
-            lives.append(Life(record, []))
-        elif record["type"] == "turn" and lives:
-            lives[-1].turns.append(record)
-    return [life for life in lives if life.turns]
-
-
-def walk_of(lives: list[Life], is_keyed: bool) -> Walk:
-    """The walk of some lives in one world. In a keyed game, `n` is a key and not a direction."""
+def walk_of(steps: list[Step], is_keyed: bool) -> Walk:
+    """The walk through one world. In a keyed game, `n` is a key and not a direction."""
     walk = Walk()
-    for life in lives:
+    for _, its_steps in groupby(steps, key=lambda step: step.turn["life"]):
+        life = list(its_steps)
         _add_places(walk, life)
         _add_moves(walk, life, is_keyed)
         _add_gains(walk, life)
@@ -94,9 +78,9 @@ def walk_of(lives: list[Life], is_keyed: bool) -> Walk:
     return walk
 
 
-def _add_places(walk: Walk, life: Life) -> None:
-    sightings = [(life.opening["place"], life.turns[0]["turn"])]
-    sightings += [(turn["place"], turn["turn"]) for turn in life.turns]
+def _add_places(walk: Walk, life: list[Step]) -> None:
+    sightings = [(life[0].origin, life[0].number)]  # on the opening screen
+    sightings += [(step.turn["place"], step.number) for step in life]
 
     last_known = None
     for name, turn in sightings:
@@ -112,16 +96,16 @@ def _add_places(walk: Walk, life: Life) -> None:
         last_known = name
 
 
-def _add_moves(walk: Walk, life: Life, is_keyed: bool) -> None:
+def _add_moves(walk: Walk, life: list[Step], is_keyed: bool) -> None:
     """Add each change of place that the player made itself, in a single turn."""
-    for before, turn, command in _own_turns(life):
-        origin = walk.places.get(before["place"] or "")
-        goal = walk.places.get(turn["place"] or "")
+    for step, command in _own_steps(life):
+        origin = walk.places.get(step.origin or "")
+        goal = walk.places.get(step.turn["place"] or "")
         if origin is None or goal is None or origin is goal:
             continue
 
         if is_keyed:
-            move = Move(origin.name, turn["command"], "keys")
+            move = Move(origin.name, step.turn["command"], "keys")
         elif direction := direction_of(command):
             move = Move(origin.name, direction, "direction")
         else:
@@ -139,72 +123,70 @@ def _add_move(walk: Walk, move: Move, goal: str) -> None:
     walk.passages[pair].moves[move] += 1
 
 
-def _add_gains(walk: Walk, life: Life) -> None:
+def _add_gains(walk: Walk, life: list[Step]) -> None:
     gains: Counter[str | None] = Counter()
-    for before, turn, _ in _own_turns(life):
+    for step, _ in _own_steps(life):
+        before = step.before["score"]
+        after = step.turn["score"]
         # A score that is told only now and then may have been won anywhere.
-        if before["score"] is None or turn["score"] is None or turn.get("score_in_prose"):
+        if before is None or after is None or step.turn.get("score_in_prose"):
             continue
-        if not _died(before, turn):
-            gains[turn["place"]] += turn["score"] - before["score"]
+        if not step.died:
+            gains[step.turn["place"]] += after - before
 
     for name, gain in gains.items():
         if place := walk.places.get(name or ""):
             place.gain = max(place.gain, gain)
 
 
-def _add_deaths_and_endings(walk: Walk, life: Life) -> None:
-    """A last screen may name no place, and then the mark goes where the command was typed."""
-    died_at = None
-    for before, turn in _each_turn(life):
-        place = walk.places.get(turn["place"] or before["place"] or "")
+def _add_deaths_and_endings(walk: Walk, life: list[Step]) -> None:
+    died_at = None  # a game that ends before the player leaves this place has its mark already
+    for step in life:
+        name = step.turn["place"]
+        if not name or _was_revived_at_once(step):
+            name = step.origin
+        place = walk.places.get(name or "")
         if place is None:
             continue
-        if _died(before, turn):
+
+        if step.died:
             place.deaths += 1
             died_at = place
         elif place is not died_at:
             died_at = None
-        if turn["game_over"] and died_at is None:
+        if step.turn["game_over"] and died_at is None:
             place.endings += 1
 
 
-def _own_turns(life: Life) -> Iterator[tuple[Measured, TurnRecord, str]]:
-    """As `_each_turn`, with what each command meant, and less the turns that carry the player off.
+def _own_steps(life: list[Step]) -> Iterator[tuple[Step, str]]:
+    """Each step with the command that it meant, less those that carry the player off.
 
     After a death or a `restore`, a game may ask a question. The answer then puts the player
     somewhere else, with another score, and that is neither a passage nor a gain.
     """
     command = ""
     may_be_asked = False
-    for before, turn in _each_turn(life):
-        typed = " ".join(turn["command"].lower().split())
-        if typed not in _REPEATS:
-            command = typed
+    for step in life:
+        if step.command not in _REPEATS:
+            command = step.command
 
-        has_changed = turn["place"] != before["place"] or turn["score"] != before["score"]
-        was_refused = turn.get("failed") or turn["understood"] is False
-        if command in _REWINDS and not was_refused:
+        score_changed = step.turn["score"] != step.before["score"]
+        has_changed = score_changed or step.turn["place"] != step.origin
+        if command in _REWINDS and not step.failed:
             may_be_asked = command != "undo" and not has_changed
+            continue
+        if _was_revived_at_once(step):
             continue
 
         if not may_be_asked or direction_of(command):  # no direction answers a question
-            yield before, turn, command
-        if _died(before, turn):
+            yield step, command
+        if step.died:
             may_be_asked = True
-        elif has_changed or turn["understood"]:
+        elif has_changed or step.turn["understood"]:
             may_be_asked = False
 
 
-def _each_turn(life: Life) -> Iterator[tuple[Measured, TurnRecord]]:
-    """Each turn, after the record that says how things stood before it."""
-    before: Measured = life.opening
-    for turn in life.turns:
-        yield before, turn
-        before = turn
-
-
-def _died(before: Measured, turn: TurnRecord) -> bool:
-    if before["deaths"] is None or turn["deaths"] is None:
-        return False
-    return turn["deaths"] > before["deaths"]
+def _was_revived_at_once(step: Step) -> bool:
+    """Whether a story told of a death and, on the same screen, played on in another place."""
+    is_told_by_banner = step.died and step.turn["deaths"] is None
+    return is_told_by_banner and step.moved and not step.turn["game_over"]
