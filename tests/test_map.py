@@ -263,6 +263,12 @@ def test_a_line_is_thicker_for_more_walks_and_dashed_for_a_word():
     assert labels_in(drawing) == ["D", "xyzzy"]
 
 
+@pytest.mark.slow
+def test_the_magic_words_of_a_real_run_find_room():
+    (drawing,) = draw(example("cave-21"))
+    assert {"xyzzy", "plugh", "plover"} <= set(labels_in(drawing))
+
+
 def test_a_passage_that_bends_says_what_was_typed():
     (drawing,) = draw(log_of(["A", ("n", "B"), ("n", "A")]))
     assert labels_in(drawing) == ["N"]

@@ -18,6 +18,8 @@ _PADDING = 5 + 2j
 _EXIT_DISTANCES = (7, 10, 13, 16, 24, 32)  # from the box
 _LINE_LEFT_IN_VIEW = 26  # or else a word goes beside its line
 
+# Where a word may sit on its line. Not first in the middle, which is where lines tend to cross.
+_SHARES_OF_THE_WAY = (0.35, 0.65, 0.3, 0.7, 0.4, 0.6, 0.25, 0.75, 0.45, 0.55, 0.5, 0.2, 0.8)
 _TRUE_ENOUGH = 0.9  # a line within 25 degrees of the direction typed needs no label
 _LONGEST_WORD = 16  # characters
 
@@ -34,7 +36,8 @@ class Label:
         return self.at - self.size / 2
 
 
-def labels_of(routes: list[Route], cells: dict[str, Cell]) -> list[Label]:
+def labels_of(routes: list[Route], cells: dict[str, Cell], width: float) -> list[Label]:
+    """The labels that find room on a map so many pixels wide."""
     wanted = []  # for each label, the spots that would do, best first
     for passage, points in routes:
         first, second = passage.ends
@@ -47,7 +50,8 @@ def labels_of(routes: list[Route], cells: dict[str, Cell]) -> list[Label]:
     labels: list[Label] = []
     for spots in wanted:
         for label in spots:
-            if not _covers_a_box(label, boxes) and not _covers_a_label(label, labels):
+            fits = 0 <= label.corner.real <= width - label.size.real
+            if fits and not _covers_a_box(label, boxes) and not _covers_a_label(label, labels):
                 labels.append(label)
                 break
     return labels
@@ -81,16 +85,18 @@ def _jump_spots(route: Route) -> list[Label]:
 
     size = _size_of(text)
     start, end = max(pairwise(route.points), key=lambda ends: abs(ends[1] - ends[0]))
-    along = unit(end - start)
-    if abs(end - start) >= _extent(size, along) + _LINE_LEFT_IN_VIEW:
-        spots = [start + (end - start) * share for share in (0.5, 0.35, 0.65)]
-    else:
-        across = along * 1j
-        beside_the_line = _extent(size + _PADDING, across) / 2
-        past_the_boxes = beside_the_line + _extent(BOX, across) / 2
-        distances = [-beside_the_line, beside_the_line, -past_the_boxes, past_the_boxes]
-        spots = [(start + end) / 2 + across * distance for distance in distances]
+    spots = [start + (end - start) * share for share in _SHARES_OF_THE_WAY]
+    if abs(end - start) < _extent(size, unit(end - start)) + _LINE_LEFT_IN_VIEW:
+        spots = _spots_beside(start, end, size) + spots
     return [Label(text, size, spot, is_jump=True) for spot in spots]
+
+
+def _spots_beside(start: complex, end: complex, size: complex) -> list[complex]:
+    """To each side of a short line, and then far enough out to clear the boxes that it joins."""
+    across = unit(end - start) * 1j
+    near = _extent(size + _PADDING, across) / 2
+    far = near + _extent(BOX, across) / 2
+    return [(start + end) / 2 + across * distance for distance in (-near, near, -far, far)]
 
 
 def _size_of(text: str) -> complex:

@@ -11,9 +11,9 @@ from .compass import bearings, slopes, unit
 from .walk import Walk
 
 _ROUNDS_BY_COMPASS_ALONE = 100  # these come first, and settle which way up the map is
-_ROUNDS = 20
+_ROUNDS = 14
 _FIRST_STRENGTH = 8.0
-_WEAKENING = 0.75  # each round pulls this much as hard as the last
+_WEAKENING = 0.66  # each round pulls this much as hard as the last
 _COMPASS_WEIGHT = 4  # against the distance between neighbours
 
 

@@ -41,7 +41,7 @@ def svg_of(walk: Walk, cells: dict[str, Cell], title: str) -> Markup:
         box_size=BOX,
         boxes=[box_of(place, cells[name], shades) for name, place in walk.places.items()],
         lines=[line_of(passage, points) for passage, points in routes],
-        labels=labels_of(routes, cells),
+        labels=labels_of(routes, cells, map_width),
         label_size=LABEL_SIZE,
     )
     return Markup(text)
