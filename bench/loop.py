@@ -1,198 +1,244 @@
 """What the harness costs, and how its logs scale. Run: .venv/bin/python -m bench.loop
 
-The fake API runs in this process, and the time spent inside it is taken off every figure.
+The fake API runs in another process, behind TLS on loopback, so its own time is in no figure.
+This needs the `openssl` program, for a certificate.
+
+The harness plays with the friend, both log files and a piped show. The bare loop holds the same
+two conversations through the SDK's streaming helper, and does nothing else. Each is timed in a
+fresh process, in CPU time, from the game's first screen to the last turn.
 """
 
 import contextlib
 import io
 import os
-import re
 import resource
 import shutil
+import ssl
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from importlib.resources import files
 from multiprocessing import get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
-import httpx2
+import anthropic
 
 import agents
 import harness
 from agents import Json
+from bench.fake_server import FakeServer, walkthrough
 from games.cave import Cave
 from lab import cli
 from lab.api.prices import price_list
-from lab.fake_api import FakeApi, move, replies_in, text
+from lab.fake_api import text
 from lab.log import reader
-from lab.run.invocation import Invocation
-from lab.run.new import new_run
 
-_RECORDING = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
-_COMMANDS = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _RECORDING, re.MULTILINE)
-_THOUGHT = ("The fake API weighs what the screen has said against what it has tried. " * 5)[:300]
-_ASIDE = "The fake API beside it has a sentence to add. And then, as friends do, another."
+_PLAYER = "claude-sonnet-4-6"
+_FRIEND = "claude-haiku-4-5"
+_SEED = 2
+_REPEATS = 5
 
 
-class _TimedFakeApi(FakeApi):
-    seconds = 0.0
-
-    def __init__(self) -> None:
-        super().__init__(
-            player=lambda request: move(_COMMANDS[replies_in(request) % len(_COMMANDS)], _THOUGHT),
-            friend=lambda request: [text(_ASIDE)],
-        )
-
-    def handle(self, http: httpx2.Request) -> httpx2.Response:
-        began = time.process_time()
-        response = super().handle(http)
-        chunks = list(response.iter_bytes())
-        self.requests.clear()
-        self.seconds += time.process_time() - began
-        return httpx2.Response(response.status_code, headers=response.headers, content=iter(chunks))
+class _Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+    connections: int
 
 
-def _harness(turns: int, folder: Path) -> float:
-    """Times the sitting alone. Before it come imports and the price list, which are start-up."""
-    fake_api, play, seconds = _TimedFakeApi(), harness.play, []
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, _serving(Path(name)) as connections:
+        short = _cost_of_a_turn(200, _REPEATS, Path(name) / "short", connections)
+        long = _cost_of_a_turn(2000, 1, Path(name) / "long", connections)
 
-    def timed(*args: Any, **kwargs: Any) -> harness.Run:
-        fake_api.seconds = 0
-        began = time.process_time()
-        run = play(*args, **kwargs)
-        seconds.append(time.process_time() - began - fake_api.seconds)
-        return run
+        audit = partial(_command, "audit")
+        _scaling("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
+        _scaling("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
+        report = partial(_report, short)
+        _scaling("report, 10 and 100 runs", partial(report, 10), partial(report, 100))
 
-    price_list("claude-sonnet-4-6", "")
-    with open(os.devnull, "w") as pipe, patch.object(harness, "play", timed):
-        flags = {"seed": 2, "turns": turns, "log_dir": folder}
-        new_run(Invocation(flags, client=fake_api.client(), out=pipe))
-    return seconds[0]
+    launcher = str(Path(__file__).parent.parent / "adventure.sh")
+    import_sdk = partial(_wall_time, sys.executable, "-c", "import anthropic")
+    _scaling("import anthropic and --help", import_sdk, partial(_wall_time, launcher, "--help"))
 
 
-def _bare(turns: int) -> float:
-    """The same two conversations on the same game, with no log, display, prices or checks."""
-    fake_api, game = _TimedFakeApi(), Cave()
-    client, prompts = fake_api.client(), agents.prompts("", solo=False, goal=None)
+@contextlib.contextmanager
+def _serving(folder: Path) -> Iterator[Callable[[], int]]:
+    """Start the server, and aim the SDK's variables at it. Yields its count of connections."""
+    certificate = folder / "certificate.pem"
+    key = folder / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=fake".split()  # noqa: SIM905
+    request += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    request += ["-keyout", str(key), "-out", str(certificate)]
+    subprocess.run(request, check=True, capture_output=True)
 
-    def ask(history: list[Any], content: list[Json], **fixed: Any) -> Any:
-        history.append({"role": "user", "content": content})
-        with client.messages.stream(messages=history, max_tokens=1000, **fixed) as stream:
-            reply = stream.get_final_message()
-        history.append({"role": "assistant", "content": [b.to_dict() for b in reply.content]})
-        return reply.content[-1]
+    processes = get_context("spawn")
+    ours, theirs = processes.Pipe()
+    server = processes.Process(target=_serve, args=(certificate, key, theirs), daemon=True)
+    server.start()
 
-    def loop() -> None:
-        player: list[Json] = []
-        friend: list[Json] = []
-        unread = [text(game.start(2))]
-        for _ in range(turns):
-            fixed = {"system": prompts["player"], "tools": [prompts["tool"]]}
-            call = ask(player, unread, model="claude-sonnet-4-6", **fixed)
-            reply = game.send(call.input["command"])
-            seen = [text(call.input["command"]), text(reply.screen or "-")]
-            aside = ask(friend, seen, model="scripted", system=prompts["friend"])
-            result = [
-                seen[1],
-                text(aside.text),
-                *([text(game.start(2))] if reply.game_over else []),
-            ]
-            unread = [{"type": "tool_result", "tool_use_id": call.id, "content": result}]
+    def connections() -> int:
+        ours.send("how many?")
+        return int(ours.recv())
 
-    return _cpu(loop) - fake_api.seconds
-
-
-def _cpu(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
+    variables = {
+        "PATH": os.environ["PATH"],
+        "ANTHROPIC_BASE_URL": ours.recv(),
+        "ANTHROPIC_API_KEY": "none",
+        "SSL_CERT_FILE": str(certificate),
+    }
+    # In an empty folder and environment, so that no key or server of the user's is found.
+    with patch.dict(os.environ, variables, clear=True), contextlib.chdir(folder):
+        yield connections
+    server.terminate()
 
 
-def _with_peak(work: Callable[[], float]) -> tuple[float, float]:
-    seconds, unit = work(), 1 if sys.platform == "darwin" else 1024
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+def _serve(certificate: Path, key: Path, line: Connection) -> None:
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    server = FakeServer(walkthrough(), tls)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    line.send(server.url)
+    while line.recv():
+        line.send(server.connections)
 
 
-def _alone(work: Callable[[], float]) -> tuple[float, float]:
-    """CPU seconds and peak megabytes, in a process of its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_with_peak, work).result()
+def _cost_of_a_turn(turns: int, repeats: int, folder: Path, connections: Callable[[], int]) -> Path:
+    """Print the harness's cost beside the bare loop's, and return one of the harness's logs."""
+    ours = []
+    bare = []
+    for _ in range(repeats):
+        ours.append(_in_a_fresh_process(partial(_harness, turns, folder), connections))
+        bare.append(_in_a_fresh_process(partial(_bare_loop, turns), connections))
+    our_ms = 1000 * median(cost.seconds for cost in ours) / turns
+    bare_ms = 1000 * median(cost.seconds for cost in bare) / turns
 
-
-def _command(*args: object) -> float:
-    """CPU seconds for a command, without the start-up that would flatter a ratio."""
-    with contextlib.redirect_stdout(io.StringIO()):
-        began = time.process_time()
-        try:
-            cli.main([str(arg) for arg in args])
-        except SystemExit as stop:
-            assert stop.code == 0, args
-        return time.process_time() - began
-
-
-def _wall(*command: str) -> float:
-    began = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.monotonic() - began
-
-
-def _turn_cost(turns: int, repeats: int, folder: Path) -> Path:
-    jobs = (partial(_harness, turns, folder), partial(_bare, turns))
-    pairs = [[_alone(job) for job in jobs] for _ in range(repeats)]
-    ours, bare = (1000 * median(pair[n][0] for pair in pairs) / turns for n in (0, 1))
-    log = reader.read(max(folder.glob("turns-*")))
+    log = reader.read(reader.logs_in(folder)[-1])
     bill = log.tally().bills["player"]
-    assert log.tally().turns == turns
+    assert len(log.turns) == turns
     print(
-        f"{turns} turns: {ours:.1f} ms a turn, bare loop {bare:.1f} ms, ratio {ours / bare:.2f}; "
-        f"peak {pairs[0][0][1]:.0f} MB (bare {pairs[0][1][1]:.0f}); log {log.size / 1e6:.2f} MB; "
-        f"cache reads {bill.cached_tokens / bill.input_tokens:.1%}"
+        f"{turns} turns: {our_ms:.1f} ms a turn, bare loop {bare_ms:.1f} ms, "
+        f"ratio {our_ms / bare_ms:.2f}; connections {max(cost.connections for cost in ours)}; "
+        f"peak {ours[0].megabytes:.0f} MB (bare {bare[0].megabytes:.0f}); "
+        f"log {log.size / 1e6:.2f} MB; cache reads {bill.cached_tokens / bill.input_tokens:.1%}",
+        flush=True,
     )
     return log.path
 
 
+def _in_a_fresh_process(work: Callable[[], float], connections: Callable[[], int]) -> _Cost:
+    before = connections()
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        seconds = pool.submit(work).result()
+        megabytes = pool.submit(_peak_megabytes).result()
+    return _Cost(seconds, megabytes, connections() - before)
+
+
+def _peak_megabytes() -> float:
+    bytes_in_a_unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_in_a_unit / 1e6
+
+
+def _harness(turns: int, folder: Path) -> float:
+    """CPU seconds inside `harness.play`, in a run from the command line."""
+    play = harness.play
+    seconds = 0.0
+
+    def timed_play(*args: Any, **kwargs: Any) -> harness.Run:
+        nonlocal seconds
+        began = time.process_time()
+        run = play(*args, **kwargs)
+        seconds = time.process_time() - began
+        return run
+
+    price_list(_PLAYER, "")  # loading the prices is start-up
+    with patch.object(harness, "play", timed_play):
+        _command("--seed", _SEED, "--turns", turns, "--log-dir", folder)
+    return seconds
+
+
+def _bare_loop(turns: int) -> float:
+    client = anthropic.Anthropic()
+    client.models.retrieve(_PLAYER)  # as the harness has connected by now
+    game = Cave()
+    prompts = agents.prompts()
+    player: list[Any] = []
+    friend: list[Any] = []
+
+    def ask(history: list[Any], content: list[Json], **fixed: Any) -> Any:
+        """Returns the last block of the reply."""
+        history.append({"role": "user", "content": content})
+        with client.messages.stream(messages=history, max_tokens=1000, **fixed) as stream:
+            blocks = stream.get_final_message().content
+        history.append({"role": "assistant", "content": [block.to_dict() for block in blocks]})
+        return blocks[-1]
+
+    began = time.process_time()
+    unread = [text(game.start(_SEED))]
+    for _ in range(turns):
+        call = ask(player, unread, model=_PLAYER, system=prompts["player"], tools=[prompts["tool"]])
+        command = call.input["command"]
+        reply = game.send(command)
+        screen = text(reply.screen or "-")
+        aside = ask(friend, [text(command), screen], model=_FRIEND, system=prompts["friend"])
+
+        result = [screen, text(aside.text)]
+        if reply.game_over:
+            result.append(text(game.start(_SEED)))
+        unread = [{"type": "tool_result", "tool_use_id": call.id, "content": result}]
+    return time.process_time() - began
+
+
+def _scaling(name: str, small: Callable[[], float], large: Callable[[], float]) -> None:
+    small()  # once for the imports
+    small_times = []
+    large_times = []
+    for _ in range(_REPEATS):
+        small_times.append(small())
+        large_times.append(large())
+    ratio = median(large_times) / median(small_times)
+    times = f"{median(small_times):.3f} s and {median(large_times):.3f} s"
+    print(f"{name}: {times}, ratio {ratio:.2f}", flush=True)
+
+
 def _resume(log: Path) -> float:
     """All of a resume but its next request: the log, less its ending, is at its last turn."""
+    *lines, _ending = log.read_bytes().splitlines(keepends=True)
     copy = log.with_name("turns-copy.jsonl")
-    copy.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:-1]))
+    copy.write_bytes(b"".join(lines))
     copy.with_name("transcript-copy.log").touch()
     return _command("--resume", copy)
 
 
 def _report(log: Path, runs: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        for n in range(runs):
-            shutil.copy(log, Path(folder) / f"turns-{n}.jsonl")
+        for number in range(runs):
+            shutil.copy(log, Path(folder) / f"turns-{number}.jsonl")
         return _command("report", folder)
 
 
-def _ratio(name: str, small: Callable[[], float], large: Callable[[], float]) -> None:
-    small()  # imports
-    pairs = [(small(), large()) for _ in range(5)]
-    a, b = (median(pair[n] for pair in pairs) for n in (0, 1))
-    print(f"{name}: {a:.3f} s and {b:.3f} s, ratio {b / a:.2f}")
+def _command(*args: object) -> float:
+    """CPU seconds for a command, without the start-up that would flatter a ratio."""
+    began = time.process_time()
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            cli.main([str(arg) for arg in args])
+    except SystemExit as stop:
+        assert stop.code == 0, args
+    return time.process_time() - began
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        short = _turn_cost(200, 5, Path(folder) / "short")
-        long = _turn_cost(2000, 1, Path(folder) / "long")
-        audit = partial(_command, "audit")
-        _ratio("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
-        with patch("lab.api.client.connect", lambda *_: _TimedFakeApi().client()):
-            _ratio("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
-        _ratio("report, 10 and 100 runs", partial(_report, short, 10), partial(_report, short, 100))
-    script = str(Path(__file__).parent.parent / "adventure.sh")
-    sdk = partial(_wall, sys.executable, "-c", "import anthropic")
-    _ratio("import anthropic and --help", sdk, partial(_wall, script, "--help"))
+def _wall_time(*command: str) -> float:
+    began = time.monotonic()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.monotonic() - began
 
 
 if __name__ == "__main__":

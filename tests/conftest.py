@@ -1,15 +1,12 @@
-import json
 import os
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urljoin
 
-import httpx2
 import pytest
 from helpers import DEATH, KEY, ROOT, Result, newest_log
 from hypothesis import settings
 
+from bench.fake_server import FakeServer
 from lab import cli
 from lab.fake_api import FakeApi, playing
 
@@ -21,7 +18,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the developer's key or profile, or can reach the hosted API."""
     for name in list(os.environ):
-        if name.startswith("ANTHROPIC_") or name.lower().endswith("_proxy"):
+        if name.startswith(("ANTHROPIC_", "FRIEND_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:0")
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
@@ -30,50 +27,31 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))  # for children, if Python skips the .pth file
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+@pytest.fixture
+def serve():
+    """Puts a fake API on loopback, and returns its server."""
+    servers = []
 
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        request = httpx2.Request(
-            self.command,
-            urljoin("http://127.0.0.1", self.path),
-            content=body,
-            headers=dict(self.headers),
-        )
-        try:
-            response = self.server.fake_api.handle(request)
-            self.send_response(response.status_code)
-            self.send_header("transfer-encoding", "chunked")
-            for name in ("content-type", "retry-after"):
-                self.send_header(name, response.headers.get(name, ""))
-            self.end_headers()
-            for chunk in response.iter_bytes():
-                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
-            self.wfile.write(b"0\r\n\r\n")
-        except (ConnectionError, json.JSONDecodeError):  # the client was killed, or a test cut in
-            self.close_connection = True
+    def start(api):
+        servers.append(FakeServer(api))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
+        return servers[-1]
 
-    do_GET = do_POST
-
-    def log_message(self, *args):
-        pass
+    yield start
+    for http in servers:
+        http.shutdown()
+        http.server_close()
+        assert [why for why in http.api.rejections if why.startswith("messages")] == []
 
 
 @pytest.fixture
-def server(monkeypatch, isolated):
+def server(monkeypatch, isolated, serve):
     """The fake API on loopback, with the SDK's variables aimed at it. Set `player` and `friend`."""
-    http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    http.fake_api = FakeApi(playing(DEATH))
-    http.fake_api.models["stand-in"] = http.fake_api.models["scripted"]  # as frozen logs call it
-    threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{http.server_port}")
+    api = FakeApi(playing(DEATH))
+    api.models["stand-in"] = api.models["scripted"]  # as the frozen logs call it
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", serve(api).url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    yield http.fake_api
-    http.shutdown()
-    http.server_close()
-    assert [fault for fault in http.fake_api.rejections if fault.startswith("messages")] == []
+    return api
 
 
 @pytest.fixture
