@@ -16,7 +16,9 @@ Send = Callable[[Json], JsonView]
 
 # The revision of the rules for what a reply leads to. A logged reply names its own, as `rules`,
 # so that an old log plays back as it was played.
-RULES = 2
+#   2  a reply with a blank between two thoughts makes no move
+#   3  a stalled run says whether its replies were cut off
+RULES = 3
 
 _PLAYER = (
     "You are at a terminal where a game is running. The first message shows its screen. "

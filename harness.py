@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
-from agents import Friend, Json, JsonView, Move, prompt_tokens, prompts, words
+from agents import RULES, Friend, Json, JsonView, Move, prompt_tokens, prompts, words
 from games import CanBeAsked, Game, GameError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
@@ -276,6 +276,7 @@ class Tally:
     misses: int = 0  # the player's replies since its last move
     error: Json | None = None  # why the last request failed, if that ends the run
     records: int = 0  # how many have been added
+    cut_off: int = 0  # how many of the misses ran out of tokens
     closing: JsonView | None = None  # what the game told when it was asked after the last turn
 
     @property
@@ -306,8 +307,17 @@ class Tally:
             if self.cost >= settings["max_cost"]:
                 return self.end("budget")
         if self.misses >= _STALLED_AFTER:
-            return self.end("stalled", f"{self.misses} replies in a row made no move")
+            return self.end("stalled", self._why_stalled())
         return None
+
+    def _why_stalled(self) -> str:
+        why = f"{self.misses} replies in a row made no move"
+        if self.cut_off:
+            why += (
+                f", and {self.cut_off} of them ran out of tokens. "
+                "Either the player's window is full, or the server caps the length of a reply."
+            )
+        return why
 
     def end(self, reason: str, detail: str | None = None) -> Json:
         """An `end` record: why the run ended, and its totals."""
@@ -339,6 +349,7 @@ class Tally:
             self._add_turn(record)
         elif record["type"] == "resume":  # whatever failed gets another chance
             self.misses = 0
+            self.cut_off = 0
             self.error = None
 
     def add_closing(self, closing: JsonView | None) -> None:
@@ -359,10 +370,14 @@ class Tally:
             return
 
         self.error = reply["error"]
-        if call["command"] is None:
-            self.misses += 1
-        else:
+        if call["command"] is not None:
             self.misses = 0
+            self.cut_off = 0
+            return
+
+        self.misses += 1
+        if reply.get("stop_reason") == "max_tokens" and reply.get("rules", RULES) >= 3:
+            self.cut_off += 1
 
     def _add_life(self, life: JsonView) -> None:
         self.game_over = False

@@ -180,6 +180,11 @@ class _Audit:
                 effort == settings["effort"],
                 "the player's requests did not ask for the effort that is named",
             )
+            thinking = player["options"].get("thinking", {"type": "disabled"})
+            self._require(
+                settings["thinking"] == "on" or thinking == {"type": "disabled"},
+                "the player's thinking is said to be off, but its requests asked for it",
+            )
 
     def _check_stop(self, record: EndRecord | ResumeRecord) -> None:
         if record["type"] == "end":

@@ -74,6 +74,7 @@ def _play_parser(prog: str) -> _Parser:
     add("--human", action="store_true", help="play it yourself; needs no key")
     add = player.add_argument
     add("--effort", choices=_EFFORTS, help="how hard the model tries (its own default)")
+    add("--thinking", choices=["on", "off"], help="whether the model is asked to think (on)")
 
     add = parser.add_argument_group("the friend").add_mutually_exclusive_group().add_argument
     add("--friend-model", type=_line, metavar="ID", help="its model (claude-haiku-4-5)")

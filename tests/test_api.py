@@ -193,3 +193,8 @@ def test_a_wrong_guess_is_corrected_in_the_open(run, server):
     run("--resume", result.log, "--turns", 3)
     assert ["thinking" in request for request in server.requests[3:]] == [False]
     assert "note: the server rejected 'thinking'" in run("audit", result.log).out
+
+
+def test_a_connection_that_drops_after_the_stop_reason_costs_nothing(run, server, pauses):
+    tamper(server, cut(-1, None))
+    assert (run("--solo", "--turns", 1).status, len(server.requests)) == (0, 1)

@@ -16,6 +16,7 @@ from helpers import KEY, LOGS, ROOT, newest_log, read_records, spawn
 from hypothesis import given
 from hypothesis import strategies as st
 
+from games.cave import Cave
 from lab.fake_api import move, replies_in
 from lab.run import user_files
 
@@ -238,3 +239,24 @@ def test_the_launcher_needs_no_pth_file(tmp_path, monkeypatch):
     game = ["--game", "survival", "--game-path", ROOT / "games"]  # which runs as a child
     subprocess.run([*launcher, *game, "--script", "s.txt", "--log-dir", "."], cwd=tmp_path)
     assert read_records(newest_log(tmp_path))[-1]["turns"] == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_python_swallows_still_ends_the_run(run, server, monkeypatch, number):
+    """An exception is lost if it is raised while a dropped generator is being closed."""
+    send = Cave.send
+
+    def signalled_as_it_closes():
+        try:
+            yield
+        finally:
+            signal.raise_signal(number)
+
+    def send_with_a_signal(cave, command):
+        next(signalled_as_it_closes())
+        return send(cave, command)
+
+    monkeypatch.setattr(Cave, "send", send_with_a_signal)
+    result = run("--turns", 3)
+    assert (result.status, result.end["reason"], result.err) == (128 + number, "interrupted", "")
+    assert len(server.requests) == 1

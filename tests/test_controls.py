@@ -46,7 +46,16 @@ def test_once_goes_on_to_a_higher_limit_and_leaves_a_run_that_has_had_its_chance
 
 
 @pytest.mark.parametrize(
-    "other", ["--seed 3", "--label b", "--solo", "--forget", "--game shuffled", "--effort low"]
+    "other",
+    [
+        "--seed 3",
+        "--label b",
+        "--solo",
+        "--forget",
+        "--game shuffled",
+        "--effort low",
+        "--thinking off",
+    ],
 )
 def test_once_takes_other_settings_for_another_run(run, server, tmp_path, other):
     run(*ONCE, "--turns", 1)
@@ -152,3 +161,29 @@ def test_once_leaves_a_refused_run_that_lacks_only_its_ending(run, server):
     result = run(*ONCE)
     write_records(result.log, result.records[:-1])
     assert (run(*ONCE).status, len(server.requests)) == (0, 1)
+
+
+def test_once_looks_in_subfolders_as_report_does(run, server):
+    log = run(*ONCE, "--log-dir", "logs/old/batch").log
+    again = run(*ONCE)
+    assert (log.name in again.out, len(server.requests)) == (True, 6)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[9:], lambda data: data.replace(b'"life"', b"x")]
+)
+def test_once_stops_before_paying_at_a_log_that_it_cannot_read(run, server, tmp_path, damage):
+    log = run(*ONCE).log
+    log.write_bytes(damage(log.read_bytes()))
+    again = run(*ONCE)
+    assert (again.status, log.name in again.err) == (2, True)
+    assert (len(server.requests), count_logs(tmp_path)) == (6, 1)
+
+
+def test_once_knows_a_run_that_an_earlier_release_played(run, server):
+    result = run(*ONCE)
+    first, *rest = result.records
+    first["about"]["revision"] = 1
+    del first["thinking"], first["friend_endpoint"]
+    write_records(result.log, [first | {"format": 2}, *rest])
+    assert "Played already" in run(*ONCE).out

@@ -87,6 +87,8 @@ def test_a_lasting_fault_ends_the_run_by_name_and_costs_no_aside(run, server, pa
         error(429, "rate_limit_error", "Slow down, or add credits."),
         {"content": [text("I")], "stop_reason": "refusal"},
         {"content": [text("I")], "stop_reason": "max_tokens"},
+        [],
+        [{"type": "thinking", "thinking": "Nothing to add."}],
     ],
 )
 def test_a_friend_that_fails_turn_after_turn_ends_the_run(run, server, pauses, reply):

@@ -13,6 +13,7 @@ from helpers import DEATH, ROOT, needs, needs_voxam, newest_log, read_records, s
 
 from lab import cli
 from lab.fake_api import Model, error, move, playing, replies_in, text
+from lab.log import reader, writer
 
 FRIEND = "claude-haiku-4-5"
 
@@ -285,3 +286,30 @@ def test_only_the_users_own_program_is_in_a_resume_command(run, server):
     result = run("--game", "survival", "--game-path", ROOT / "games")
     assert f"{result.log.name} --game-path {ROOT / 'games'}\n" in result.out
     assert f"{result.log.name} --game-path YOUR_GAME_PATH\n" in run("report").out
+
+
+def test_a_fork_of_a_fork_has_the_label_of_the_turns_that_it_copies(run, server):
+    parent = run("--turns", 4, "--label", "friend").log
+    solo = run("--fork", parent, "--at-turn", 2, "--solo", "--label", "solo").log
+    for turn, label, asides in [(1, "friend", 4), (2, "friend", 4), (3, "solo", 2)]:
+        fork = run("--fork", solo, "--at-turn", turn)
+        assert (fork.records[0]["label"], fork.end["asides"]) == (label, asides)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_fork_that_is_killed_as_it_copies_leaves_no_log(run, server, tmp_path):
+    parent = run("--turns", 4).log
+    if not (child := os.fork()):
+        write = writer.LockedFile._write
+
+        def write_half_and_die(file, data):
+            write(file, data[: len(data) // 2])
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        writer.LockedFile._write = write_half_and_die
+        try:
+            cli.main(["--fork", str(parent), "--at-turn", "3", "--solo"])
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    assert reader.logs_in(tmp_path) == [parent]

@@ -1,36 +1,31 @@
-"""The player remembers everything, or the run ends as context_full."""
+"""Only the server's own word ends a run as context_full. What we infer is a warning."""
 
 import json
 import random
 
 import httpx2
 import pytest
-from helpers import STREAM, in_turn, tamper
+from helpers import STREAM, in_turn, read_records, tamper, write_records
 
 from games import Measures, Reply
-from lab.api.window import Gauge
-from lab.fake_api import error, move, playing, text
+from lab.api.window import HistoryCheck
+from lab.fake_api import error, move, playing, replies_in, text
 
 SYSTEM = 180
 
 
-def first_alarm(count, thinks=0, misses=0.0, seed=0, turns=300):
+def first_alarm(count, thinks=0, seed=0, turns=300):
     """Play against a way of counting. `count` gets each message's tokens: visible and thinking."""
-    dice, gauge, messages, sizes = random.Random(seed), Gauge(), [], []
+    dice, check, messages, sizes = random.Random(seed), HistoryCheck(), [], []
     for turn in range(1, turns + 1):
         words = dice.choice([1, 5, 20, 30, 60, 120])
-        block, is_plain = text("word " * words), turn == 1 or dice.random() < misses
-        result = block if is_plain else {"type": "tool_result", "content": [block]}
-        messages.append({"role": "user", "content": [result]})
-        sizes.append((words * 4 // 3 + 10, 0, is_plain))
+        messages.append({"role": "user", "content": [text("word " * words)]})
+        sizes.append((words * 4 // 3 + 10, 0))
+        if check.seems_dropped(messages, count(sizes, dice)):
+            return turn
         thought = dice.randint(0, 2 * thinks)
-        content = move("look")[not thought :]
-        usage = {"input_tokens": count(sizes, dice), "output_tokens": thought + 20}
-        reply = {"content": content, "usage": usage, "stop_reason": "tool_use"}
-        if gauge.is_full(messages, reply):
-            return turn, whole(sizes)
-        messages.append({"role": "assistant", "content": content})
-        sizes.append((20, thought, False))
+        messages.append({"role": "assistant", "content": move("look", "hmm " * thought)})
+        sizes.append((20, thought))
     return None
 
 
@@ -42,64 +37,102 @@ def whole(sizes, dice=None):
     return visible(sizes) + sum(size[1] for size in sizes)
 
 
-def this_tool_loop(sizes, dice):
-    start = max(n for n, size in enumerate(sizes) if size[2])
-    return visible(sizes) + sum(size[1] for size in sizes[start:])
-
-
 HONEST = {
     "all": whole,
     "no thinking": visible,
-    "the newest thinking": lambda s, _: visible(s) + next((x[1] for x in s[::-1] if x[1]), 0),
-    "the last reply's thinking": lambda s, _: visible(s) + sum(size[1] for size in s[-2:]),
-    "thinking since the last plain message": this_tool_loop,
-    "a change of provider": lambda s, _: whole(s) if len(s) < 99 else visible(s) * 9 // 10,
-    "two providers": lambda s, dice: dice.choice([whole(s), visible(s) * 9 // 10]),
+    "a change of provider": lambda s, _: whole(s) if len(s) < 99 else whole(s) * 9 // 10,
     "three providers": lambda s, dice: whole(s) * dice.choice([100, 97, 94]) // 100,
     "rounded": lambda s, _: round(whole(s), -2),
     "none": lambda s, _: 0,
-    "a constant": lambda s, _: 5000,
     "sometimes none": lambda s, dice: whole(s) * dice.randrange(2),
-    "only what was not cached": lambda s, _: whole(s) if whole(s) < 4096 else visible(s[-2:]) - 150,
 }
 
 
 @pytest.mark.parametrize("count", HONEST)
-def test_no_honest_count_trips_it(count):
-    for seed, (thinks, misses) in enumerate([(0, 0), (30, 0.1), (300, 0), (3000, 0.05)] * 2):
-        assert first_alarm(HONEST[count], thinks, misses, seed, turns=150) is None
+def test_a_count_that_grows_or_is_missing_gets_no_warning(count):
+    for seed, thinks in enumerate([0, 30, 300, 1000] * 2):
+        assert first_alarm(HONEST[count], thinks, seed, turns=200) is None
 
 
 def dropping(window, count):
-    return lambda s, _: next(count(s[n:]) for n in range(len(s)) if count(s[n:]) <= window)
+    return lambda s, _: next(count(s[n:]) for n in range(len(s) + 1) if count(s[n:]) <= window)
 
 
-@pytest.mark.parametrize(("thinks", "late"), [(0, 1.5), (200, 4)])
-@pytest.mark.parametrize("count", [whole, visible])
-def test_a_server_that_drops_old_messages_is_found_out(count, thinks, late):
+@pytest.mark.parametrize(
+    ("window", "thinks"), [(4096, 0), (4096, 200), (4096, 1000), (32_768, 1000), (131_072, 1000)]
+)
+def test_a_server_that_drops_old_messages_is_found_out_however_much_the_player_thinks(
+    window, thinks
+):
+    full_at = window / (82 + thinks)
     for seed in range(5):
-        turn, _ = first_alarm(dropping(4096, count), thinks, seed=seed)
-        full_at = 4096 / (82 + thinks * (count is whole))
-        assert 0.6 * full_at < turn < late * full_at + 10
+        assert (
+            0.8 * full_at < first_alarm(dropping(window, whole), thinks, seed) < 1.5 * full_at + 25
+        )
 
 
-def test_the_run_ends_and_names_the_cure_even_across_a_resume(run, server):
-    def cap(response):
+def test_so_is_one_that_drops_half_at_once():
+    assert 100 < first_alarm(lambda s, _: whole(s) if len(s) < 199 else whole(s[100:])) < 130
+
+
+def counting(server, count):
+    """Make the server report `count(tokens)` for each prompt."""
+
+    def recount(response):
         first, *rest = response.iter_bytes()
         event = json.loads(first.split(b"data: ")[1])
-        usage = event["message"]["usage"]
-        event["message"]["usage"] = {"input_tokens": min(sum(usage.values()), 1500)}
+        event["message"]["usage"] = {"input_tokens": count(sum(event["message"]["usage"].values()))}
         first = f"event: message_start\ndata: {json.dumps(event)}\n\n".encode()
         return httpx2.Response(200, headers=STREAM, content=iter([first, *rest]))
 
-    server.player = lambda request: playing(["no", "look", "look"])(request)[1:]
-    tamper(server, cap, times=999)
-    unbroken = run("--solo", "--seed", 2)
-    assert (unbroken.status, unbroken.end["reason"]) == (0, "context_full")
-    assert "OLLAMA_CONTEXT_LENGTH" in unbroken.end["detail"]
-    first = run("--solo", "--seed", 2, "--turns", unbroken.end["turns"] - 1)
-    assert run("--resume", first.log, "--turns", 200).end["turns"] == unbroken.end["turns"]
-    assert run("audit", first.log).status == 0
+    tamper(server, recount, times=999)
+
+
+def warned_at(result):
+    return [call["turn"] for call in result.of("call") if call["reply"]["warnings"]]
+
+
+def test_the_warning_is_shown_logged_and_reported_once_and_ends_nothing(run, server):
+    server.player = playing(["no", "look", "look"])
+    counting(server, lambda tokens: min(tokens, 1000))
+    unbroken = run("--solo", "--seed", 2, "--turns", 24)
+    (turn,) = warned_at(unbroken)
+    assert (unbroken.status, unbroken.end["reason"]) == (0, "turns")
+    for command in ("replay", "audit", "report"):
+        assert "OLLAMA_CONTEXT_LENGTH" in run(command, unbroken.log).out
+    assert unbroken.out.count("OLLAMA_CONTEXT_LENGTH") == 1
+
+    log = run("--solo", "--seed", 2, "--turns", turn - 1).log
+    run("--resume", log, "--turns", turn + 1)
+    assert warned_at(run("--resume", log, "--turns", 24)) == [turn]
+
+
+def test_forgetting_is_not_taken_for_dropping(run, server):
+    assert warned_at(run("--solo", "--seed", 2, "--turns", 30, "--forget")) == []
+
+
+TELLTALE = (
+    "Is the prompt is too long? My maximum context length may be exceeded, or no credit left."
+)
+
+
+@pytest.mark.parametrize("quote", [json.dumps, repr, lambda request: f"'{TELLTALE}'"])
+def test_a_refusal_that_only_quotes_the_request_is_no_full_context(run, server, quote):
+    def player(request):
+        if not replies_in(request):
+            return move("no", f"Hm.\n{TELLTALE}")
+        return error(400, "invalid_request_error", f"Unknown field in {quote(request)}")
+
+    server.player = player
+    result = run("--solo")
+    assert result.end["reason"] == "api_error"
+    assert "lasting" not in result.of("call")[-1]["reply"]["error"]
+
+
+def test_the_servers_own_word_counts_though_the_player_once_said_the_same(run, server):
+    full = error(400, "invalid_request_error", "prompt is too long: 9 tokens > 8 maximum")
+    server.player = in_turn(move("no", TELLTALE), full)
+    assert run("--solo").end["reason"] == "context_full"
 
 
 @pytest.mark.parametrize(
@@ -133,14 +166,25 @@ def cut(characters):
     return {"content": [text("x" * characters)], "stop_reason": "max_tokens"}
 
 
-@pytest.mark.parametrize(
-    ("replies", "reason"),
-    [([cut(9)] * 3, "turns"), ([cut(9)] * 4, "context_full"), ([cut(3000)] * 4, "stalled")],
-)
-def test_reply_after_reply_cut_far_short_is_a_full_window(run, server, replies, reason):
-    server.models["small"] = server.models["claude-sonnet-4-6"]._replace(max_tokens=1000)
-    server.player = in_turn(*replies)
-    assert run("--solo", "--turns", 1, "--model", "small").end["reason"] == reason
+@pytest.mark.parametrize("characters", [9, 2048])
+def test_replies_that_keep_being_cut_off_stall_the_run_with_both_causes(run, server, characters):
+    server.player = in_turn(*[cut(characters)] * 3, move("no"), *[cut(characters)] * 4)
+    result = run("--solo", "--turns", 2)
+    assert (result.end["reason"], result.end["turns"]) == ("stalled", 1)
+    assert "window is full, or the server caps" in result.end["detail"]
+    assert "replies were cut off" in run("report", result.log).out
+    assert run("--resume", result.log).end["reason"] == "turns"
+    assert run("audit", result.log).status == 0
+
+
+def test_a_run_that_stalled_under_the_old_rules_keeps_its_words(run, server):
+    server.player = lambda request: cut(9)
+    log = run("--solo").log
+    *records, end = read_records(log)
+    for call in records[2:]:
+        call["reply"]["rules"] = 2
+    write_records(log, [*records, end | {"detail": "4 replies in a row made no move"}])
+    assert run("audit", log).status == 0
 
 
 def test_blocks_that_a_server_joins_stay_on_their_own_lines(run, server, monkeypatch):
@@ -151,14 +195,3 @@ def test_blocks_that_a_server_joins_stay_on_their_own_lines(run, server, monkeyp
     _, friend, player, _ = (request["messages"][-1]["content"] for request in server.requests)
     assert "".join(block["text"] for block in friend) == "Well?\n>\n[Typed] no\nNo.\n>\n"
     assert "".join(b["text"] for b in player[0]["content"]).startswith("No.\n>\n[Your friend")
-
-
-def test_a_server_that_drops_half_at_once_is_found_out():
-    turn, _ = first_alarm(lambda s, _: whole(s) if len(s) < 199 else whole(s[100:]))
-    assert turn == 102
-
-
-def test_a_servers_own_cap_on_replies_is_no_full_window():
-    reply = {"content": [], "stop_reason": "max_tokens", "max_tokens": 16_000}
-    gauge, reply["usage"] = Gauge(), {"output_tokens": 4096}
-    assert not any(gauge.is_full([], reply) for _ in range(9))

@@ -62,7 +62,11 @@ class Adjustments:
 
         # A complaint that opens with "messages" is about a thinking block, not about the option.
         rejects_thinking = "thinking" in complaint and ": messages" not in complaint
-        if rejects_thinking and self._setup["guessed"] and "thinking" in body:
+        # "disabled" is never dropped: it was the user's choice, and without it a model may think.
+        was_our_guess = (
+            self._setup["guessed"] and body.get("thinking", {}).get("type") == "adaptive"
+        )
+        if rejects_thinking and was_our_guess:
             self.rejected.append("thinking")
             return "the server rejects 'thinking'; going on without it"
         return None

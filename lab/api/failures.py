@@ -1,6 +1,7 @@
 """What a failed request means: try again, ask for less, or end the run."""
 
 import re
+from functools import lru_cache
 
 import anthropic
 
@@ -20,8 +21,14 @@ _PROMPT_TOO_LONG = re.compile(
     "prompt is too long|exceeds the available context|exceed_context_size"
     "|request_too_large|json_values_limit|body_too_large"
 )
-# As gateways word it, whether the prompt is too long by itself or only with `max_tokens`.
-_NO_ROOM = re.compile("context.?(length|window|limit|size)|max(imum)?.model.len")
+# Gateways name the window and say that it was passed, by the prompt alone or with `max_tokens`.
+_WINDOW = re.compile("context.?(length|window|limit|size)|max(imum)?.model.len")
+_PASSED = re.compile("exceed|too (long|large|many)|maximum|longer|larger|greater|overflow")
+_NO_SUCH_MODEL = re.compile(
+    r"(invalid|unknown|unsupported|not a valid|no such) model"
+    r"|model\b.*(not found|does not exist|not a valid)"
+)
+_SHORTEST_QUOTATION = 5  # words; a shorter phrase may be in a long history by chance
 
 
 def status(error: Exception) -> int | None:
@@ -45,15 +52,57 @@ def said(error: Exception) -> str:
     return f"{codes} ({when}): {error.api_message or error.message}"
 
 
+@lru_cache(maxsize=1)  # each question about an error asks for them, and a request can be long
+def own_words(error: Exception) -> str:
+    """What the server said, in lower case, less all that it only quoted from our request.
+
+    Some servers echo a request that they refuse, and a screen or a thought may say anything.
+    """
+    if not isinstance(error, anthropic.APIStatusError):
+        return ""
+
+    words = _words(said(error))
+    sent = set(_phrases(_words(error.response.request.read().decode(errors="replace"))))
+
+    quoted: set[int] = set()  # places in `words`
+    for start, phrase in enumerate(_phrases(words)):
+        if phrase in sent:
+            quoted.update(range(start, start + len(phrase)))
+    return " ".join(word for place, word in enumerate(words) if place not in quoted)
+
+
+def _phrases(words: list[str]) -> list[tuple[str, ...]]:
+    """Every run of words that is just long enough to be taken for a quotation."""
+    starts = range(len(words) - _SHORTEST_QUOTATION + 1)
+    return [tuple(words[start : start + _SHORTEST_QUOTATION]) for start in starts]
+
+
+def _words(text: str) -> list[str]:
+    unescaped = re.sub(r"\\+[nrt]", " ", text)  # JSON and Python both write a line break as \n
+    return re.findall(r"\w+", unescaped.lower())
+
+
+def lacks_the_model(error: Exception) -> bool:
+    if status(error) == 404:
+        return True
+    return status(error) == 400 and bool(_NO_SUCH_MODEL.search(own_words(error)))
+
+
+def lacks_a_workspace(error: Exception) -> bool:
+    return status(error) in (400, 403) and "anthropic workspace id" in own_words(error)
+
+
 def is_lasting(error: Exception) -> bool:
     """Whether the key, the account or the model is at fault, so that no request would do better."""
-    if isinstance(error, anthropic.CredentialsError) or status(error) in (401, 402, 403, 404):
+    if isinstance(error, anthropic.CredentialsError) or status(error) in (401, 402, 403):
+        return True
+    if lacks_the_model(error) or lacks_a_workspace(error):
         return True
     if "spend_limit" in str(getattr(error, "error_code", "")):
         return True
     if retry_after(error) or status(error) not in (_IN_MID_REPLY, 400, 429):
         return False
-    return bool(_NO_MONEY.search(said(error).lower()))
+    return bool(_NO_MONEY.search(own_words(error)))
 
 
 def is_passing(error: Exception) -> bool:
@@ -83,7 +132,7 @@ def prompt_is_too_long(error: Exception) -> bool:
     """A full context is final, so no passing failure may be taken for one."""
     if status(error) not in (_IN_MID_REPLY, 400, 413):
         return False
-    return bool(_PROMPT_TOO_LONG.search(said(error)))
+    return bool(_PROMPT_TOO_LONG.search(own_words(error)))
 
 
 def complaint(error: Exception) -> str:
@@ -97,4 +146,7 @@ def complaint(error: Exception) -> str:
 
 def lacks_room(error: Exception) -> bool:
     """Whether the prompt and `max_tokens` together do not fit in the window."""
-    return bool(_NO_ROOM.search(complaint(error)))
+    if not complaint(error):
+        return False
+    words = own_words(error)
+    return bool(_WINDOW.search(words) and _PASSED.search(words))

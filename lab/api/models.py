@@ -10,11 +10,16 @@ from agents import Json
 from games import SetupError
 from harness import Watch
 
+from ..log.describe import HOSTED
 from ..log.records import ModelSetup, Options, Role, Settings
 from . import failures
 from .server import Server
 
 CACHE = {"type": "ephemeral"}
+FRIEND_CURES = (
+    "Name a model that it has with --friend-model, play with --solo, or give the friend its own "
+    "server: FRIEND_API_KEY for Anthropic's, or FRIEND_BASE_URL."
+)
 
 # In tokens
 _GUESSED_WINDOW = 200_000
@@ -39,11 +44,14 @@ def set_up(server: Server, role: Role, model: str, settings: Settings, watch: Wa
     if longest_reply := description.tokens("max_tokens"):
         options["max_tokens"] = min(options["max_tokens"], longest_reply)
     options["cache_control"] = CACHE
-    return {
+    setup: ModelSetup = {
         "options": options,
         "window": description.tokens("max_input_tokens") or _GUESSED_WINDOW,
         "guessed": not description.has_capabilities,
     }
+    if description.lifecycle == "deprecated":
+        setup["deprecated"] = description.retires_on
+    return setup
 
 
 class _Description:
@@ -52,6 +60,7 @@ class _Description:
     def __init__(self, fields: Json) -> None:
         self._fields = fields
         self.lifecycle = fields.get("lifecycle")
+        self.retires_on = str(fields.get("retires_at") or "")[: len("2027-01-22")]
         capabilities = fields.get("capabilities")
         self.has_capabilities = isinstance(capabilities, dict) and "thinking" in capabilities
 
@@ -87,8 +96,10 @@ def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
 
     try:
         answer = server.retrying("look-up", ask, watch, retries=[])
-    except (anthropic.AnthropicError, ValueError) as error:
+    except anthropic.AnthropicError as error:
         _heed_failure(server, role, model, error)
+        return {}
+    except ValueError:  # its answer was no JSON
         return {}
 
     if not isinstance(answer, ModelInfo):  # such as a web page
@@ -99,14 +110,23 @@ def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
 def _heed_failure(server: Server, role: Role, model: str, error: Exception) -> None:
     """Most failed look-ups mean only that there is no Models API. Some mean more."""
     said = failures.said(error)
-    lacks_the_model = "not_found_error" in said and f"model: {model}" in said
+    names_the_model = f"model: {model}" in said or f"model '{model}' not found" in said
     # The player's first request will say so for free. The friend's comes after one is paid for.
-    if lacks_the_model and role == "friend":
-        raise SetupError(f"the server has no '{model}'. Check --friend-model.")
+    if failures.status(error) == 404 and names_the_model and role == "friend":
+        raise SetupError(f"{server.endpoint} has no model '{model}' for the friend. {FRIEND_CURES}")
+
+    # To guess now would change the whole run, only because the server was busy at its start.
+    is_busy = server.has_answered and failures.is_passing(error)
+    is_known_to_describe = server.endpoint == HOSTED and failures.status(error) is None
+    if is_busy or is_known_to_describe:
+        raise ConnectionError(
+            f"the server did not describe {model}, so nothing was played. Try again later. "
+            f"It failed with: {server.describe(error)}"
+        )
 
     may_be_loading = isinstance(error.__cause__, httpx2.ReadTimeout)
     is_unreachable = not server.has_answered and not may_be_loading
-    if is_unreachable or failures.status(error) == 401:
+    if is_unreachable or failures.status(error) == 401 or failures.lacks_a_workspace(error):
         server.unusable = server.describe(error)
 
 
@@ -118,7 +138,12 @@ def _player_options(model: str, description: _Description, settings: Settings) -
         "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
     }
 
-    if is_guess or description.can_think("adaptive"):
+    if settings["thinking"] == "off":
+        if is_guess or description.can_think("disabled"):
+            options["thinking"] = {"type": "disabled"}
+        elif description.can_think("adaptive") or description.can_think("enabled"):
+            raise SetupError(f"{model} cannot switch its thinking off. Leave out --thinking off.")
+    elif is_guess or description.can_think("adaptive"):
         options["thinking"] = {"type": "adaptive", "display": "summarized"}
     elif description.can_think("enabled"):
         options["thinking"] = {"type": "enabled", "budget_tokens": _THINKING_BUDGET}

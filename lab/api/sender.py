@@ -13,9 +13,10 @@ from harness import Watch
 from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role
 from . import failures, prices
 from .adjustments import Adjustments
+from .models import FRIEND_CURES
 from .server import Server
 from .stream import Reading
-from .window import Gauge
+from .suspicions import Suspicions
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
 
@@ -26,8 +27,6 @@ _VOICES = {
 }
 
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
-_MOST_UNCACHED = 3  # long requests in a row
-_LONG_REQUEST = 8_000  # tokens
 
 
 class Sender:
@@ -36,22 +35,16 @@ class Sender:
         self._role = role
         self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
-        self._gauge = Gauge()
-
+        self._suspicions = Suspicions(role, setup)
         self._lost_asides = 0  # in a row
-        self._uncached = 0  # long requests in a row that read nothing from the cache
-        self._has_warned_of_cache = False
 
     def send(self, request: Json, watch: Watch) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
         reply = self._ask(request, watch)
-        if reply["stop_reason"]:
-            self._mind_the_cache(reply, watch)
+        if not reply["error"]:
+            reply["warnings"] = self._suspicions.new_ones(request, reply)
         if self._role == "friend":
             self._count_lost_asides(reply)
-        elif not reply["error"] and (sign := self._gauge.is_full(request["messages"], reply)):
-            cure = "Give it a larger window (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
-            reply["error"] = {"reason": "context_full", "detail": f"{sign}. {cure}"}
         return reply
 
     def recall(self, request: Json, reply: ModelReply) -> None:
@@ -59,8 +52,7 @@ class Sender:
         if reply["error"]:
             return
         self._adjustments.rejected = list(reply["without"])
-        if self._role == "player":
-            self._gauge.is_full(request["messages"], reply)
+        self._suspicions.recall(request, reply)
 
     def _ask(self, request: Json, watch: Watch) -> ModelReply:
         body = self._adjustments.body(request)
@@ -118,7 +110,9 @@ class Sender:
             for kind, text in reading:
                 if kind in voices:
                     watch(voices[kind], text)
-        return reading.message()
+            message = reading.message()
+            self._server.keep_connection(reading)
+        return message
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
         detail = self._server.describe(error)
@@ -126,6 +120,9 @@ class Sender:
         history_has_grown = len(body["messages"]) > 1
         if failures.prompt_is_too_long(error) or (failures.lacks_room(error) and history_has_grown):
             return {"reason": "context_full", "detail": detail}
+        if self._role == "friend" and failures.lacks_the_model(error):
+            detail = detail.removesuffix(".")
+            detail += f". The server seems to lack the friend's model. {FRIEND_CURES}"
         if failures.is_lasting(error):
             detail = f"for the {self._role}, {detail}"
             return {"reason": "api_error", "detail": detail, "lasting": True}
@@ -137,6 +134,8 @@ class Sender:
             cause = reply["error"]["detail"]
         elif reply["stop_reason"] != "end_turn":
             cause = "it was cut off"
+        elif not agents.words(reply, "text"):
+            cause = "it said nothing"
         else:
             self._lost_asides = 0
             return
@@ -145,22 +144,6 @@ class Sender:
         if self._lost_asides >= _MOST_LOST_ASIDES:
             detail = f"the friend failed on {self._lost_asides} turns in a row: {cause}"
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
-
-    def _mind_the_cache(self, reply: ModelReply, watch: Watch) -> None:
-        """Warn once if long requests are not cached, as that costs dearly."""
-        usage = reply["usage"]
-        if agents.prompt_tokens(usage) > _LONG_REQUEST and not usage.get("cache_read_input_tokens"):
-            self._uncached += 1
-        else:
-            self._uncached = 0
-
-        if self._uncached >= _MOST_UNCACHED and not self._has_warned_of_cache:
-            self._has_warned_of_cache = True
-            watch(
-                "warning",
-                f"the server reads no history from a cache for the {self._role}; "
-                "if it bills by the token, this run costs several times as much",
-            )
 
 
 def _error_from_stop_reason(message: Message) -> ReplyError | None:

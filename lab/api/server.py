@@ -10,33 +10,35 @@ import httpx2
 
 from harness import Watch
 
-from . import failures
-from .client import network_variables
+from . import failures, network
+from .stream import Reading
 
 _T = TypeVar("_T")
 _Purpose = Literal["player", "friend", "look-up"]  # a look-up asks the server to describe a model
 
 # Seconds before each retry. The player holds on for six minutes; nobody waits long for the friend.
-_PAUSES = {
-    "player": (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60),
-    "friend": (1, 2),
-    "look-up": (1, 2, 4),
-}
+# A look-up decides how a model is asked for the whole run, so it is as patient as the player.
+_SIX_MINUTES = (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60)
+_PAUSES = {"player": _SIX_MINUTES, "friend": (1, 2), "look-up": _SIX_MINUTES}
 # Seconds of silence after which a try has failed
 _SILENCE = {"player": 600, "friend": 120, "look-up": 10}
 _FIRST_SILENCE = 120  # until the server has answered once; a local one may be loading its model
 _CONNECT_SECONDS = 5
 
+_MOST_HELD_REPLIES = 3  # in a row; after that, we stop waiting to keep a connection
 _LONGEST_MESSAGE = 400  # characters
 
 
 class Server:
-    def __init__(self, client: anthropic.Anthropic) -> None:
+    def __init__(self, client: anthropic.Anthropic, prefix: str) -> None:
+        """`prefix` begins the names of the variables that made the client, as in FRIEND_."""
         self.client = client
+        self._prefix = prefix
         self.url = str(client.base_url)
         self.endpoint = f"{client.base_url.scheme}://{client.base_url.netloc.decode()}"  # no secret
         self.has_answered = False  # with anything, an error too
         self.unusable: str | None = None  # why a look-up suggests that nothing will work
+        self._held_replies = 0  # in a row: finished, but left open
 
     def retrying(
         self,
@@ -67,6 +69,15 @@ class Server:
             else:
                 self.has_answered = True
                 return answer
+
+    def keep_connection(self, reading: Reading) -> None:
+        """Ready a finished reply's connection for the next request, unless this server holds on."""
+        if self._held_replies >= _MOST_HELD_REPLIES:
+            return
+        if network.read_tail(reading.response, reading.body):
+            self._held_replies = 0
+        else:
+            self._held_replies += 1
 
     def describe(self, error: Exception) -> str:
         """A failure in one line, with no key in it, and with the cure if we know one."""
@@ -101,12 +112,17 @@ class Server:
             return f"no whole reply from {self.endpoint}: {error}"
 
         cause = str(error.__cause__ or error)
-        if names := network_variables(certificates="certificate" in cause):
+        suspects = network.CERTIFICATES if "certificate" in cause else network.PROXIES
+        if names := network.names_set(suspects):
             return f"no answer from {self.endpoint} (with {names} set): {cause}"
         return f"no answer from {self.endpoint}: {cause}"
 
     def _cure(self, error: Exception) -> str | None:
         needless_path = re.search("(/v1(/messages)?)/$", self.client.base_url.path)
         if needless_path and failures.status(error) in (404, 405):
-            return f"Take {needless_path[1]} off the end of ANTHROPIC_BASE_URL: the SDK adds it."
+            return (
+                f"Take {needless_path[1]} off the end of {self._prefix}BASE_URL: the SDK adds it."
+            )
+        if failures.lacks_a_workspace(error):
+            return f"Set {self._prefix}WORKSPACE_ID to your workspace's id, in .env or your shell."
         return None

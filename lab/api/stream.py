@@ -39,7 +39,8 @@ class Reading:
     """Iterate to get the words as they come, as pairs of kind and text. Then take `message`."""
 
     def __init__(self, response: httpx2.Response, seconds: float) -> None:
-        self._response = response
+        self.response = response
+        self.body = response.iter_bytes()  # what the reply has not used of it stays here
         self._deadline = Deadline(seconds, step=60)
         self._message: Json = {"id": None, "model": None, "stop_reason": None, "usage": {}}
         self._blocks: dict[Any, Json] = {}  # the message's content, by index
@@ -52,10 +53,10 @@ class Reading:
                     yield piece
                 if self._has_stopped:
                     return
-        except (Overrun, *_GARBLED) as error:
+        except (Overrun, anthropic.APIConnectionError, *_GARBLED) as error:
             if self._message["stop_reason"]:  # then all that matters has come
                 return
-            if isinstance(error, Overrun):
+            if isinstance(error, Overrun | anthropic.APIConnectionError):
                 raise
             raise Broken(repr(error)) from None
 
@@ -79,7 +80,7 @@ class Reading:
     def _chunks(self) -> Iterator[bytes]:
         """The response's body, within our limits of size and time."""
         size = 0
-        for chunk in self._response.iter_bytes():
+        for chunk in self.body:
             yield chunk
             size += len(chunk)
             if size > _LARGEST:
@@ -90,7 +91,7 @@ class Reading:
     def _events(self) -> Iterator[Json]:
         limited = httpx2.Response(200, content=self._chunks())
 
-        is_streamed = "application/json" not in self._response.headers.get("content-type", "")
+        is_streamed = "application/json" not in self.response.headers.get("content-type", "")
         if is_streamed:
             for event in anthropic.Stream.raw_events(limited):
                 if event.data not in ("", "[DONE]") and event.event != "ping":
@@ -120,7 +121,7 @@ class Reading:
         elif kind == "message_stop":
             self._has_stopped = True
         elif "error" in event and not self._message["stop_reason"]:
-            raise anthropic.APIStatusError(str(event), response=self._response, body=event)
+            raise anthropic.APIStatusError(str(event), response=self.response, body=event)
         return None
 
     def _add_delta(self, event: Json) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .describe import HOSTED, SAME_MAP, friend_name, why_not_blind
+from .describe import HOSTED, SAME_MAP, friend_name, warning_line, why_not_blind
 from .endings import ending
 from .reader import Log
 from .records import CallRecord
@@ -13,6 +13,19 @@ def caveats(log: Log) -> list[str]:
     """A sentence for each, with none said twice."""
     found = [*_of_the_setup(log), *_of_the_play(log), *_of_the_resumes(log), *_of_the_models(log)]
     return list(dict.fromkeys(found))
+
+
+def marks(log: Log) -> list[str]:
+    """A few words for each doubt that must stay beside the run's result wherever that is shown."""
+    warnings = {warning for call in log.calls for warning in call["reply"].get("warnings", [])}
+    found = []
+    if "history_dropped" in warnings:
+        found.append("history may have been dropped")
+    if "thinks_anyway" in warnings:
+        found.append("thought with thinking off")
+    if _stalled_on_cut_replies(log):
+        found.append("replies cut off")
+    return found
 
 
 def lost_asides(log: Log) -> int:
@@ -41,6 +54,8 @@ def _of_the_setup(log: Log) -> Iterator[str]:
     for settings in log.settings_history:
         if settings["endpoint"] not in (None, HOSTED):
             yield f"the server was {settings['endpoint']}, not Anthropic's own"
+        if settings["friend_endpoint"] not in (None, settings["endpoint"]):
+            yield f"the friend's server was {settings['friend_endpoint']}"
         if settings["placebo"]:
             yield "the friend was a placebo: its asides are another run's"
         if settings["placebo"] and settings["placebo"]["same_map"]:
@@ -62,6 +77,10 @@ def _of_the_play(log: Log) -> Iterator[str]:
     elif closing and closing["score"] is not None:
         yield "the last score was asked of the game after the last turn, and no model saw it"
 
+    if _stalled_on_cut_replies(log):
+        yield "the player's last replies were cut off, by a full window or by the server's cap"
+    if _ended_on_a_guess(log):
+        yield "an earlier release guessed that the context was full; the server never said so"
     if log.end and ending(log.end["reason"]).from_outside:
         yield f"the ending, {log.end['reason']}, came from outside and is taken on trust"
 
@@ -89,6 +108,8 @@ def _of_the_models(log: Log) -> Iterator[str]:
             yield f"the {role}'s replies say that they are from {call['reply']['model']}"
         for option in call["reply"]["without"]:
             yield f"the server rejected '{option}' for the {role}"
+        for warning in call["reply"].get("warnings", []):
+            yield f"at turn {call['turn']}, {warning_line(warning, role)}"
 
     player = log.run["seats"]["player"]
     if player and player["options"].get("thinking", {}).get("type") == "disabled":
@@ -101,6 +122,20 @@ def _of_the_models(log: Log) -> Iterator[str]:
 
     if lost := lost_asides(log):
         yield f"turns on which the friend failed or said nothing: {lost}"
+
+
+def _stalled_on_cut_replies(log: Log) -> bool:
+    if not log.end or log.end["reason"] != "stalled":
+        return False
+    last_turn = len(log.turns) + 1
+    misses = [call for call in log.calls if call["turn"] == last_turn]
+    return any(call["reply"]["stop_reason"] == "max_tokens" for call in misses)
+
+
+def _ended_on_a_guess(log: Log) -> bool:
+    if not log.end or log.end["reason"] != "context_full" or not log.calls:
+        return False
+    return log.calls[-1]["reply"]["stop_reason"] not in (None, "model_context_window_exceeded")
 
 
 def _is_from_another_model(call: CallRecord, asked_for: set[str | None]) -> bool:

@@ -4,10 +4,27 @@ from agents import JsonView
 from tui import figure
 
 from . import known_prompts
-from .records import ChangeableSettings, Settings
+from .records import ChangeableSettings, Role, Settings, Suspicion
 
 HOSTED = "https://api.anthropic.com"
 SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
+
+_WARNINGS: dict[Suspicion, str] = {
+    "history_dropped": (
+        "the server's count of the {role}'s prompt has stopped growing, though the history has "
+        "not. It may be dropping old messages. If so, give it a larger window (llama.cpp: -c; "
+        "Ollama: OLLAMA_CONTEXT_LENGTH)"
+    ),
+    "uncached": (
+        "the server reads no history from a cache for the {role}. If it bills by the token, this "
+        "run costs several times as much"
+    ),
+    "thinks_anyway": "the {role} is thinking, though the server was asked to switch that off",
+}
+
+
+def warning_line(warning: Suspicion, role: Role) -> str:
+    return _WARNINGS[warning].format(role=role)
 
 
 def why_not_blind(run: Settings) -> str | None:

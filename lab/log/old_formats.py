@@ -11,6 +11,7 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
     """
     if record is run:
         _upgrade_settings(record, run)
+        record.setdefault("thinking", "on")  # new in format 3
     elif isinstance(record.get("settings"), dict):
         _upgrade_settings(record["settings"], run)
 
@@ -25,6 +26,10 @@ def _upgrade_settings(settings: dict[str, Any], run: dict[str, Any]) -> None:
     settings.setdefault("friend", _kind_of_friend(settings, run))
     settings.setdefault("placebo", None)
     settings.setdefault("forget", run.get("forget"))
+
+    # New in format 3. Until then, the friend shared the player's server.
+    shared = settings.get("endpoint") if settings.get("friend_model") else None
+    settings.setdefault("friend_endpoint", shared)
 
 
 def _kind_of_friend(settings: dict[str, Any], run: dict[str, Any]) -> str:

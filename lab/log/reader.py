@@ -116,10 +116,10 @@ def find(paths: list[Path]) -> list[Path]:
     return sorted(files.values(), key=lambda file: file.name)
 
 
-def logs_in(folder: Path, pattern: str = "**/turns-*") -> list[Path]:
+def logs_in(folder: Path) -> list[Path]:
     """The logs in a folder and its subfolders, oldest first."""
-    logs = set(folder.glob(f"{pattern}.jsonl"))
-    for packed in folder.glob(f"{pattern}.jsonl.gz"):
+    logs = set(folder.rglob("turns-*.jsonl"))
+    for packed in folder.rglob("turns-*.jsonl.gz"):
         if packed.with_suffix("") not in logs:  # beside its original, it is the same run
             logs.add(packed)
     return sorted(logs, key=lambda path: path.name)

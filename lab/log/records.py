@@ -44,6 +44,7 @@ class ModelSetup(TypedDict):
     options: Options
     window: Whole  # tokens
     guessed: bool  # the server did not describe the model
+    deprecated: NotRequired[str]  # the day on which it retires, or "" if none is set
 
 
 class ModelSetups(TypedDict):
@@ -69,7 +70,8 @@ class ChangeableSettings(TypedDict):
     friend_model: str | None
     placebo: Placebo | None
     forget: bool
-    endpoint: str | None  # the server's scheme and host
+    endpoint: str | None  # the scheme and host of the player's server, or a lone friend's
+    friend_endpoint: str | None
     seats: ModelSetups
 
 
@@ -118,6 +120,7 @@ class Settings(ChangeableSettings, _Timed):
     player: Literal["model", "script", "human", "demo"]
     model: str | None
     effort: str | None
+    thinking: Literal["on", "off"]
     label: str | None
     goal: str | None
     blind: bool
@@ -137,6 +140,7 @@ class ResumeRecord(_Timed):
     turn: Whole
     versions: dict[str, str]
     settings: ChangeableSettings
+    parent_label: NotRequired[str | None]  # of a fork: the label of the turns before it
 
 
 # What the game showed
@@ -217,6 +221,9 @@ class ReplyError(TypedDict):
     lasting: NotRequired[bool]  # it ends the run even if it is the friend's
 
 
+Suspicion = Literal["history_dropped", "uncached", "thinks_anyway"]
+
+
 class ModelReply(Message):
     """What the server sent, and what it took to get it."""
 
@@ -226,6 +233,7 @@ class ModelReply(Message):
     retries: list[str]  # the failures that came before it
     without: list[str]  # options that the server rejected
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
+    warnings: NotRequired[list[Suspicion]]  # what we first came to suspect at this reply
     rules: Whole  # see `agents.RULES`
 
 

@@ -48,6 +48,9 @@ class LockedFile:
         self._data += data
         self._is_torn = False
 
+    def rename(self, path: Path) -> None:
+        self.path = self.path.rename(path)
+
     def close(self) -> None:
         self._file.close()
 
@@ -74,16 +77,23 @@ class LockedFile:
 
 
 def create_log(folder: Path, records: Sequence[JsonView]) -> LockedFile:
-    """A new log that holds these records."""
+    """A new log that holds these records. It appears with all of them, or not at all.
+
+    Half of a fork would pass for a run with its parent's settings.
+    """
     # The random tail keeps apart the runs of many machines.
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+    draft = folder / f".draft-{stamp}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        log = LockedFile(folder / f"turns-{stamp}.jsonl", "xb")
+        log = LockedFile(draft, "xb")
+        log.append(b"".join(as_line(record) for record in records))
+        log.rename(folder / f"turns-{stamp}.jsonl")
     except OSError as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
         cure = "Choose another --log-dir."
         raise SetupError(f"cannot make a log in {folder}: {error.strerror}. {cure}") from None
-    log.append(b"".join(as_line(record) for record in records))
     return log
 
 

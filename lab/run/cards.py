@@ -1,5 +1,6 @@
-"""The two cards around the show: what the run is, and how it ended."""
+"""What lab/ adds to the show: a card at each end of a run, and its warnings about a server."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from rich.console import Console
@@ -9,9 +10,9 @@ from agents import JsonView
 from tui import figure
 
 from ..log import known_prompts
-from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, why_not_blind
+from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, warning_line, why_not_blind
 from ..log.endings import ending
-from ..log.records import Settings
+from ..log.records import ROLES, Settings
 
 _Rows = dict[str, str | None]  # a row with no value is left out
 
@@ -36,6 +37,10 @@ class ShowWithCards(tui.Show):
         else:
             super().record(record)
 
+        if record["type"] == "call":
+            for warning in record["reply"].get("warnings", []):
+                self.watch("warning", warning_line(warning, record["role"]))
+
     def _end(self, settings: Settings, end: JsonView) -> None:
         # A game that fails says why on one line, and may add its last screen below that.
         cause, _, last_screen = (end["detail"] or "").partition("\n")
@@ -55,8 +60,8 @@ def _opening(run: Settings) -> _Rows:
 
     rows |= _player_rows(run)
     rows |= _friend_rows(run)
-    if run["endpoint"] != HOSTED and run["player"] != "demo":
-        rows["server"] = run["endpoint"]
+    rows |= _server_rows(run)
+    rows["DEPRECATED"] = "; ".join(_deprecations(run))
     if run["forget"]:
         rows["memory"] = "wiped at each new life"
     rows["label"] = run["label"]
@@ -72,6 +77,8 @@ def _player_rows(run: Settings) -> _Rows:
     setup = run["seats"]["player"]
     if not setup:
         return rows
+    if run["thinking"] == "off":
+        rows["thinking"] = "off"
     # A model that needs a budget for its thinking cannot think between tool calls.
     if setup["options"].get("thinking", {}).get("type") == "enabled":
         rows["thinking"] = "this model thinks only on its first move"
@@ -87,6 +94,22 @@ def _friend_rows(run: Settings) -> _Rows:
     if run["placebo"] and run["placebo"]["same_map"]:
         rows["take care"] = SAME_MAP
     return rows
+
+
+def _server_rows(run: Settings) -> _Rows:
+    if run["friend_endpoint"] not in (None, run["endpoint"]):
+        return {"server": run["endpoint"], "friend's server": run["friend_endpoint"]}
+    if run["endpoint"] == HOSTED or run["player"] == "demo":
+        return {}
+    return {"server": run["endpoint"]}
+
+
+def _deprecations(run: Settings) -> Iterator[str]:
+    for role in ROLES:
+        setup = run["seats"][role]
+        if setup and "deprecated" in setup:
+            day = setup["deprecated"] or "a day that is not set yet"
+            yield f"{setup['options']['model']} is deprecated, and retires on {day}"
 
 
 def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:

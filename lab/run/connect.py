@@ -7,7 +7,7 @@ import tui
 from games import SetupError
 
 from ..log.reader import Log
-from ..log.records import ROLES, ModelSetup, Role, Settings
+from ..log.records import ModelSetup, Role, Settings
 from . import user_files
 from .invocation import Invocation
 from .stopping import warn
@@ -22,10 +22,11 @@ def connect(
 ) -> "dict[Role, Sender]":
     """A sender for each seat in which a model sits. `earlier` is the log that is being continued.
 
-    This also fills in the settings that come from the server: `seats` and `endpoint`.
+    This also fills in the settings that come from the servers: `seats` and both endpoints.
     """
     settings["seats"] = {"player": None, "friend": None}
     settings["endpoint"] = None
+    settings["friend_endpoint"] = None
     models = _models(settings)
     if not models:
         return {}
@@ -37,51 +38,87 @@ def connect(
         from ..api.models import set_up
         from ..api.sender import Sender
 
-        server = _server(invocation)
-        _check_prices(settings, server)
+        servers = _servers(invocation, list(models))
         senders = {}
         for role, model in models.items():
+            server = servers[role]
+            _check_price(settings, model, server)
             setup = set_up(server, role, model, settings, spinner.watch)
-            if earlier:
-                setup = _logged_setup(earlier, role, model) or setup
+            if earlier and (logged := _logged_setup(earlier, role, model)):
+                setup = {**setup, **logged}
             settings["seats"][role] = setup
             senders[role] = Sender(server, role, setup, is_free=settings["player"] == "demo")
     finally:
         spinner.pause()
 
-    # A player's first request would end the run with this. A friend's alone might not.
-    if server.unusable and "player" not in models:
-        raise ConnectionError(server.unusable)
-
-    settings["endpoint"] = server.endpoint
-    if earlier and earlier.settings["endpoint"] not in (None, server.endpoint):
-        warn(f"This run was on {earlier.settings['endpoint']}, and goes on at {server.endpoint}.")
+    _check_friends_server(servers)
+    _note_endpoints(settings, servers)
+    if earlier:
+        _warn_of_other_servers(earlier.settings, settings)
     return senders
 
 
 def _models(settings: Settings) -> dict[Role, str]:
-    named = {"player": settings["model"], "friend": settings["friend_model"]}
-    return {role: model for role in ROLES if (model := named[role])}
+    """The seats in which a model sits, and its name."""
+    models: dict[Role, str] = {}
+    if settings["model"]:
+        models["player"] = settings["model"]
+    if settings["friend_model"]:
+        models["friend"] = settings["friend_model"]
+    return models
 
 
-def _server(invocation: Invocation) -> "Server":
+def _servers(invocation: Invocation, roles: list[Role]) -> "dict[Role, Server]":
+    """Each seat's server. Addresses and keys come from the user's variables, never from a log."""
     from ..api import client
     from ..api.server import Server
 
     if invocation.client:
-        return Server(invocation.client)
-    env_file = invocation.home / ".env"
-    return Server(client.connect(user_files.read_env(env_file), str(env_file)))
+        return dict.fromkeys(roles, Server(invocation.client, client.MAIN))
+
+    env_file = str(invocation.home / ".env")
+    saved = user_files.read_env(invocation.home / ".env")
+    servers: dict[Role, Server] = {}
+    if "friend" in roles and (own := client.friend_client(saved, env_file)):
+        servers["friend"] = Server(own, client.FRIEND)
+
+    on_the_main_server = [role for role in roles if role not in servers]
+    if on_the_main_server:
+        main = Server(client.main_client(saved, env_file), client.MAIN)
+        servers.update(dict.fromkeys(on_the_main_server, main))
+    return servers
 
 
-def _check_prices(settings: Settings, server: "Server") -> None:
+def _check_price(settings: Settings, model: str, server: "Server") -> None:
     from ..api.prices import price_list
 
-    if settings["max_cost"] is None:
-        return
-    for model in _models(settings).values():
-        if price_list(model, server.url) is None:
-            raise SetupError(f"the price of {model} is unknown. Leave out --max-cost.")
+    if settings["max_cost"] is not None and price_list(model, server.url) is None:
+        raise SetupError(f"the price of {model} is unknown. Leave out --max-cost.")
+
+
+def _check_friends_server(servers: "dict[Role, Server]") -> None:
+    """If it cannot work, stop now. If it is the player's too, the first request will say so."""
+    friends = servers.get("friend")
+    if friends and friends.unusable and friends is not servers.get("player"):
+        raise ConnectionError(f"for the friend, {friends.unusable}")
+
+
+def _note_endpoints(settings: Settings, servers: "dict[Role, Server]") -> None:
+    if "friend" in servers:
+        settings["friend_endpoint"] = servers["friend"].endpoint
+    if "player" in servers:
+        settings["endpoint"] = servers["player"].endpoint
+    else:
+        settings["endpoint"] = settings["friend_endpoint"]
+
+
+def _warn_of_other_servers(before: Settings, now: Settings) -> None:
+    if now["model"] and before["endpoint"] not in (None, now["endpoint"]):
+        warn(f"This run was on {before['endpoint']}, and goes on at {now['endpoint']}.")
+
+    then = before["friend_endpoint"]
+    if now["friend_model"] and then not in (None, now["friend_endpoint"]):
+        warn(f"This run's friend was on {then}, and goes on at {now['friend_endpoint']}.")
 
 
 def _logged_setup(log: Log, role: Role, model: str) -> ModelSetup | None:

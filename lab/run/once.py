@@ -4,17 +4,20 @@ import fcntl
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from games import SetupError
 
 from ..log import reader
 from ..log.endings import ending
 from ..log.reader import Log
 from ..log.records import Settings
 
-# Limits may be raised on a resume, and the rest depends on the day and the machine.
-_MAY_DIFFER = ("turns", "max_cost", "format", "versions", "endpoint", "seats", "time", "game_path")
+_LIMITS = ("turns", "max_cost")  # a rerun may raise them
+_OF_THE_DAY = ("format", "versions", "time", "game_path", "seats", "endpoint", "friend_endpoint")
+_MAY_DIFFER = (*_LIMITS, *_OF_THE_DAY, "blind")  # `blind` only follows from the prompts
 
 
 @contextmanager
@@ -46,12 +49,18 @@ def is_finished(log: Log, asked: Settings) -> bool:
 
 
 def _logs_of(identity: str, folder: Path) -> list[Log]:
-    paths = []
-    for path in reader.logs_in(folder, "turns-*"):
-        with suppress(reader.LogError):  # no run of ours, or one that never began
+    """Look wherever `report` would. A log that cannot be read might be this very run."""
+    logs = []
+    for path in reader.logs_in(folder):
+        try:
             if _identity(reader.read(path, first_line_only=True).run) == identity:
-                paths.append(path)
-    return [reader.read(path) for path in paths]
+                logs.append(reader.read(path))
+        except reader.LogError as error:
+            raise SetupError(
+                f"--once cannot tell whether this run was played already: {error} "
+                f"Mend that log, or move it out of {folder}."
+            ) from None
+    return logs
 
 
 def _identity(settings: Settings) -> str:
@@ -59,6 +68,8 @@ def _identity(settings: Settings) -> str:
     fields: dict[str, Any] = {n: value for n, value in settings.items() if n not in _MAY_DIFFER}
     if settings["placebo"]:  # its donor may have played on, or been gzipped
         fields["placebo"] = settings["placebo"]["log"].removesuffix(".gz")
-    if settings["about"]["sha256"]:  # a story is the same under any file name
-        fields["about"] = {**settings["about"], "title": None}
+
+    # An upgrade may revise an adapter or change an engine. The run has been played all the same.
+    about = settings["about"]
+    fields["about"] = about["sha256"] or [about["title"], about["version"]]
     return json.dumps(fields, sort_keys=True)

@@ -30,6 +30,7 @@ from ..log.records import (
 )
 from . import seats
 from .session import Session
+from .stopping import stop_if_signalled
 
 # The API's own words, for thinking, tool choice, effort and caching. Only ever added to.
 _OPTION_WORDS = """
@@ -120,6 +121,7 @@ class Playback:
         self._pass_stops()
 
     def watch(self, kind: str, text: str) -> None:
+        stop_if_signalled()
         if self._live and not self._unplayed:
             self._live.watch(kind, text)
         elif kind in ("command", "screen") and self.tally.turns < len(self._turns):

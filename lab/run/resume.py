@@ -13,7 +13,7 @@ from ..log.reader import Log
 from ..log.records import FORMAT, ResumeRecord, Settings, changeable
 from .connect import connect
 from .game import reopen_game
-from .invocation import Invocation
+from .invocation import Flags, Invocation
 from .playback import Playback, check_options
 from .session import Session
 from .settings import continued_settings, versions
@@ -49,7 +49,8 @@ def resume(invocation: Invocation) -> int:
 def fork(invocation: Invocation) -> int:
     """Copy a run's first turns into a new log, go on from there, and return the exit status."""
     parent = reader.read(reader.turns_file(invocation.flags["fork"]))
-    log = _part_to_copy(parent, invocation)
+    inherited_label = _label_at(parent, invocation.flags["at_turn"])
+    log = _part_to_copy(parent, invocation.flags, inherited_label)
 
     # The limits are the parent's latest, even if it was given them after this turn.
     limits = {"turns": parent.settings["turns"], "max_cost": parent.settings["max_cost"]}
@@ -60,6 +61,7 @@ def fork(invocation: Invocation) -> int:
         _say_why_it_stops(log, reason)
 
     def open_log(session: Session, marker: ResumeRecord) -> None:
+        marker["parent_label"] = inherited_label
         session.start_log(log.run, [*log.rest, marker])
 
     return _go_on(invocation, "fork", log, settings, open_log)
@@ -96,16 +98,23 @@ def _go_on(
     return session.exit_status
 
 
-def _part_to_copy(parent: Log, invocation: Invocation) -> Log:
+def _label_at(log: Log, turn: int) -> str | None:
+    """The label under which that turn was played. In a fork, the first turns are its parent's."""
+    for record in log.resumes:
+        if record["type"] == "fork" and record["turn"] >= turn:
+            return record.get("parent_label")  # format 2 did not keep it
+    return log.run["label"]
+
+
+def _part_to_copy(parent: Log, flags: Flags, inherited_label: str | None) -> Log:
     """The parent's first turns, under a first record that names the parent."""
-    flags = invocation.flags
     turn = flags["at_turn"]
     if turn > len(parent.turns):
         raise SetupError(f"{parent.path} has {len(parent.turns)} turns. Choose a lower --at-turn.")
 
     run = parent.run.copy()
     run["format"] = FORMAT
-    run["label"] = flags.get("label", run["label"])
+    run["label"] = flags.get("label", inherited_label)
     run["forked_from"] = {"log": parent.path.name, "turn": turn}
     log = parent.first_turns(turn)._replace(run=run)
 

@@ -119,6 +119,7 @@ class Session:
         self._show.record(record)
 
     def watch(self, kind: str, text: str) -> None:
+        stopping.stop_if_signalled()
         self._show.watch(kind, text)
 
     def _take_in(self, first: Settings, records: Sequence[Record]) -> None:

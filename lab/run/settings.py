@@ -41,8 +41,9 @@ def with_defaults(given: Flags) -> Flags:
 def new_settings(flags: Flags, game: Game) -> Settings:
     """All of a new run but what comes from the server, which `connect` fills in."""
     player = _kind_of_player(flags)
-    if "effort" in flags and "model" not in flags:
-        raise SetupError(f"--effort is for a model, and does not go with --{player}.")
+    for name in ("effort", "thinking"):
+        if name in flags and "model" not in flags:
+            raise SetupError(f"{flag(name)} is for a model, and does not go with --{player}.")
 
     solo = "friend_model" not in flags and "placebo" not in flags
     game_path = str(flags["game_path"].absolute()) if "game_path" in flags else None
@@ -54,6 +55,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
         "player": player,
         "model": flags.get("model"),
         "effort": flags.get("effort"),
+        "thinking": flags.get("thinking", "on"),
         "label": flags.get("label"),
         "goal": flags.get("goal"),
         "blind": False,  # judged below
@@ -71,6 +73,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
         "friend_model": None,
         "placebo": None,
         "endpoint": None,
+        "friend_endpoint": None,
         "seats": {"player": None, "friend": None},
     }
     _apply_changeable_flags(settings, flags)

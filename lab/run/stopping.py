@@ -46,16 +46,37 @@ def explain(error: BaseException) -> Stop:
 @contextmanager
 def signals_interrupt() -> Iterator[None]:
     """Make Ctrl-C, SIGTERM and a hang-up all raise KeyboardInterrupt, with the signal's number."""
+    global _waiting
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         numbers.append(signal.SIGHUP)
 
     handlers_before = {number: signal.signal(number, _on_signal) for number in numbers}
+    hook_before = sys.unraisablehook
+
+    def on_lost_exception(lost: "sys.UnraisableHookArgs") -> None:
+        if not isinstance(lost.exc_value, KeyboardInterrupt):  # `stop_if_signalled` sees to that
+            hook_before(lost)
+
+    sys.unraisablehook = on_lost_exception
     try:
         yield
+        stop_if_signalled()
     finally:
+        _waiting = None
+        sys.unraisablehook = hook_before
         for number, handler in handlers_before.items():
             signal.signal(number, handler)
+
+
+def stop_if_signalled() -> None:
+    """Raise for a signal that has not stopped the run yet.
+
+    Python drops an exception that is raised while it tidies up an object. The KeyboardInterrupt
+    of a signal that comes just then is lost, so each step of a run asks here.
+    """
+    if _waiting and not _is_holding:
+        raise KeyboardInterrupt(_waiting)
 
 
 @contextmanager
@@ -67,8 +88,7 @@ def signals_held() -> Iterator[None]:
         yield
     finally:
         _is_holding = False
-    if _waiting:
-        raise KeyboardInterrupt(_waiting)
+    stop_if_signalled()
 
 
 @contextmanager
@@ -85,6 +105,5 @@ def signals_ignored() -> Iterator[None]:
 
 def _on_signal(number: int, frame: object) -> None:
     global _waiting
-    if not _is_holding:
-        raise KeyboardInterrupt(number)
     _waiting = number
+    stop_if_signalled()

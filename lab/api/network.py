@@ -1,0 +1,73 @@
+"""Below the SDK: proxies, certificates, and keeping a connection for the next request."""
+
+import os
+import re
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+
+import anthropic
+import httpx2
+
+from games import SetupError
+
+PROXIES = "(https?|all)_proxy"
+CERTIFICATES = "ssl_cert_(file|dir)"
+_EXCEPTIONS = "no_proxy"
+
+_IDLE_SECONDS = 120  # the friend's connection must outlast the player's thinking
+_TAIL_SECONDS = 0.25  # how long a server may take to close a reply that it has finished
+
+
+def http_client() -> httpx2.Client:
+    """A client that honours the usual variables. One that cannot be used is named."""
+    _simplify_exceptions()
+    try:
+        return anthropic.DefaultHttpxClient(limits=httpx2.Limits(keepalive_expiry=_IDLE_SECONDS))
+    except OSError as error:  # only certificates are read from files
+        raise SetupError(f"{names_set(CERTIFICATES)} cannot be used as set: {error}") from None
+    except (ImportError, ValueError, httpx2.InvalidURL) as error:
+        cause = re.sub(r"//\S*@", "//", str(error))  # without a proxy's password
+        names = names_set(f"{PROXIES}|{_EXCEPTIONS}")
+        raise SetupError(f"{names} cannot be used as set: {cause}") from None
+
+
+def names_set(pattern: str) -> str:
+    """The names of those variables that are set. Never a value: a proxy's may hold a password."""
+    names = [name for name in os.environ if re.fullmatch(pattern, name.lower())]
+    return ", ".join(sorted(name for name in names if os.environ[name]))
+
+
+def _simplify_exceptions() -> None:
+    """People write [::1], [::1]:80 and fe80::/10 in NO_PROXY. The SDK can read only ::1."""
+    for name in os.environ:
+        if name.lower() == _EXCEPTIONS:
+            without_brackets = re.sub(r"\[([^\]]*)\](:\d+)?", r"\1", os.environ[name])
+            os.environ[name] = re.sub(r"(::\w*)/\d+", r"\1", without_brackets)
+
+
+def read_tail(response: httpx2.Response, chunks: Iterator[bytes]) -> bool:
+    """Read what follows a finished reply, since only then can its connection be used again.
+
+    If the server keeps us waiting, cut the connection and return False.
+    """
+    stream = response.extensions.get("network_stream")
+    if stream is None:  # a mock transport has no connection to keep
+        return True
+    connection = stream.get_extra_info("socket")
+
+    def cut() -> None:
+        with suppress(OSError):
+            socket.socket.shutdown(connection, socket.SHUT_RDWR)  # below TLS; it wakes the read
+
+    alarm = threading.Timer(_TAIL_SECONDS, cut)
+    alarm.start()
+    try:
+        for _chunk in chunks:
+            pass
+    except (httpx2.HTTPError, anthropic.APIConnectionError):
+        return False
+    finally:
+        alarm.cancel()
+    return True

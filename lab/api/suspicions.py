@@ -1,0 +1,50 @@
+"""What one seat's replies lead us to suspect of the server. Each is a warning, given once."""
+
+import agents
+from agents import Json
+
+from ..log.records import ModelReply, ModelSetup, Role, Suspicion
+from .window import HistoryCheck
+
+_MOST_UNCACHED = 3  # long requests in a row
+_LONG_REQUEST = 8_000  # tokens
+
+
+class Suspicions:
+    def __init__(self, role: Role, setup: ModelSetup) -> None:
+        self._role = role
+        self._thinking_is_off = setup["options"].get("thinking") == {"type": "disabled"}
+        self._history = HistoryCheck()
+        self._uncached = 0  # long requests in a row that read nothing from the cache
+        self._given: set[Suspicion] = set()
+
+    def new_ones(self, request: Json, reply: ModelReply) -> list[Suspicion]:
+        """Take in a whole reply, and return those warnings that have not been given before."""
+        found: list[Suspicion] = []
+        if self._is_never_cached(reply):
+            found.append("uncached")
+
+        if self._role == "player":
+            count = agents.prompt_tokens(reply["usage"])
+            if self._history.seems_dropped(request["messages"], count):
+                found.append("history_dropped")
+            if self._thinking_is_off and agents.words(reply, "thinking"):
+                found.append("thinks_anyway")
+
+        new = [warning for warning in found if warning not in self._given]
+        self._given.update(new)
+        return new
+
+    def recall(self, request: Json, reply: ModelReply) -> None:
+        """Take in a logged reply. An earlier release's log may lack a warning that is due."""
+        given = {*self._given, *reply.get("warnings", [])}
+        self.new_ones(request, reply)
+        self._given = given
+
+    def _is_never_cached(self, reply: ModelReply) -> bool:
+        usage = reply["usage"]
+        if agents.prompt_tokens(usage) > _LONG_REQUEST and not usage.get("cache_read_input_tokens"):
+            self._uncached += 1
+        else:
+            self._uncached = 0
+        return self._uncached >= _MOST_UNCACHED
