@@ -37,7 +37,9 @@ _PATH = ["game_path"]
 GAMES = {
     "cave": Entry("cave.Cave", secrets=CAVE_SECRETS),
     "shuffled": Entry("shuffled.Shuffled", ["seed"], secrets=CAVE_SECRETS, control_for="cave"),
-    "inform": Entry("inform.Inform", [*_PATH, "interpreter"], ["interpreter"], "inform"),
+    "inform": Entry(
+        "inform.Inform", [*_PATH, "interpreter", "logged_version"], ["interpreter"], "inform"
+    ),
     "cdda": Entry("cdda.Cdda", _PATH, _PATH, "cdda", new_world=True, quick=False),
     "survival": Entry("survival.Survival", _PATH, _PATH, new_world=True),
 }

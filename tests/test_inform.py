@@ -1,8 +1,9 @@
-"""The Inform adapter on the real default engine, with the shipped story and a probe story."""
+"""The Inform adapter on the real engines, with the shipped story and a probe story."""
 
 import hashlib
 import importlib.util
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from games import GameError, Reply, SetupError
-from games.inform import Inform, _engine
+from games.inform import Inform, _emglken, _engine
 from games.inform._story import read_story
 
 SHIPPED = ROOT / "games/stories/icehouse.z5"
@@ -22,6 +23,19 @@ PROBE = ROOT / "tests/inform/probe.inf"
 WIN = ["", "take lantern", "n", "take tongs", "n", "take ice", "s", "s", "give ice to cook"]
 DEATH = ["", "n", "n"]
 needs_inform6 = needs("inform6")
+# No test downloads anything. A checkout gets Glulxe at its first Glulx story.
+needs_glulxe = pytest.mark.skipif(
+    not (shutil.which("node") and _emglken._is_in(_emglken._FOLDER)),
+    reason=f"needs Node.js, and: {_emglken.INSTALL_COMMAND}",
+)
+
+
+def on_each_engine(*kinds):
+    """Run a test for these formats. A Glulx story plays on Glulxe, and again on voxam."""
+    cases = [pytest.param(kind, "voxam", marks=needs_voxam) for kind in kinds]
+    for kind in sorted({"ulx", "gblorb"} & set(kinds)):
+        cases.append(pytest.param(kind, None, marks=needs_glulxe, id=f"{kind}-glulxe"))
+    return pytest.mark.parametrize(("kind", "interpreter"), cases)
 
 
 def compile_story(source, target, *switches):
@@ -65,9 +79,10 @@ def scratch(tmp_path, monkeypatch):
 def started(scratch):
     games = []
 
-    def start(story=None, seed=1):
-        games.append(Inform(story))
-        games[-1].start(seed)
+    def start(story=None, interpreter=None):
+        games.append(Inform(story, interpreter))
+        assert interpreter or games[-1].about.note is None  # it did not fall back to voxam
+        games[-1].start(1)
         return games[-1]
 
     yield start
@@ -136,13 +151,12 @@ def test_about_names_the_story_and_the_engine(probes):
     assert Inform(probes["z3"]).about.title == "z3.dat"
 
 
-@pytest.mark.parametrize("kind", ["z3", "z4", "z5", "z8", "zblorb", "ulx", "gblorb"])
+@on_each_engine("z3", "z4", "z5", "z8", "zblorb", "ulx", "gblorb")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_each_format_is_told_by_content_and_plays(started, probes, kind):
+def test_each_format_is_told_by_content_and_plays(started, probes, kind, interpreter):
     assert read_story(probes[kind]).suffix == f".{kind}"
-    game = started(probes[kind])
+    game = started(probes[kind], interpreter)
     reply = game.send("earn")
     assert " ".join(reply.screen.splitlines()[0].split()) == "Cell Score: 8 Moves: 1"
     assert prose(reply) == "Earned."  # and no echo
@@ -151,12 +165,11 @@ def test_each_format_is_told_by_content_and_plays(started, probes, kind):
     assert (prose(goodbye), goodbye.game_over) == ("Goodbye.", True)
 
 
-@pytest.mark.parametrize("kind", ["z5", "ulx"])
+@on_each_engine("z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_a_menu_is_worked_by_keys(started, probes, kind):
-    game = started(probes[kind])
+def test_a_menu_is_worked_by_keys(started, probes, kind, interpreter):
+    game = started(probes[kind], interpreter)
     assert game.send("menu").screen == "Pick one\n* Apples\nPears"
     assert game.measure().score is None
     assert game.send("<down>").screen == "Pick one\nApples\n* Pears"
@@ -169,23 +182,22 @@ def test_a_menu_is_worked_by_keys(started, probes, kind):
     assert game.measure().score == 7
 
 
+@on_each_engine("ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_timers_run_at_once_and_text_windows_stay_apart(started, probes):
-    game = started(probes["ulx"])
+def test_timers_run_at_once_and_text_windows_stay_apart(started, probes, kind, interpreter):
+    game = started(probes[kind], interpreter)
     assert prose(game.send("timer")) == "Tick 1.\nTick 2.\nTick 3."
     reply = game.send("window")
     assert prose(reply) == "Before, and after.\n\n>\n\nNeed to restart, restore or quit?"
     assert not reply.game_over
 
 
-@pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+@on_each_engine("z3", "z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_one_command_is_one_line(started, probes, kind):
-    game = started(probes[kind])
+def test_one_command_is_one_line(started, probes, kind, interpreter):
+    game = started(probes[kind], interpreter)
     assert prose(game.send("a\r\nquit\n")) == "Heard [a quit]"
     assert prose(game.send("x" * 5000 + " quit")) == f"Heard [{'x' * 40}]"
     last = game.send("")
@@ -228,28 +240,26 @@ def test_an_engines_own_commands_are_not_typed(started, probes):
     assert "Moves: 2" in game.send("a/b").screen
 
 
-@pytest.mark.parametrize("kind", ["z5", "ulx"])
+@on_each_engine("z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_a_seed_repeats(started, probes, kind):
-    game = started(probes[kind])
+def test_a_seed_repeats(started, probes, kind, interpreter):
+    game = started(probes[kind], interpreter)
 
     def dice(seed):
         game.start(seed)
         return game.send("numbers").screen
 
-    first = [dice(seed) for seed in (0, 1, 2**31 - 1)]
+    first = [dice(seed) for seed in (0, 1, 2**31 - 2)]
     assert len(set(first)) == 3
     assert dice(0) == first[0]
 
 
-@pytest.mark.parametrize("kind", ["z3", "z5", "ulx"])
+@on_each_engine("z3", "z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind):
-    game = started(probes[kind])
+def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind, interpreter):
+    game = started(probes[kind], interpreter)
     assert prose(play(game, ["earn", "save"])[-1]) == "File name:"
     assert prose(game.send("mine")) == "Done."
     game.start(2)
@@ -261,12 +271,13 @@ def test_saves_outlast_a_life_but_not_close(started, probes, scratch, kind):
     assert prose(play(game, ["restore", "mine"])[-1]) == "Failed."
 
 
-@pytest.mark.parametrize("kind", ["z5", "ulx"])
+@on_each_engine("z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_no_file_name_leaves_the_scratch_folder(started, probes, scratch, tmp_path, kind):
-    game = started(probes[kind])
+def test_no_file_name_leaves_the_scratch_folder(
+    started, probes, scratch, tmp_path, kind, interpreter
+):
+    game = started(probes[kind], interpreter)
     names = ["../../out", str(tmp_path / "out"), "..", "", "~", "a\0b", "x" * 999, f"story.{kind}"]
     for name in names:
         assert prose(play(game, ["save", name])[-1]) == "Done."
@@ -332,13 +343,12 @@ def test_failed_is_told_by_the_librarys_stock_answers(started):
     assert [(line, game.send(line) and game.measure().failed) for line, _ in expected] == expected
 
 
-@pytest.mark.parametrize("kind", ["z5", "ulx"])
+@on_each_engine("z5", "ulx")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_a_crash_is_an_error_and_no_game_over(started, probes, kind):
+def test_a_crash_is_an_error_and_no_game_over(started, probes, kind, interpreter):
     with pytest.raises(GameError, match=rf"{kind}.dat: .*zero.*--interpreter"):
-        started(probes[kind]).send("crash")
+        started(probes[kind], interpreter).send("crash")
 
 
 @pytest.mark.slow
@@ -358,7 +368,7 @@ def test_a_story_that_the_engine_refuses_points_to_another(started, probes, tmp_
     data[4:8] = b"\0\x09\0\0"  # a version of Glulx that does not exist
     (tmp_path / "future.ulx").write_bytes(data)
     with pytest.raises(GameError, match=r"future\.ulx: .*version.*--interpreter"):
-        started(tmp_path / "future.ulx")
+        started(tmp_path / "future.ulx", "voxam")
 
 
 @needs_inform6
@@ -433,9 +443,10 @@ def test_the_command_line_plays_on_through_a_death(run):
 
 
 @pytest.mark.slow
-@needs_voxam
+@needs_glulxe
 @needs_inform6
 def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
     result = run("--game-path", probes["ulx"], script=["earn", "crash", "earn"])
     assert (result.status, result.end["reason"]) == (1, "game_error")
     assert [turn["game_over"] for turn in result.turns] == [False]
+    assert "--interpreter voxam" in result.end["detail"]

@@ -306,7 +306,46 @@ def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
     ],
 )
 def test_the_closing_question_is_told_from_help(prose, is_ending):
-    assert [is_closing_question(prose, "look", revision) for revision in (1, 2)] == [is_ending] * 2
+    assert {is_closing_question(prose, "look", revision) for revision in (1, 2, 3)} == {is_ending}
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_ending"),
+    [
+        ("*** Fin ***\n\nWould you like to RESTART, QUIT or UNDO the last command?\n> ", True),
+        ("*** Fin ***\n\nYou may restart or quit.\n> ", True),
+        ("It is over.\n\nWould you like to RESTART or QUIT?\n> ", True),
+        ("The printer blinks: Restart job, or quit?\n\n>", False),
+        ("Type RESTART to begin again, or QUIT to stop.\n\n>", False),
+        ("Stuck? Try HINT, SAVE, RESTART or QUIT.\n\n>", False),
+        ("*** Part Two ***\n\nAre you sure you want to QUIT?\n>", False),
+    ],
+)
+def test_a_closing_question_needs_no_restore_from_revision_3(prose, is_ending):
+    assert is_closing_question(prose, "look", 3) == is_ending
+    assert not is_closing_question(prose, "look", 2)
+    assert not is_closing_question(prose, "say RESTART or QUIT?", 3)
+
+
+OPENING = "prompt('THE TITLE\\nHall')"
+SURE = "prompt('Are you sure?')"
+
+
+@pytest.mark.parametrize(
+    ("commands", "answers", "has_restarted"),
+    [
+        (["restart"], [OPENING], True),
+        (["RESTART", "y"], [SURE, OPENING], True),
+        (["restart", "n"], [SURE, "prompt('Hall')"], False),
+        (["restart", "n", "version"], [SURE, HELLO, OPENING], False),
+        (["version"], [OPENING], False),
+    ],
+)
+def test_a_restart_is_told_by_the_opening_coming_again(planned, commands, answers, has_restarted):
+    game = planned(OPENING, *answers)
+    game.start(1)
+    *earlier, last = [game.send(command).game_over for command in commands]
+    assert (any(earlier), last) == (False, has_restarted)
 
 
 def test_a_bare_order_to_type_one_of_the_three_closes_a_life_from_revision_2():
@@ -319,7 +358,7 @@ def test_a_story_that_quotes_the_player_has_not_ended():
 
 
 def scores(*rows):
-    meter = Meter(debug_build=False)
+    meter = Meter(debug_build=False, revision=Inform.REVISION)
     return [meter.read(Page([row], [], "line"), "") or meter.measures.score for row in rows]
 
 
@@ -355,7 +394,7 @@ def test_a_score_is_reported_only_when_certain(rows, expected):
     ],
 )
 def test_the_closing_score_overrules_a_status_line_that_was_not_redrawn(row, closing, expected):
-    meter = Meter(debug_build=False)
+    meter = Meter(debug_build=False, revision=Inform.REVISION)
     meter.read(Page([row], [], "line"), None)
     meter.read(Page([row], [closing], "line"), "win", game_over=True)
     assert meter.measures.score == expected
@@ -368,7 +407,7 @@ def test_a_labelled_score_is_read_whatever_the_place_is_called(place, score, mov
 
 
 def test_a_title_in_the_status_line_is_no_place():
-    meter = Meter(debug_build=False)
+    meter = Meter(debug_build=False, revision=Inform.REVISION)
     meter.read(Page(["Day one    Score: 0"], ["Hall\nIt is day one."], "line"), None)
     assert meter.measures.place is None
     meter.read(Page(["Hall / 1 / 0"], ["Hall (on the chair)"], "line"), None)
@@ -376,7 +415,7 @@ def test_a_title_in_the_status_line_is_no_place():
 
 
 def test_the_state_dump_of_a_generated_game_is_flagged():
-    meter = Meter(debug_build=False)
+    meter = Meter(debug_build=False, revision=Inform.REVISION)
     meter.read(Page([], ["-=STATE START=-"], "line"), "print_state")
     assert meter.measures.flags == ("debug_verb",)
     meter.read(Page([], ["\nThat's not a verb I recognise."], "line"), "print_state")
@@ -397,6 +436,13 @@ def test_the_state_dump_of_a_generated_game_is_flagged():
     ],
 )
 def test_only_a_stock_answer_tells_whether_a_command_failed(prose, failed):
-    meter = Meter(debug_build=False)
+    meter = Meter(debug_build=False, revision=Inform.REVISION)
     meter.read(Page([], [f"\n{prose}\n\n>"], "line"), "try")
+    assert meter.measures.failed is failed
+
+
+@pytest.mark.parametrize(("revision", "failed"), [(2, None), (3, True)])
+def test_a_refusal_is_seen_behind_the_storys_own_copy_of_the_command(revision, failed):
+    meter = Meter(debug_build=False, revision=revision)
+    meter.read(Page([], ["north\nYou can't go that way.\n\n>"], "line"), "north")
     assert meter.measures.failed is failed

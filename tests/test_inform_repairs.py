@@ -29,7 +29,8 @@ def started(tmp_path):
     def start(switch, revision, source=SLIPS, edit=bytes):
         story = compile_story(source, tmp_path / "story", switch)
         story.write_bytes(edit(story.read_bytes()))
-        games.append(open_game("inform", {"game_path": story}, revision))
+        options = {"game_path": story, "interpreter": "voxam"}
+        games.append(open_game("inform", options, revision))
         assert games[-1].about.revision == revision
         games[-1].start(1)
         return games[-1]

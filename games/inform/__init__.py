@@ -6,6 +6,13 @@ A log replays on the revision of the adapter that wrote it. Revision 2 changed t
 - A restart ends the life.
 - "[Type RESTART, RESTORE or QUIT.]", as in Trinity, is a closing question.
 - Four repairs to voxam change the screen. They are marked in `_voxam.py`.
+
+Revision 3 changed these:
+
+- Glulx plays on Glulxe, where that can be had, and the story's clock follows the seed.
+- voxam echoes no command once the story has turned the echo off.
+- A closing question need not offer RESTORE.
+- A restart that the player asked for ends the life on any engine.
 """
 
 import hashlib
@@ -15,9 +22,9 @@ from pathlib import Path
 from games import About, GameError, Measures, Reply
 from games._child import Child
 from games.inform import _interpreters, _keyboard
-from games.inform._endings import is_closing_question
+from games.inform._endings import RestartWatch, is_closing_question
 from games.inform._engine import Engine
-from games.inform._glkote import Display
+from games.inform._glkote import Display, Page
 from games.inform._meter import Meter
 from games.inform._story import read_story
 
@@ -28,40 +35,54 @@ _KEYBOARD = (
 )
 # The one line that the adapter adds to a screen. The protocol leaves this dialog to the display.
 _FILE_PROMPT = "File name:"
+_TRIAL_SEED = 1
+_TRIAL_KEYS = 5  # enough to pass a story's title pages
 
 
 class Inform:
-    """A story in an engine: voxam, unless `interpreter` is another's 'COMMAND {story} {seed}'."""
+    """A story in an engine: voxam for Z-code, and Glulxe for Glulx.
 
-    REVISION = 2
+    `interpreter` may be "voxam", or another engine's 'COMMAND {story} {seed}'.
+    `logged_version` is the `about.version` of a log that is to be replayed, and picks its engine.
+    """
+
+    REVISION = 3
     keyboard = _KEYBOARD
+    _page: Page  # the latest, from the first `start` on
 
     def __init__(
-        self, story: Path | None = None, interpreter: str | None = None, *, revision: int = REVISION
+        self,
+        story: Path | None = None,
+        interpreter: str | None = None,
+        logged_version: str | None = None,
+        *,
+        revision: int = REVISION,
     ) -> None:
         path = story or _SHIPPED_STORY
         self._story = read_story(path)
-        self._interpreter = _interpreters.choose(self._story, interpreter, revision)
+        self._interpreter = _interpreters.choose(self._story, interpreter, logged_version, revision)
+        self._folder_owner: Child | None = None
+        self._engine: Engine | None = None
+        if self._interpreter.is_glulxe and logged_version is None:
+            self._try_glulxe(revision)
+
         self.about = About(
             title=path.name if story else "The Ice House",
             version=self._interpreter.version,
             seeded=self._interpreter.is_seeded,
             sha256=hashlib.sha256(self._story.data).hexdigest(),
+            note=self._interpreter.note,
             revision=revision,
         )
-        self._meter = Meter(self._story.debug_build)
-        self._folder_owner: Child | None = None
-        self._engine: Engine | None = None
+        self._meter = Meter(self._story.debug_build, revision)
 
     def start(self, seed: int) -> str:
         """Begin a new life in a new engine, and return its opening screen."""
-        self._stop_engine()
         try:
-            self._engine = self._launch(seed)
-            self._display = Display(self._engine, self._interpreter.is_voxam)
-            self._page = self._display.open()
+            self._open(seed)
         except (GameError, OSError) as error:
             raise self._give_up(error) from error
+        self._restart = RestartWatch(self._page)
         self._meter.read(self._page, None)
         return self._screen()
 
@@ -93,6 +114,31 @@ class Inform:
             self._folder_owner.close()
             self._folder_owner = None
 
+    def _try_glulxe(self, revision: int) -> None:
+        """Turn to voxam if Glulxe stops before the story's first command. No player sees this.
+
+        Glulxe is the stricter of the two. Old stories draw in a picture window that they have
+        not opened, or read memory that is not there, and mostly do so at once.
+        """
+        try:
+            self._open(_TRIAL_SEED)
+            for _ in range(_TRIAL_KEYS):
+                if self._page.wants == "char":
+                    self._page = self._display.enter(" ")
+        except (GameError, OSError) as error:
+            self._interpreter = _interpreters.fall_back(
+                self._story, revision, f"Glulxe cannot start it: {str(error)!r}."
+            )
+        finally:
+            self.close()
+
+    def _open(self, seed: int) -> None:
+        """Start the story in a new engine, as far as its first page."""
+        self._stop_engine()
+        self._engine = self._launch(seed)
+        self._display = Display(self._engine, self._interpreter.is_voxam)
+        self._page = self._display.open()
+
     def _launch(self, seed: int) -> Engine:
         """Start an engine in the run's scratch folder."""
         # Saved games outlast each life's engine, so their folder belongs to a child that does
@@ -118,6 +164,8 @@ class Inform:
 
     def _life_has_ended(self, line: str) -> bool:
         if self._page.wants is None:
+            return True
+        if self.about.revision >= 3 and self._restart.has_happened(line, self._page):
             return True
         return is_closing_question(self._page.question, line, self.about.revision)
 

@@ -6,6 +6,8 @@ The sign is the question that follows a true ending. A win cannot be told from a
 
 import re
 
+from games.inform._glkote import Page
+
 _BANNER = "***"
 _ASKS = re.compile(r"\?|:$|please")
 _ORDERS_TO_TYPE = re.compile(r"\W*type ")
@@ -14,16 +16,24 @@ _MENTIONS_SAVE = re.compile(r"(?<!\ba )\bsave\b")  # the command, and not "resto
 
 def is_closing_question(prose: str, line: str, revision: int) -> bool:
     """Whether the prose that answered `line` ends on the offer to restart, restore or quit."""
-    paragraphs = re.split(r"\n *\n", prose.rstrip("> \n"))
-    offer = paragraphs[-1].lower()
-    if not _names_the_choices(offer):
-        return False
-    if _names_the_choices(line):  # the story may be quoting the player
-        return False
-    if _BANNER in prose:
-        return True
+    offer = re.split(r"\n *\n", prose.rstrip("> \n"))[-1]
+    has_banner = _BANNER in prose
+    if _names(offer, "restart", "restore", "quit"):
+        quotes_the_player = _names(line, "restart", "restore", "quit")
+        return not quotes_the_player and (has_banner or _asks(offer.lower(), revision))
 
-    # Help lists the same words, but it has no banner, asks nothing, and mentions SAVE.
+    # A story without saving offers no RESTORE. Two such plain words can turn up in any prose,
+    # so without a banner they must be a question, and written as commands are.
+    if revision >= 3 and _names(offer, "restart", "quit"):
+        quotes_the_player = _names(line, "restart", "quit")
+        in_capitals = "RESTART" in offer and "QUIT" in offer
+        is_question = "?" in offer and not _MENTIONS_SAVE.search(offer.lower())
+        return not quotes_the_player and (has_banner or (in_capitals and is_question))
+    return False
+
+
+def _asks(offer: str, revision: int) -> bool:
+    """Help lists the same three words, but it asks nothing, and mentions SAVE."""
     if _MENTIONS_SAVE.search(offer):
         return False
     if revision >= 2 and _ORDERS_TO_TYPE.match(offer):
@@ -31,6 +41,31 @@ def is_closing_question(prose: str, line: str, revision: int) -> bool:
     return bool(_ASKS.search(offer))
 
 
-def _names_the_choices(text: str) -> bool:
-    words = set(re.findall(r"[a-z]+", text.lower()))
-    return {"restart", "restore", "quit"} <= words
+def _names(text: str, *commands: str) -> bool:
+    words = re.findall(r"[a-z]+", text.lower())
+    return all(command in words for command in commands)
+
+
+class RestartWatch:
+    """Tells a restart on an engine that reports none, as Glulxe does.
+
+    The sign is that the player typed RESTART, and that the life's whole opening came again, at
+    once or after "Are you sure?". A restart that the story makes unasked goes unnoticed, and so
+    does one whose opening is left to chance.
+    """
+
+    def __init__(self, opening: Page) -> None:
+        self._opening = _words(opening)
+        self._just_asked = False  # the last command was RESTART
+
+    def has_happened(self, line: str, page: Page) -> bool:
+        """Take in each turn's line, and the page that it led to."""
+        asks = _names(line, "restart")
+        is_expected = asks or self._just_asked
+        self._just_asked = asks
+        return is_expected and bool(self._opening) and self._opening in _words(page)
+
+
+def _words(page: Page) -> str:
+    """The prose, without its layout."""
+    return " ".join(" ".join(page.prose).split())

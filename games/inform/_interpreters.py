@@ -10,10 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from games import SetupError
+from games.inform import _emglken
 from games.inform._story import Story
 
 _HERE = Path(__file__).resolve().parent
 _LARGEST_SEED = 2**31 - 1
+_VOXAM = "voxam"  # as `--interpreter`, this picks our own copy, and names no program
+# An audit compares the note with the log's, so it says nothing of this machine, and never changes.
+_SLOW_NOTE = (
+    "Glulx is slow on voxam. Most stories play on a quick engine, if you install Node.js and run: "
+    + _emglken.INSTALL_COMMAND
+)
 
 
 @dataclass(frozen=True)
@@ -22,13 +29,18 @@ class Interpreter:
 
     template: list[str]  # its command, with {story} and {seed} still to be filled in
     version: str  # for the log
+    note: str | None = None  # for the card
     advice: str = ""  # what to try if it stops a story
     takes_seed_zero: bool = False  # to Glulxe, 0 means unseeded
     ascii_only: bool = False  # any other character would stop it
 
     @property
     def is_voxam(self) -> bool:
-        return self.version.startswith("voxam")
+        return self.version.startswith(_VOXAM)
+
+    @property
+    def is_glulxe(self) -> bool:
+        return self.version == _emglken.VERSION
 
     @property
     def is_seeded(self) -> bool:
@@ -42,31 +54,84 @@ class Interpreter:
         return [word.replace("{story}", str(story)) for word in words]
 
 
-def choose(story: Story, named: str | None, revision: int) -> Interpreter:
-    """The interpreter that the user named, or else voxam."""
-    if named is not None:
+def choose(
+    story: Story, named: str | None, logged_version: str | None, revision: int
+) -> Interpreter:
+    """The interpreter that the user named, or that wrote the log, or else the best one at hand."""
+    if named is not None and named != _VOXAM:
         return _users_own(story, named)
+    if logged_version == _emglken.VERSION:
+        return _glulxe_for_its_log(named)
+
+    logged_on_voxam = logged_version is not None and logged_version.startswith(_VOXAM)
+    if story.is_zcode or revision < 3 or named == _VOXAM or logged_on_voxam:
+        return _voxam(story, revision)
+    try:
+        return _glulxe()
+    except _emglken.Unavailable as error:
+        return fall_back(story, revision, str(error))
+
+
+def fall_back(story: Story, revision: int, why: str) -> Interpreter:
+    """voxam in place of Glulxe. `why` is a sentence for the user."""
+    if _voxams_folder() is None:
+        raise SetupError(
+            f"no engine can play this story. {why} The slower engine, voxam, needs Python 3.12 "
+            "or newer, and the `inform` extra."
+        ) from None
+    print(f"This story will play slowly, on voxam. {why}", file=sys.stderr)
     return _voxam(story, revision)
+
+
+def _glulxe_for_its_log(named: str | None) -> Interpreter:
+    """Another engine throws other dice, so the log would only seem to be wrong."""
+    why = "this run was played on Glulxe, and replays on no other engine."
+    if named == _VOXAM:
+        raise SetupError(f"{why} Leave out --interpreter, or start a new run.")
+    try:
+        return _glulxe()
+    except _emglken.Unavailable as error:
+        raise SetupError(f"{why} {error}") from None
+
+
+def _glulxe() -> Interpreter:
+    """Raises `_emglken.Unavailable` if Node.js or emglken cannot be had."""
+    node = _emglken.find_node()
+    module = _emglken.find_glulxe()
+    return Interpreter(
+        template=[node, str(_HERE / "_glulxe.mjs"), str(module), "{seed}", "{story}"],
+        version=_emglken.VERSION,
+        advice="voxam is slower, but may play it: start a new run with --interpreter voxam.",
+    )
 
 
 def _voxam(story: Story, revision: int) -> Interpreter:
     """voxam, with this revision's repairs."""
-    package = importlib.util.find_spec("voxam")
-    if package is None or package.origin is None:
+    folder = _voxams_folder()
+    if folder is None:
         raise SetupError(
             "The Inform engine, voxam, is not installed. It needs Python 3.12 or newer, and comes "
             "with ./setup.sh or the `inform` extra. Or name another engine with --interpreter."
         )
     # The launcher is named by its path and imports nothing of ours, so it needs no install.
-    site_packages = str(Path(package.origin).parent.parent)
-    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), site_packages, str(revision)]
+    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), str(folder), str(revision)]
+    could_be_quicker = revision >= 3 and not story.is_zcode
     return Interpreter(
         template=[*launcher, "--glkote", "--seed", "{seed}", "{story}"],
-        version=f"voxam {importlib.metadata.version('voxam')}",
+        version=f"{_VOXAM} {importlib.metadata.version('voxam')}",
+        note=_SLOW_NOTE if could_be_quicker else None,
         advice="Another engine may play it: see --interpreter.",
         takes_seed_zero=True,
         ascii_only=story.is_zcode and revision == 1,
     )
+
+
+def _voxams_folder() -> Path | None:
+    """The folder from which voxam is imported, if it is installed."""
+    package = importlib.util.find_spec("voxam")
+    if package is None or package.origin is None:
+        return None
+    return Path(package.origin).parent.parent
 
 
 def _users_own(story: Story, command: str) -> Interpreter:
@@ -76,7 +141,10 @@ def _users_own(story: Story, command: str) -> Interpreter:
     except ValueError as error:
         raise SetupError(f"--interpreter cannot be split into words: {error}.") from None
     if not any("{story}" in word for word in words[1:]):
-        raise SetupError("--interpreter needs a program and {story}: 'emglken {story} --rem'.")
+        raise SetupError(
+            "--interpreter needs a program and {story}, as in 'emglken {story} --rem', "
+            "or else the one word voxam."
+        )
     program = shutil.which(os.path.expanduser(words[0]))
     if program is None:
         raise SetupError(f"--interpreter names {words[0]}. Install that, or give its full path.")
@@ -87,5 +155,5 @@ def _users_own(story: Story, command: str) -> Interpreter:
     return Interpreter(
         template=[os.path.abspath(program), *arguments],
         version=name,  # the protocol has no way to ask for more
-        ascii_only=story.is_zcode and name.startswith("voxam"),  # it lacks our repairs
+        ascii_only=story.is_zcode and name.startswith(_VOXAM),  # it lacks our repairs
     )

@@ -67,9 +67,10 @@ _TEXTWORLD_VERB = re.compile(r"\b(?:print_sta|enable +print +state|tw-(?:extra|t
 class Meter:
     """Reads each page of a run, across its lives."""
 
-    def __init__(self, debug_build: bool) -> None:
+    def __init__(self, debug_build: bool, revision: int) -> None:
         self.measures = Measures()
         self._debug_build = debug_build
+        self._revision = revision
         self._status_score = StatusScore()
         self._last_status: list[str] = []
         self._places: set[str] = set()
@@ -77,6 +78,8 @@ class Meter:
     def read(self, page: Page, line: str | None, game_over: bool = False) -> None:
         """Take in a page, and the line that led to it, if it was a line."""
         prose = "\n".join(page.prose)
+        if line and self._revision >= 3:
+            prose = _without_echo(prose, line)
         was_redrawn = page.status != self._last_status
         self._last_status = page.status
 
@@ -129,6 +132,14 @@ class Meter:
         if _TEXTWORLD_VERB.search(line):
             return not _NOT_UNDERSTOOD.match(prose.lstrip())
         return self._debug_build and bool(_DEBUG_VERB.search(line))
+
+
+def _without_echo(prose: str, line: str) -> str:
+    """A story may print the command itself, as ordinary prose. That is no part of its answer."""
+    first_line, _, rest = prose.lstrip().partition("\n")
+    if first_line.strip("> ") == line.strip():
+        return rest
+    return prose
 
 
 def _understood(prose: str, status_was_redrawn: bool) -> bool | None:

@@ -7,8 +7,12 @@ changes a screen or an ending serves from a revision on, so that older logs stil
 The repairs reach inside voxam, so its version is pinned. `bench.stories` checks them against Frotz.
 """
 
+import os
 import sys
+import time
+from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +20,7 @@ sys.path.append(sys.argv[1])  # the engine's bare environment may not lead to vo
 
 from voxam import cli, errors, scribe
 from voxam.glulx import machine as glulx
+from voxam.glulx.glk import api
 from voxam.glulx.opcodes import Op
 from voxam.zmachine import glkote, header, machine, objects, opcodes, zscii
 from voxam.zmachine.instruction import Instruction
@@ -25,6 +30,7 @@ _REVISION = int(sys.argv[2])
 _FATAL = (errors.ZMachineArithmeticError, errors.ZMachineStackError, errors.ZMachineRoutineError)
 _WORD_BYTES = 2
 _SHOW_STATUS = 0xC  # an opcode
+_SECONDS_IN_A_YEAR = 365 * 24 * 60 * 60
 
 
 def _or_else(function: Any, fallback: object) -> Any:
@@ -149,8 +155,35 @@ def _repair_for_revision_2() -> None:
     glulx._DISPATCH[Op.RESTART] = (glulx._NONE, _glulx_restart)
 
 
+def _let_the_echo_be_turned_off() -> None:
+    """A window's setting is for its later lines. voxam applies it only to a line now awaited."""
+    request_line = api.Glk._request_line
+
+    def set_echo(_: api.Glk, window: Any, value: int) -> None:
+        if window is not None:
+            window.echoes_lines = bool(value)
+
+    def request_line_as_set(glk: api.Glk, window: Any, *args: Any, **options: Any) -> None:
+        request_line(glk, window, *args, **options)
+        window.line_request.echo = getattr(window, "echoes_lines", True)
+
+    api.Glk.glk_set_echo_line_event = set_echo  # type: ignore
+    api.Glk._request_line = request_line_as_set  # type: ignore
+
+
+def _seed_the_clock(seed: int) -> None:
+    """Give a Glulx story the clock that `_glulxe.mjs` does, so that its runs replay."""
+    start = datetime(2025, 1, 1, tzinfo=UTC).timestamp() + seed % _SECONDS_IN_A_YEAR
+    vars(api)["_now"] = partial(next, count(start + 1))
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+
+
 if __name__ == "__main__":
     _play_through_slips()
     if _REVISION >= 2:
         _repair_for_revision_2()
+    if _REVISION >= 3:
+        _let_the_echo_be_turned_off()
+        _seed_the_clock(int(sys.argv[sys.argv.index("--seed") + 1]))
     sys.exit(cli.main(sys.argv[3:]))
