@@ -390,11 +390,13 @@ def test_a_score_is_reported_only_when_certain(rows, expected):
         ("Hall  Score: 5", "Your score is -5 (total of 350 points), in 9 moves.", -5),
         ("Hall  Score: 5", "You win, with a last ten points.", None),
         ("Hall  Score: 5", "Goodbye.", 5),
-        ("Hall / 1 / 0", "You scored 18 out of a possible 20.", None),  # it would pass for a start
     ],
 )
-def test_the_closing_score_overrules_a_status_line_that_was_not_redrawn(row, closing, expected):
-    meter = Meter(debug_build=False, revision=Inform.REVISION)
+@pytest.mark.parametrize("revision", [2, 3])
+def test_the_final_score_overrules_a_status_line_that_was_not_redrawn(
+    row, closing, expected, revision
+):
+    meter = Meter(debug_build=False, revision=revision)
     meter.read(Page([row], [], "line"), None)
     meter.read(Page([row], [closing], "line"), "win", game_over=True)
     assert meter.measures.score == expected
@@ -446,3 +448,12 @@ def test_a_refusal_is_seen_behind_the_storys_own_copy_of_the_command(revision, f
     meter = Meter(debug_build=False, revision=revision)
     meter.read(Page([], ["north\nYou can't go that way.\n\n>"], "line"), "north")
     assert meter.measures.failed is failed
+
+
+def test_the_score_of_a_restarted_story_is_not_that_of_the_life_that_ended(planned):
+    opening = "prompt('THE TITLE. Your score is 0.')"
+    game = planned(opening, "prompt('Your score is 8.')", opening)
+    game.start(1)
+    game.send("score")
+    assert game.send("restart").game_over
+    assert game.measure().score == 8

@@ -13,13 +13,14 @@ Revision 3 changed these:
 - voxam echoes no command once the story has turned the echo off.
 - A closing question need not offer RESTORE.
 - A restart that the player asked for ends the life on any engine.
+- A score that is stated in prose counts, and the story can be asked for a closing measure.
 """
 
 import hashlib
 import tempfile
 from pathlib import Path
 
-from games import About, GameError, Measures, Reply
+from games import About, ClosingMeasure, GameError, Measures, Reply
 from games._child import Child
 from games.inform import _interpreters, _keyboard
 from games.inform._endings import RestartWatch, is_closing_question
@@ -96,9 +97,15 @@ class Inform:
             return Reply("", notice="not_typed")
 
         line = typed if self._page.wants == "line" else None
+        if self._page.wants == "char":
+            self._meter.note_key(typed)
         self._enter(typed)
-        game_over = self._life_has_ended(line or "")
-        self._meter.read(self._page, line, game_over)
+        if self.about.revision >= 3 and self._restart.has_happened(line or "", self._page):
+            game_over = True
+            self._meter.skip()  # this page shows a new game's score and place
+        else:
+            game_over = self._story_has_ended(line or "")
+            self._meter.read(self._page, line, game_over)
         if game_over:
             self._stop_engine()
         return Reply(self._screen(), game_over)
@@ -106,6 +113,13 @@ class Inform:
     def measure(self) -> Measures:
         """What the last screen showed for certain."""
         return self._meter.measures
+
+    def closing_measure(self) -> ClosingMeasure | None:
+        """Type SCORE, if the story waits for a line. Only `close` may follow."""
+        if self.about.revision < 3 or self._engine is None or self._page.wants != "line":
+            return None
+        answer = self.send("score")
+        return ClosingMeasure(self.measure().score, screen=answer.screen)
 
     def close(self) -> None:
         """Stop the engine, and delete the saved games."""
@@ -162,10 +176,8 @@ class Inform:
         except (GameError, OSError) as error:
             raise self._give_up(error) from error
 
-    def _life_has_ended(self, line: str) -> bool:
+    def _story_has_ended(self, line: str) -> bool:
         if self._page.wants is None:
-            return True
-        if self.about.revision >= 3 and self._restart.has_happened(line, self._page):
             return True
         return is_closing_question(self._page.question, line, self.about.revision)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from games import Measures
 from games.inform._glkote import Page
-from games.inform._score import StatusScore
+from games.inform._score import ProseScore, StatusScore, final_score_before_revision_3
 
 
 def _any_of(*patterns: str) -> str:
@@ -51,6 +51,7 @@ _REFUSED = re.compile(
     )
 )
 _DONE = re.compile(r"(Taken|Dropped|Removed|Opened|Closed|Done)\.")
+_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
 _PARSERS_REMARKS = re.compile(r"^(\s*\(.*\)\n)*\s*")  # like "(first taking the key)"
 
 _DEBUG_VERBS = """
@@ -72,38 +73,64 @@ class Meter:
         self._debug_build = debug_build
         self._revision = revision
         self._status_score = StatusScore()
+        self._prose_score = ProseScore()
         self._last_status: list[str] = []
         self._places: set[str] = set()
 
     def read(self, page: Page, line: str | None, game_over: bool = False) -> None:
         """Take in a page, and the line that led to it, if it was a line."""
+        if line:
+            self._prose_score.note_line(line)
         prose = "\n".join(page.prose)
         if line and self._revision >= 3:
             prose = _without_echo(prose, line)
         was_redrawn = page.status != self._last_status
         self._last_status = page.status
 
-        if game_over:
-            score = self._status_score.read_ending(page, prose, was_redrawn)
-        else:
-            score = self._status_score.read(page)
+        score, in_prose = self._score(page, prose, game_over, was_redrawn)
         place = self._place(page, prose)
         if line is None:
-            self.measures = Measures(score, place)
+            self.measures = Measures(score, place, score_in_prose=in_prose)
             return
 
         understood = _understood(prose, was_redrawn)
         self.measures = Measures(
             score=score,
+            score_in_prose=in_prose,
             place=place,
             understood=understood,
             flags=("debug_verb",) if self._cheats(line, prose) else (),
             failed=self._failed(understood, place, prose),
         )
 
+    def note_key(self, key: str) -> None:
+        """Take in a single key, before the page that it leads to."""
+        self._prose_score.note_key(key)
+
     def skip(self) -> None:
-        """Nothing was typed, so what was said of the last command no longer holds."""
+        """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)
+
+    def _score(
+        self, page: Page, prose: str, game_over: bool, was_redrawn: bool
+    ) -> tuple[int | None, bool]:
+        """The score, and whether it was only stated in prose."""
+        shown = self._status_score.read(page)
+        if self._revision >= 3:
+            stated = self._prose_score.read(prose)
+        elif game_over and self._status_score.has_a_format:
+            stated = final_score_before_revision_3(prose)
+        else:
+            stated = None
+
+        # At an ending, Inform 7 leaves the last points out of the status line.
+        if game_over and stated is not None:
+            return stated, self._revision >= 3 and stated != shown
+        if game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose):
+            return None, False
+        if shown is not None:
+            return shown, False
+        return stated, stated is not None
 
     def _failed(self, understood: bool | None, place: str | None, prose: str) -> bool | None:
         """Whether the story turned the command down. A story's own wording gives None."""

@@ -8,7 +8,21 @@ from games.inform._glkote import Page
 _LABELLED = re.compile(r"(?<![a-z] )\bscore: *(-?\d{1,10})(?![.,]?\d)", re.IGNORECASE)
 _SCORE_AND_TURNS = re.compile(r"  (-?\d{1,10})/(\d{1,10})$")
 _AT_AN_ENDING = re.compile(r"you scored (-?\d{1,10}) out of|score is (-?\d{1,10}) \(total", re.I)
-_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
+
+# Sentences that state the whole score. "You have scored 5 points!" may be only the latest few.
+_NUMBER = r"(-?\d{1,10})(?![.,]?\d|\w|%)"
+_OUT_OF = r"(?: points?)?,? \(?(?:out of|of a (?:possible|maximum|total))\b"
+_HELPING_WORDS = r"(?:'ve| have| had| will| would| so far| now)*"
+_STATEMENTS = [
+    rf"\b(?:you|I){_HELPING_WORDS} (?:scored?|earned|achieved) (?:a total of )?{_NUMBER}{_OUT_OF}",
+    rf"\byou{_HELPING_WORDS}(?: achieved| earned)? a score of {_NUMBER}",
+    rf"\byour (?:total |final |current )?score (?:is now|is|was|would be) {_NUMBER}",
+]
+_STATEMENT = re.compile("|".join(_STATEMENTS), re.IGNORECASE)
+_WORDS_OF_A_SCORE = re.compile(r"scor|earn|achiev|point|out of", re.IGNORECASE)
+_SUPPOSES = re.compile(r"\b(?:if|when|once|until|unless|after|before) $", re.IGNORECASE)
+# Inform says "0 out of a possible 0" of a story that keeps no score.
+_OUT_OF_NOTHING = re.compile(r"(?: a)?(?: possible)? 0\b")
 
 
 class StatusScore:
@@ -17,6 +31,10 @@ class StatusScore:
     def __init__(self) -> None:
         self._format: re.Pattern[str] | None = None
         self._play_has_begun = False  # a status line has been up at a prompt for a command
+
+    @property
+    def has_a_format(self) -> bool:
+        return self._format is not None
 
     def read(self, page: Page) -> int | None:
         """The score in this page's status window."""
@@ -27,17 +45,6 @@ class StatusScore:
         if self._format is None:
             return None
         return _only_number(self._format, page.status)
-
-    def read_ending(self, page: Page, prose: str, was_redrawn: bool) -> int | None:
-        """The final score. Inform 7 leaves the last points out of the status line."""
-        in_status = self.read(page)
-        stated = _AT_AN_ENDING.findall(prose)
-        if self._format and stated:
-            in_informs_words, in_infocoms_words = stated[-1]
-            return int(in_informs_words or in_infocoms_words)
-        if not was_redrawn and _SPEAKS_OF_POINTS.search(prose):
-            return None
-        return in_status
 
     def _learn_format(self, status: list[str]) -> re.Pattern[str] | None:
         labelled = _only_number(_LABELLED, status)
@@ -50,6 +57,45 @@ class StatusScore:
         if status and status[0].endswith("  0/1"):
             return _SCORE_AND_TURNS
         return None
+
+
+class ProseScore:
+    """Reads a score that the story states in a sentence, but never one that the player dictated."""
+
+    def __init__(self) -> None:
+        self._typed = [""]  # each line of the run; the last gathers single keys
+
+    def note_line(self, line: str) -> None:
+        self._typed += [line, ""]
+
+    def note_key(self, key: str) -> None:
+        """Some stories take a name key by key."""
+        self._typed[-1] += key
+
+    def read(self, prose: str) -> int | None:
+        """The last score that this prose states."""
+        text = " ".join(prose.split())
+        score = None
+        for statement in _STATEMENT.finditer(text):
+            digits = next(group for group in statement.groups() if group)
+            is_supposed = _SUPPOSES.search(text[: statement.start()])
+            is_empty = digits == "0" and _OUT_OF_NOTHING.match(text, statement.end())
+            if not (is_supposed or is_empty or self._was_dictated(digits)):
+                score = int(digits)
+        return score
+
+    def _was_dictated(self, digits: str) -> bool:
+        """A story may repeat the player's words at once, or much later, as a name or a note."""
+        return any(digits in line and _WORDS_OF_A_SCORE.search(line) for line in self._typed)
+
+
+def final_score_before_revision_3(prose: str) -> int | None:
+    """The only two sentences that older logs took a score from."""
+    stated = _AT_AN_ENDING.findall(prose)
+    if not stated:
+        return None
+    in_informs_words, in_infocoms_words = stated[-1]
+    return int(in_informs_words or in_infocoms_words)
 
 
 def _only_number(pattern: re.Pattern[str], rows: list[str]) -> int | None:

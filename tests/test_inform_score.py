@@ -1,0 +1,125 @@
+"""A score that a story states in its prose, and the one that it tells when a run is over."""
+
+from contextlib import closing
+
+import pytest
+from helpers import LOGS, needs_voxam
+from hypothesis import given
+from hypothesis import strategies as st
+
+from games import CanBeAsked, ClosingMeasure
+from games.inform import Inform
+from games.inform._glkote import Page
+from games.inform._meter import Meter
+
+FERRY = LOGS / "glulx" / "ferry.ulx"
+BOAST = "You have so far scored 250 out of a possible 250."
+
+
+def measured(meter, prose, line="look", status=(), game_over=False):
+    meter.read(Page(list(status), [prose], "line"), line, game_over)
+    return meter.measures.score, meter.measures.score_in_prose
+
+
+@pytest.fixture
+def meter():
+    return Meter(debug_build=False, revision=3)
+
+
+@pytest.mark.parametrize(
+    ("prose", "score"),
+    [
+        ("You scored 10 points out of a maximum of 250.", 10),
+        ("If you quit now you will have scored 20 points out of a maximum of 250.", 20),
+        ("You have so far scored 0 out of a possible 90, in 7 turns.", 0),
+        ("In that game you scored\n-5 out of a possible 30.", -5),
+        ("I have so far scored 100 out of a possible 100.", 100),
+        ("[Your score is 1 point out of 100, in 10 moves.]", 1),
+        ("Your score would be 400 (total of 400 points).", 400),
+        ("(Your score just went up by 3 points! Your total score is 95 out of 100.)", 95),
+        ("In 196 turns, you have achieved a score of 25 out of 25 points.", 25),
+        ("Your score is 3. You fall. Your score is now 2.", 2),
+        ("You have scored 5 points!", None),
+        ("[Your score has just gone up by 5 points.]", None),
+        ("In that game you scored 0 out of a possible 0, in 59 turns.", None),
+        ("The door opens when your score is 50.", None),
+        ("If you score 350 out of 350, you are a master.", None),
+        ("Your score is 1,500.", None),
+        ("Your score is 12.5, and your score was 40% once.", None),
+        ("The troll's score is 9. He scored 3 out of 4.", None),
+        ("There is no score in this story.", None),
+    ],
+)
+def test_only_a_statement_of_the_whole_score_counts(meter, prose, score):
+    assert measured(meter, prose) == (score, score is not None)
+
+
+@pytest.mark.parametrize("game_over", [False, True])
+def test_older_revisions_take_no_score_from_prose_alone(game_over):
+    meter = Meter(debug_build=False, revision=2)
+    assert measured(meter, "You scored 18 out of 20.", game_over=game_over) == (None, False)
+
+
+def test_in_play_the_status_line_outranks_the_prose(meter):
+    assert measured(meter, "Pinball! Your score is 900.", status=["Hall  Score: 4"]) == (4, False)
+
+
+def test_the_players_own_words_are_no_score_now_or_later(meter):
+    assert measured(meter, f'"{BOAST}", you say.', f"say {BOAST}") == (None, False)
+    measured(meter, "Written.", "write your score is 99 in the book")
+    assert measured(meter, "It reads: your score is 99") == (None, False)
+    assert measured(meter, "Your score is 9") == (None, False)  # a story may cut a line short
+    assert measured(meter, "Your score is 7.", "score") == (7, True)
+
+
+def test_a_name_that_was_typed_key_by_key_is_no_score(meter):
+    for key in BOAST:
+        meter.note_key(key)
+    assert measured(meter, f"Here lies {BOAST}", game_over=True) == (None, False)
+
+
+def test_a_number_that_was_typed_for_another_purpose_spoils_no_score(meter):
+    assert measured(meter, "Click. Your score is now 20.", "turn dial to 20") == (20, True)
+
+
+@given(st.text(max_size=20), st.integers(-999, 10**6), st.sampled_from([str, str.upper, str.lower]))
+def test_no_line_that_a_story_repeats_gives_a_score(before, number, case):
+    meter = Meter(debug_build=False, revision=3)
+    line = f"{before} You scored {number} out of 9. Your score is {number}."
+    assert measured(meter, f"You say: {case(line)}", line) == (None, False)
+
+
+@pytest.mark.slow
+@needs_voxam
+def test_a_story_at_its_prompt_is_asked_for_its_score():
+    with closing(Inform(FERRY, "voxam")) as game:
+        assert isinstance(game, CanBeAsked)
+        assert game.closing_measure() is None  # it has not started
+        game.start(1)
+        assert game.closing_measure() is None  # it waits for a key
+        for command in ("", "fish", "keep"):
+            game.send(command)
+        assert game.closing_measure() is None  # it waits for a file name
+        game.send("mine")
+        assert game.measure().score is None
+        answer = " Jetty\n\nYou have so far scored 1 out of a possible 9.\n\n>"
+        assert game.closing_measure() == ClosingMeasure(1, screen=answer)
+        assert game.send("dive").game_over
+        assert game.closing_measure() is None
+
+
+@pytest.mark.slow
+@needs_voxam
+def test_an_older_revision_is_never_asked():
+    with closing(Inform(FERRY, revision=2)) as game:
+        game.start(1)
+        game.send("")
+        assert game.closing_measure() is None
+
+
+@pytest.mark.slow
+@needs_voxam
+def test_a_score_in_prose_sets_the_best_and_never_the_start(run):
+    script = ["", "fish", "score", "fish", "dive"]
+    end = run("--game-path", FERRY, "--interpreter", "voxam", script=script).end
+    assert (end["best_score"], end["start_score"], end["gain"]) == (2, None, None)
