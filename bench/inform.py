@@ -1,9 +1,11 @@
 """What the Inform adapter adds to the engine's own time: `python -m bench.inform [STORY]`.
+With `--engines STORY...`, how Glulxe compares with voxam instead.
 
 Two copies of the engine take the same commands in turn. One is behind the adapter, and is
 measured after each command as in a run. The other gets ready-made events down a bare pipe.
 """
 
+import argparse
 import json
 import platform
 import statistics
@@ -14,6 +16,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from bench._engines import compare_engines
 from games.inform import _SHIPPED_STORY, Inform
 
 _COMMANDS = ("look", "inventory", "north", "wait", "south", "frobnicate")
@@ -67,8 +70,8 @@ def _time_adapter(game: Inform, command: str) -> float:
     return _ms_since(start)
 
 
-def main() -> int:
-    story = Path(sys.argv[1]).resolve() if sys.argv[1:] else _SHIPPED_STORY
+def _measure_adapter(story: Path) -> bool:
+    """Print the adapter's figures, and return whether it meets its target."""
     game = Inform(story)
     game.start(_SEED)
     alone = []
@@ -89,7 +92,19 @@ def main() -> int:
     print(f"engine alone, median       {statistics.median(alone):6.2f} ms")
     print(f"added by adapter, median   {median_added:6.2f} ms  (target: {_TARGET_MS:g} at most)")
     print(f"adapter's own CPU, mean    {statistics.mean(own_cpu):6.2f} ms")
-    return 0 if median_added <= _TARGET_MS else 1
+    return median_added <= _TARGET_MS
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.inform", description=__doc__)
+    parser.add_argument("story", type=Path, nargs="?", default=_SHIPPED_STORY)
+    parser.add_argument("--engines", type=Path, nargs="+", metavar="STORY", help="Glulx stories")
+    args = parser.parse_args()
+    if args.engines:
+        verdicts = [compare_engines(story) for story in args.engines]
+    else:
+        verdicts = [_measure_adapter(args.story.resolve())]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":
