@@ -1,6 +1,7 @@
 """What every keyed adapter gets, against a small fake and the example in the docs."""
 
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -161,17 +162,31 @@ def test_the_keyboard_sentence_names_every_key_and_no_game():
     assert not {"cataclysm", "game", "move", "menu"} & set(Keyed.keyboard.lower().split())
 
 
+def add_from_the_docs(name, monkeypatch):
+    """Add a sample game as the page says to, and return the page."""
+    page = (ROOT / "docs/adding-a-game.md").read_text()
+    [code] = [block for block in page.split("```") if f"class {name.title()}" in block]
+    module = types.ModuleType(f"games.{name}")
+    exec(code.removeprefix("python"), vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    row = re.search(f'`"{name}": (.*?),`', page)[1]
+    monkeypatch.setitem(GAMES, name, eval(row, {"Entry": Entry}))
+    return page
+
+
+def test_the_first_example_in_the_docs_prints_what_they_say(run, monkeypatch, tmp_path):
+    page = add_from_the_docs("guess", monkeypatch)
+    prepare, play = re.search(r"```sh\n(.*)\n./adventure.sh (.*)\n```", page).groups()
+    subprocess.run(prepare, shell=True, cwd=tmp_path, check=True)
+    printed = " ".join(run(*play.split()).out.split())
+    for line in re.search(r"```text\n(.*?)\n```", page, re.DOTALL)[1].splitlines():
+        assert " ".join(line.split()) in printed
+
+
 @pytest.mark.slow
 @needs("robots")
-def test_the_example_in_the_docs_plays(run, monkeypatch):
-    page = (ROOT / "docs/adding-a-game.md").read_text()
-    [code] = [block for block in page.split("```") if "class Robots" in block]
-    module = types.ModuleType("games.robots")
-    exec(code.removeprefix("python"), vars(module))
-    monkeypatch.setitem(sys.modules, "games.robots", module)
-    row = re.search(r'`"robots": (.*?)`', page)[1]
-    monkeypatch.setitem(GAMES, "robots", eval(row, {"Entry": Entry}))
-
+def test_the_keyed_example_in_the_docs_plays(run, monkeypatch):
+    add_from_the_docs("robots", monkeypatch)
     result = run("--game", "robots", script=["", "qy", "w" * 20])
     looked, left, eaten = result.turns
     assert (looked["score"], looked["game_over"], "@" in looked["screen"]) == (0, False, True)
