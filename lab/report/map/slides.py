@@ -3,7 +3,7 @@
 from .paper import Link, Paper
 
 _STEPS = [1, -1, 1j, -1j]
-_LARGEST_GROUP = 35
+_LARGEST_GROUP = 20  # larger ones gain little, and are slow in a maze
 _STRAIN_THAT_PULLS = 2  # a line that would cost this much more pulls its other end along
 
 
