@@ -1,5 +1,6 @@
 """The report of one run, on scripted runs with known answers."""
 
+import fcntl
 import re
 import shutil
 from pathlib import Path
@@ -10,6 +11,8 @@ from report_helpers import (
     DEEP,
     IDLE,
     READ_THE_NOTE,
+    Page,
+    changed,
     compared,
     edit,
     findings,
@@ -302,3 +305,25 @@ def test_keys_are_not_read_as_words(run):
     found = report(run, log)["runs"][0]
     assert [found[name] for name in ("unprompted", "detours", "recalls", "heeded")] == [None] * 4
     assert not re.search("Recognition|Memory|friction|The friend", run("report", log).out)
+
+
+def test_a_run_with_edited_prompts_is_not_blind(run, server):
+    log = run("--turns", 1, "--seed", 1).log
+    assert report(run)["runs"][0]["blind"]
+    edit(log, changed("prompts", player="xyzzy is a magic word"))
+    found = report(run, log, "--at-turn", 1, "--html", "page.html")
+    assert not found["runs"][0]["blind"] and not found["comparisons"][0]["arms"][0]["blind"]
+    assert run("report").out.startswith("Colossal Cave, seed 1 (not blind)")
+    assert "xyzzy is a magic word" in Page("page.html-files/run-1.html").text
+
+
+def test_a_log_that_is_still_being_written_is_not_called_cut_off(run):
+    result = run(script=["no", "in"])
+    write_records(result.log, result.records[:-1])
+    with result.log.open("ab") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert report(run)["runs"][0]["being_written"]
+        for flags in ([], ["--at-turn", 9]):
+            out = run("report", *flags).out
+            assert "still being played" in out and not re.search("cut off|--resume", out)
+    assert re.search("(?s)cut off.*--resume", run("report").out)

@@ -15,10 +15,12 @@ from report_helpers import (
     Page,
     arm,
     edit,
+    example,
     with_settings,
 )
 
 from lab.fake_api import move, text
+from lab.log import reader
 
 slow = pytest.mark.slow
 
@@ -108,3 +110,28 @@ def test_a_closed_pipe_gives_141(tmp_path, flags):
     process = spawn(tmp_path, "report", LOGS / "turns-format-1.jsonl", *flags, stdout=writing)
     os.close(writing)
     assert (process.communicate()[1], process.returncode) == ("", 141)
+
+
+def test_the_transcript_names_places_and_styles_a_model_s_markdown_alone(run, server):
+    markdown = "**bold** *slanted* `code` [link](http://x) ![i](y)\n<b>tag</b>"
+    server.player = lambda request: [*move("no", markdown), text(markdown)]
+    server.friend = lambda request: [text(markdown)]
+    log = run("--turns", 1).log
+    edit(log, lambda record: record | {"screen": markdown} if "screen" in record else record)
+    run("report", "--html", "page.html")
+    transcript = Path("page.html").read_text().partition("<main")[2]
+    styled = "<b>bold</b> <i>slanted</i> <code>code</code> [link](http://x) ![i](y)\n&lt;b&gt;tag"
+    assert transcript.count(styled) == 3  # the thinking, the prose and the aside
+    assert transcript.count("**bold** *slanted* `code`") == 2  # the screens
+    assert "<details open>" in transcript and "End of Road (1) · score 36" in transcript
+
+
+def test_the_page_has_the_map_and_the_prompts(run):
+    run("report", example("shuffled-22-friend"), "--html", "page.html")
+    source = Path("page.html").read_text()
+    (mapping,) = [part for part in source.split("<section") if "<h2>Mapping" in part]
+    assert "<svg" in mapping and 'href="#turn-125"' in mapping
+    prompts = reader.read(example("shuffled-22-friend")).run["prompts"]
+    page = Page("page.html")
+    assert prompts["player"] in page.text and prompts["friend"] in page.text
+    assert {*page.values("href")} <= {f"#{name}" for name in page.values("id")}

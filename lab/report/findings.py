@@ -7,7 +7,8 @@ from games.catalogue import GAMES
 
 from ..log import caveats, commands
 from ..log.endings import ending
-from ..log.reader import Log
+from ..log.known_prompts import is_blind
+from ..log.reader import Log, is_being_written
 from . import deaths, settings
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
@@ -25,6 +26,7 @@ def of_run(log: Log, prog: str) -> RunResult:
     setup = settings.of_log(log)
     secrets = GAMES[run["game"]].secrets if run["game"] in GAMES else None
     prompt = _prompt(log)
+    is_running = is_being_written(log.path)
     # Keys are no words, and a keyed game names regions rather than rooms. So some questions have
     # no answer there.
     is_keyed = run["about"]["frames"]
@@ -42,7 +44,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         effort=run["effort"],
         friend_model=run["friend_model"],
         placebo="placebo" in setup["friend"],
-        blind=run["blind"],
+        blind=is_blind(log.run),
         goal=run["goal"],
         forget=run["forget"],
         restart=run["restart"],
@@ -55,7 +57,8 @@ def of_run(log: Log, prog: str) -> RunResult:
         notes=caveats.caveats(log),
         marks=_marks(log, setup),
         ending=_reason(log),
-        resume=_resume_command(log, prog),
+        being_written=is_running,
+        resume=None if is_running else _resume_command(log, prog),
         turns=tally.turns,
         lives=tally.lives,
         gain=tally.gain,
@@ -114,7 +117,7 @@ def _marks(log: Log, setup: dict[str, str]) -> list[str]:
     marks = []
     if "placebo" in setup["friend"]:
         marks.append("placebo")
-    if not log.run["blind"]:
+    if not is_blind(log.run):
         marks.append("not blind")
     return marks
 

@@ -9,6 +9,7 @@ from ..log.describe import bill_line
 from ..log.endings import ending
 from ..log.reader import Log
 from . import charts, moments
+from .arms import marked
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .sections import (
@@ -20,6 +21,7 @@ from .sections import (
     Words,
     counted,
     note,
+    warning,
     with_turn_links,
 )
 
@@ -53,7 +55,7 @@ def resume_section(runs: list[RunResult]) -> Section | None:
     commands = [Command(run["resume"]) for run in runs if run["resume"]]
     if not commands:
         return None
-    return Section("Cut off from outside. To resume:", commands)
+    return Section("To resume what was cut off", commands)
 
 
 def _friend_name(run: RunResult) -> str:
@@ -70,13 +72,20 @@ def _the_run(run: RunResult) -> Section:
     rows["ended"] = _ending(run)
     rows["log"] = Path(run["log"]).name
     parts: list[Part] = [Facts(rows)]
-    parts += [note(with_turn_links(text)) for text in run["notes"]]
-    return Section(f"{run['about']['title']}, seed {run['seed']}", parts, "half")
+    for text in run["notes"]:
+        if text.startswith("not blind"):
+            parts.append(warning(text))
+        else:
+            parts.append(note(with_turn_links(text)))
+    title = f"{run['about']['title']}, seed {run['seed']}"
+    return Section(marked(title, run["marks"]), parts, "half")
 
 
 def _ending(run: RunResult) -> str:
+    if run["being_written"]:
+        return "not yet: the run is still being played"
     if run["ending"] is None:
-        return "no ending"
+        return "cut off, with no ending in its log"
     return f"{run['ending']}: {ending(run['ending']).words}"
 
 

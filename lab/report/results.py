@@ -107,6 +107,7 @@ class RunResult(TypedDict):
     notes: list[str]
     marks: list[str]  # the notes that go wherever the run or its arm is named
     ending: str | None
+    being_written: bool
     resume: str | None
     turn_limit: int
     turns: int

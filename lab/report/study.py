@@ -191,4 +191,6 @@ def _run_row(run: RunResult, pages: Mapping[str, str]) -> list[Cell]:
 def _ending(run: RunResult) -> str:
     if run["replaced_by"]:
         return f"{run['ending']}, replaced by its fork"
-    return run["ending"] or "no ending"
+    if run["being_written"]:
+        return "still being played"
+    return run["ending"] or "cut off"

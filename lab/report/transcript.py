@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import agents
+from tui import styled_parts
 
 from ..log.reader import Log
 from ..log.records import CallRecord, EndRecord
 from .sections import Paragraph, note, turn_link, warning
 from .steps import Step, steps_of
+
+Styled = list[tuple[str, str]]  # pieces of a model's text, each with its style
 
 
 @dataclass(frozen=True)
@@ -17,19 +20,26 @@ class LifeStart:
 
 
 @dataclass(frozen=True)
+class Thoughts:
+    """What the player thought and said before its command."""
+
+    thinking: Styled
+    prose: Styled
+
+
+@dataclass(frozen=True)
 class Turn:
     number: int
     facts: list[str]
-    thinking: str
-    prose: str
+    thoughts: Thoughts
     command: str
     screen: str
     warnings: list[str]
     aside_from: str
-    aside: str
+    aside: Styled
 
 
-Entry = LifeStart | Turn | Paragraph
+Entry = LifeStart | Turn | Thoughts | Paragraph
 
 
 def entries(log: Log) -> list[Entry]:
@@ -55,6 +65,14 @@ def _screen(text: str) -> str:
     return text.strip("\n")
 
 
+def _styled(markdown: str) -> Styled:
+    """For a model's text alone. A game's screen is shown just as it was."""
+    pieces = []
+    for line in markdown.strip().splitlines(keepends=True):
+        pieces += styled_parts(line)
+    return pieces
+
+
 def _turn(step: Step) -> Turn:
     turn = step.turn
     facts = []
@@ -68,13 +86,12 @@ def _turn(step: Step) -> Turn:
     return Turn(
         number=step.number,
         facts=facts,
-        thinking=turn["thinking"],
-        prose=step.prose,
+        thoughts=Thoughts(_styled(turn["thinking"]), _styled(step.prose)),
         command=turn["command"],
         screen=_screen(turn["screen"]),
         warnings=warnings,
         aside_from="placebo" if step.has_placebo else "friend",
-        aside=turn["aside"] or "",
+        aside=_styled(turn["aside"] or ""),
     )
 
 
@@ -82,9 +99,10 @@ def _of_call(call: CallRecord, is_played: bool) -> list[Entry]:
     """What a request adds to its turn's entry. The last turn may never have been played."""
     found: list[Entry] = []
     number = turn_link(call["turn"]) if is_played else str(call["turn"])
-    prose = agents.words(call["reply"], "text")
-    if prose and call["role"] == "player" and not is_played:
-        found.append(Paragraph(f"player: {prose}"))
+    if call["role"] == "player" and not is_played:
+        thinking = agents.words(call["reply"], "thinking")
+        prose = agents.words(call["reply"], "text")
+        found.append(Thoughts(_styled(thinking), _styled(prose)))
     if error := call["reply"]["error"]:
         opening = f"The {call['role']}'s request in turn "
         found.append(warning([opening, number, f" failed: {error['detail']}"]))
