@@ -81,3 +81,7 @@ class Page(HTMLParser):
 
     def values(self, *names):
         return [value for name, value in self.attributes if name in names]
+
+
+def with_closing(**closing):
+    return lambda record: record | {"closing": closing} if record["type"] == "end" else record

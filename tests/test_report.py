@@ -18,6 +18,7 @@ from report_helpers import (
     findings,
     report,
     uses,
+    with_closing,
     with_settings,
 )
 
@@ -327,3 +328,43 @@ def test_a_log_that_is_still_being_written_is_not_called_cut_off(run):
             out = run("report", *flags).out
             assert "still being played" in out and not re.search("cut off|--resume", out)
     assert re.search("(?s)cut off.*--resume", run("report").out)
+
+
+def with_scores(scores, **fields):
+    """Only these turns tell a score. Turn 0 is the start of each life."""
+
+    def change(record):
+        if "place" not in record:
+            return record
+        return record | {"score": scores.get(record.get("turn", 0)), "counts": {}} | fields
+
+    return change
+
+
+def test_a_score_in_prose_starts_no_life_and_leads_the_report(run):
+    log = run("--seed", 2, script=DEATH + DEEP).log
+    edit(log, with_scores({2: 5, 5: 10, 7: 10, 12: 20}, score_in_prose=True))
+    found = report(run)["runs"][0]
+    lives = [(life["gain"], life["best_score"]) for life in found["by_life"]]
+    assert (found["gain"], lives) == (None, [(None, 10), (None, 20)])
+    out = run("report", "--html", "page.html").out
+    assert re.search(r"How far\n best score +20", out)
+    assert "Life 1 scored 10 in 5 turns. Life 2 scored 20 in 7 turns." in out
+    assert "a score of 20 was told" in Page("page.html").text
+    study = run("report", "--at-turn", 14).out
+    assert "best score 20.0 (1)" in study and "How far: best score" in study
+
+
+def test_the_closing_measure_counts_in_the_run_and_in_its_last_life(run):
+    log = run("--seed", 2, script=DEATH + IDLE[:5]).log
+    edit(log, with_scores({0: 0, 5: 3}))
+    edit(log, with_closing(score=12, counts={"kills": 2}, screen="You have 12."))
+    found = report(run, log, "--at-turn", 10)
+    first, last = found["runs"][0]["by_life"]
+    assert (first["gain"], first["counts"]) == (3, {})
+    assert (last["gain"], last["counts"]) == (12, {"kills": 2})
+    arm = found["comparisons"][0]["arms"][0]
+    assert (arm["mean"], arm["curve"][-1], arm["measures"]["learning"]["mean"]) == (12, 12, 9)
+    out = run("report", "--html", "page.html").out
+    assert re.search(r"(?s)gain +\+12.*at the end +kills 2", out)
+    assert "You have 12." in Page("page.html").text

@@ -68,7 +68,7 @@ def score_chart(run: RunResult) -> ScoreChart | None:
     """None if the game showed no score in any turn."""
     if all(score is None for score in run["scores"]):
         return None
-    by_turn = enumerate([run["start_score"], *run["scores"]])
+    by_turn = enumerate([run["start_score"], *run["scores"][:-1], run["final_score"]])
     known = {turn: score for turn, score in by_turn if score is not None}
     across = _round_numbers([len(run["scores"])])
     downward = _round_numbers(list(known.values()))[::-1]  # a page measures from the top

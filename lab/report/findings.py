@@ -65,6 +65,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         start_score=tally.start_score,
         best_score=tally.best_score,
         final_score=tally.score,
+        closing=log.end.get("closing") if log.end else None,
         scores=[step.turn["score"] for step in steps],
         gains=learning.gains_by_turn(log.rest),
         places=_places_seen(log),

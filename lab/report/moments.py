@@ -24,7 +24,9 @@ def section(run: RunResult, log: Log) -> Section | None:
         found += [Moment(link, text) for text in used[step.number]]
         score = step.turn["score"]
         if score is not None and (best is None or score > best):
-            if best is not None:
+            if step.turn.get("score_in_prose"):  # the points may have been won on any turn
+                found.append(Moment(link, f"a score of {score} was told"))
+            elif best is not None:
                 found.append(Moment(link, f"+{score - best} {quoted(step.turn['command'])}"))
             best = score
         found += [Moment(link, text, is_bad=True) for text in _mishaps(step)]

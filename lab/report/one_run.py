@@ -90,11 +90,7 @@ def _ending(run: RunResult) -> str:
 
 
 def _how_far(run: RunResult) -> Section:
-    scores = {"start": run["start_score"], "best": run["best_score"], "final": run["final_score"]}
-    known = [f"{name} {score}" for name, score in scores.items() if score is not None]
-    rows: dict[str, Words] = {"gain": figure(run["gain"], "{:+}")}
-    if known:
-        rows["score"] = ", ".join(known)
+    rows = _score_rows(run)
     if run["places"] is not None:
         rows["places seen"] = str(run["places"])
     if run["deaths"] is not None:
@@ -102,6 +98,27 @@ def _how_far(run: RunResult) -> Section:
     if run["by_life"] and (counts := learning.counts_of(run["by_life"][-1])):
         rows["at the end"] = ", ".join(f"{name} {count}" for name, count in counts.items())
     return Section("How far", [Facts(rows, leads=True)], "half")
+
+
+def _score_rows(run: RunResult) -> dict[str, Words]:
+    """The first row is the headline: the gain, or failing that the best score."""
+    rows: dict[str, Words] = {}
+    if run["gain"] is not None:
+        rows["gain"] = f"{run['gain']:+}"
+    elif run["best_score"] is None:
+        rows["gain"] = "unknown"
+    elif run["start_score"] is None:
+        rows["best score"] = str(run["best_score"])
+        rows["gain"] = "unknown, as the game told no starting score"
+    else:
+        rows["best score"] = str(run["best_score"])
+        rows["gain"] = "unknown, as the game told no score after its start"
+
+    scores = {"start": run["start_score"], "best": run["best_score"], "final": run["final_score"]}
+    known = [f"{name} {score}" for name, score in scores.items() if score is not None]
+    if len(known) > 1:
+        rows["score"] = ", ".join(known)
+    return rows
 
 
 def _score_by_turn(run: RunResult) -> Section | None:

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from ..log.records import LoggedAbout
+from ..log.records import Closing, LoggedAbout
 
 
 class Use(TypedDict):
@@ -116,6 +116,7 @@ class RunResult(TypedDict):
     start_score: int | None
     best_score: int | None
     final_score: int | None
+    closing: Closing | None  # what the game told when it was asked after the last turn
     places: int | None
     deaths: int | None
     walls: int | None

@@ -182,10 +182,16 @@ def _run_row(run: RunResult, pages: Mapping[str, str]) -> list[Cell]:
         str(run["seed"]),
         str(run["turns"]),
         str(run["lives"]),
-        figure(run["gain"], "{:+}"),
+        _gain(run),
         _ending(run),
         figure(run["cost"], "${:.2f}"),
     ]
+
+
+def _gain(run: RunResult) -> str:
+    if run["gain"] is None and run["best_score"] is not None:
+        return f"best score {run['best_score']}"
+    return figure(run["gain"], "{:+}")
 
 
 def _ending(run: RunResult) -> str:

@@ -20,6 +20,13 @@ class LifeStart:
 
 
 @dataclass(frozen=True)
+class Screen:
+    """A screen that belongs to no turn."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Thoughts:
     """What the player thought and said before its command."""
 
@@ -39,7 +46,7 @@ class Turn:
     aside: Styled
 
 
-Entry = LifeStart | Turn | Thoughts | Paragraph
+Entry = LifeStart | Turn | Thoughts | Screen | Paragraph
 
 
 def entries(log: Log) -> list[Entry]:
@@ -112,6 +119,10 @@ def _of_call(call: CallRecord, is_played: bool) -> list[Entry]:
 
 
 def _of_end(end: EndRecord) -> list[Entry]:
-    if end["detail"]:
-        return [note(f"ended: {end['reason']} ({end['detail']})")]
-    return [note(f"ended: {end['reason']}")]
+    detail = f" ({end['detail']})" if end["detail"] else ""
+    found: list[Entry] = [note(f"ended: {end['reason']}{detail}")]
+    closing = end.get("closing")
+    if closing and closing["screen"].strip():
+        found.append(note("The game was then asked for its score. No model saw its answer:"))
+        found.append(Screen(_screen(closing["screen"])))
+    return found

@@ -40,6 +40,8 @@ def lives(log: Log) -> list[LifeResult]:
     for record in log.rest:
         if record["type"] == "life" or record["type"] == "turn":
             records_of[record["life"]].append(record)
+    if records_of and log.end:  # it may hold a closing measure, which tells of the last life
+        records_of[max(records_of)].append(log.end)
 
     found: list[LifeResult] = []
     for records in records_of.values():
@@ -58,6 +60,9 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
     """`log` holds this life's records alone."""
     turns = log.turns
     tally = log.tally()
+    counts = dict(turns[-1]["counts"])
+    if tally.closing:
+        counts |= tally.closing["counts"]
     deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
     return LifeResult(
         life=turns[0]["life"],
@@ -70,7 +75,7 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
         earlier_best=earlier_best,
         earlier_best_in=_turns_to_reach(earlier_best, turns),
         deaths=max(deaths, default=None),
-        counts=turns[-1]["counts"],
+        counts=counts,
         cut_short=not turns[-1]["game_over"],
     )
 
@@ -91,11 +96,17 @@ def leads(run: RunResult) -> list[tuple[int, int]]:
 def _lead(life: LifeResult, first: LifeResult) -> tuple[int, int] | None:
     """A life's gain minus the first life's over the turns that both played, and their number."""
     shared = min(life["turns"], first["turns"])
-    ours = life["gains"][shared - 1]
-    theirs = first["gains"][shared - 1]
+    ours = _gain_after(shared, life)
+    theirs = _gain_after(shared, first)
     if ours is None or theirs is None:
         return None
     return ours - theirs, shared
+
+
+def _gain_after(turns: int, life: LifeResult) -> int | None:
+    if turns == life["turns"]:
+        return life["gain"]  # with the closing measure
+    return life["gains"][turns - 1]
 
 
 def mean_lead(run: RunResult) -> float | None:
