@@ -32,7 +32,7 @@ def test_the_flags_are_those_of_help(run):
     table = page("running.md").split("## Flags")[1].split("\n## ")[0]
     assert flags(table) == flags(run("--help").out)
     for command, name in (("replay", "resume-and-audit.md"), ("audit", "resume-and-audit.md"),
-                          ("report", "findings.md")):  # fmt: skip
+                          ("report", "studies.md")):  # fmt: skip
         assert flags(run(command, "--help").out) - flags(page(name)) == {"--help"}
 
 

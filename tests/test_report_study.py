@@ -6,11 +6,10 @@ import io
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import DEATH, LOGS, ROOT, needs, write_records
+from helpers import DEATH, LOGS, write_records
 from report_helpers import (
     DEEP,
     EXAMPLES,
@@ -28,11 +27,13 @@ from report_helpers import (
     with_settings,
 )
 
+import agents
 from lab.fake_api import playing, text
 from lab.report.measures import MEASURES
 from lab.report.stats import _t_975, estimate
 
 slow = pytest.mark.slow
+WITH_FRIEND = agents.prompts("", solo=False, goal=None)
 OPTIONS = {"model": "m", "max_tokens": 512}
 
 
@@ -297,24 +298,6 @@ def test_old_gzipped_and_foreign_logs_report_and_an_unopenable_one_is_left_out(r
     assert packed | {"log": ""} == runs[sample.name] | {"log": ""}
 
 
-@slow
-@pytest.mark.parametrize("form", ["for seed in", pytest.param("parallel", marks=needs("parallel"))])
-def test_the_documented_batch_can_be_run_again(run, server, tmp_path, form):
-    (tmp_path / "adventure.sh").symlink_to(ROOT / "adventure.sh")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/findings.md").read_text(), re.DOTALL)
-    (batch,) = [block for block in blocks if form in block and "logs/friend" in block]
-    command = ["sh", "-ec", batch.replace("200", "2").replace("seq 10", "seq 2")]
-    subprocess.run(command, check=True)
-    paid = len(server.requests)
-    subprocess.run(command, check=True)
-    assert len(server.requests) == paid
-    runs = report(run, "logs/friend")["runs"]
-    assert sorted((r["label"], r["seed"], bool(r["friend_model"])) for r in runs) == [
-        (label, seed, label == "friend") for label in ("friend", "solo") for seed in (1, 2)
-    ]
-    assert "solo minus friend" in (tmp_path / "friend.html").read_text()
-
-
 def copy_of(name, to, **settings):
     """An example's log under logs/, as if it had been played with these settings."""
     first, *rest = map(json.loads, gzip.decompress(example(name).read_bytes()).splitlines())
@@ -355,7 +338,7 @@ def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
         ({"player": "human", "model": None}, ["human", "model-played"]),
         ({"effort": "low"}, ["effort default", "effort low"]),
         ({"thinking": "off"}, ["thinking off", "thinking on"]),
-        ({"friend": "model", "friend_model": "pal"}, ["friend pal", "solo"]),
+        ({"friend": "model", "friend_model": "pal", "prompts": WITH_FRIEND}, ["friend pal", "solo"]),
         ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
         ({"forget": True}, ["forget", "remember"]),
         ({"restart": False}, ["no restart", "restart"]),

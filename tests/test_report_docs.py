@@ -1,0 +1,92 @@
+"""The two pages on the report: their commands are run, and their tables held to the real fields."""
+
+import re
+import subprocess
+from importlib.util import find_spec
+
+import pytest
+from helpers import ROOT, needs
+from report_helpers import EXAMPLES, edit, report, with_closing
+
+from lab.report.measures import MEASURES
+
+READING = (ROOT / "docs" / "reading-a-run.md").read_text()
+STUDIES = (ROOT / "docs" / "studies.md").read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def lines(text):
+    return "\n".join(line.rstrip() for line in text.strip().splitlines())
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    """Runs a command from the docs in a folder that looks like the checkout."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("adventure.sh", "docs"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    return lambda command: subprocess.check_output(["sh", "-ec", command], text=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [READING, STUDIES], ids=["reading", "studies"])
+def test_the_opening_command_prints_what_the_page_shows(shell, page):
+    printed = lines(shell(blocks(page, "sh")[0]))
+    shown = [lines(part) for part in re.split(r"(?m)^\.\.\.$", blocks(page, "text")[0])]
+    assert any(shown)
+    assert [part for part in shown if part not in printed] == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("pandas"), reason="needs pandas")
+def test_the_recipe_runs_through_to_pandas(shell, capsys):
+    (command,) = [block for block in blocks(STUDIES, "sh") if "--csv" in block]
+    shell(command)
+    exec(blocks(STUDIES, "python")[0], {})
+    assert lines(capsys.readouterr().out) == lines(blocks(STUDIES, "text")[1])
+
+
+@pytest.mark.slow
+@needs("parallel")
+def test_the_documented_study_can_be_run_again_at_no_cost(run, server, shell):
+    (study,) = [block for block in blocks(STUDIES, "sh") if "parallel" in block]
+    small = study.replace("200", "2").replace("seq 10", "seq 1")
+    shell(small)
+    paid = len(server.requests)
+    out = shell(small)
+    assert len(server.requests) == paid == 8
+    assert "claude-sonnet-4-6 in cave minus claude-haiku-4-5 in cave" in out
+    assert len(report(run, "logs/models")["comparisons"][0]["arms"]) == 4
+
+
+def test_the_columns_are_the_measures():
+    table = STUDIES.split("| Column |")[1].split("\n\n")[0]
+    assert re.findall(r"`(\w+)`", table) == list(MEASURES)
+
+
+def has_type(value, described):
+    """Whether a JSON value is what the docs call it, such as "list of `word`, `turn`"."""
+    kind, _, inside = described.partition(" of ")
+    if kind == "list":
+        item = inside.removesuffix("s") if "`" not in inside else f"object of {inside}"
+        return type(value) is list and all(has_type(one, item) for one in value)
+    if kind == "object":
+        return type(value) is dict and value.keys() >= set(re.findall(r"`(\w+)`", inside))
+    return type(value) in {"number": (int, float), "text": (str,), "boolean": (bool,)}[kind]
+
+
+@pytest.mark.slow
+def test_the_documented_fields_are_real_and_have_their_types(run, server):
+    log = run("--turns", 2, "--goal", "Win.").log
+    edit(log, with_closing(score=1, counts={}, screen=""))
+    run(script=["no", *["in", "up", "out"] * 3])
+    runs = report(run, EXAMPLES, "logs")["runs"]
+    rows = re.findall(r"(?m)^\| (`.*?) \| (.*?) \|", READING)
+    assert len(rows) > 20
+    for names, described in rows:
+        for name in re.findall(r"`(\w+)`", names):
+            values = [one[name] for one in runs if one[name] not in (None, [])]
+            assert values and all(has_type(value, described) for value in values), name
