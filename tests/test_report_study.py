@@ -338,7 +338,10 @@ def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
         ({"player": "human", "model": None}, ["human", "model-played"]),
         ({"effort": "low"}, ["effort default", "effort low"]),
         ({"thinking": "off"}, ["thinking off", "thinking on"]),
-        ({"friend": "model", "friend_model": "pal", "prompts": WITH_FRIEND}, ["friend pal", "solo"]),
+        (
+            {"friend": "model", "friend_model": "pal", "prompts": WITH_FRIEND},
+            ["friend pal", "solo"],
+        ),
         ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
         ({"forget": True}, ["forget", "remember"]),
         ({"restart": False}, ["no restart", "restart"]),
@@ -415,3 +418,20 @@ def test_text_stays_text_in_a_spreadsheet(run, label):
     (row,) = rows(run, "logs")
     assert row["label"][0] == row["arm"][0] == "'"
     assert row["goal"] == 'one, "two"\nthree\\r\\x1b'
+
+
+@pytest.mark.parametrize("mark", ["history may have been dropped", "replies cut off"])
+def test_a_doubt_about_one_run_marks_it_and_its_arm_and_splits_nothing(run, server, mark):
+    run("--solo", "--turns", 5, "--seed", 1)
+    if mark == "replies cut off":
+        server.player = lambda request: []
+    log = run("--solo", "--turns", 5, "--seed", 2).log
+    if mark == "replies cut off":
+        edit(log, changed("reply", stop_reason="max_tokens"))
+    else:
+        edit(log, changed("reply", warnings=["history_dropped"]))
+    (one,) = compared(run)["arms"]
+    assert one["name"] == f"claude-sonnet-4-6 ({mark})"
+    assert f"({mark})" in run("report", "logs").out.splitlines()[2]
+    assert run("report", log).out.startswith(f"Colossal Cave, seed 2 ({mark})")
+    assert [row["marks"] for row in rows(run, "logs")] == ["", mark]

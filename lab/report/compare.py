@@ -188,6 +188,7 @@ def _turns_compared(runs: list[RunResult]) -> float | None:
 
 
 def _total_cost(runs: list[RunResult]) -> float | None:
+    """What the logs add up to, so a fork's cost includes the turns that it copied."""
     costs = [run["cost"] for run in runs if run["cost"] is not None]
     return sum(costs) if len(costs) == len(runs) else None
 

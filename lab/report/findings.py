@@ -120,7 +120,7 @@ def _marks(log: Log, setup: dict[str, str]) -> list[str]:
         marks.append("placebo")
     if not is_blind(log.run):
         marks.append("not blind")
-    return marks
+    return marks + caveats.marks(log)
 
 
 def _reason(log: Log) -> str | None:

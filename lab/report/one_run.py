@@ -46,9 +46,14 @@ def sections(run: RunResult, log: Log) -> list[Section]:
 
 
 def _player_name(run: RunResult) -> str:
-    if run["player"] == "model":
-        return str(run["model"])
-    return f"no model (--{run['player']})"
+    if run["player"] != "model":
+        return f"no model (--{run['player']})"
+    words = [str(run["model"])]
+    if run["effort"]:
+        words.append(f"effort {run['effort']}")
+    if run["setup"]["thinking"] == "off":
+        words.append("thinking off")
+    return ", ".join(words)
 
 
 def resume_section(runs: list[RunResult]) -> Section | None:

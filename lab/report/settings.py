@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import agents
 
 from ..log.reader import Log
-from ..log.records import ModelSetup, Settings
+from ..log.records import ChangeableSettings, ModelSetup, Settings
 
 # Runs that differ only in these are averaged, under a warning. So are revisions of an adapter.
 _INCIDENTAL = [
@@ -35,7 +35,7 @@ def of_log(log: Log) -> dict[str, str]:
         "player": run["player"],
         "model": run["model"] or "",
         "effort": (run["effort"] or "default") if run["model"] else "",
-        "thinking": str(run.get("thinking", "on")) if run["model"] else "",
+        "thinking": run["thinking"] if run["model"] else "",
         "friend": _in_turn(settings["friend"] for settings in history),
         "friend_model": _in_turn(settings["friend_model"] for settings in history),
         "goal": run["goal"] or "none",
@@ -48,7 +48,7 @@ def of_log(log: Log) -> dict[str, str]:
         "keyboard": _checksum(_keyboard(run)) if _keyboard(run) else "",
         "rules": _in_turn(call["reply"]["rules"] for call in log.calls),
         "server": _in_turn(settings["endpoint"] for settings in history),
-        "friend_server": _in_turn(settings.get("friend_endpoint") for settings in history),
+        "friend_server": _in_turn(_friend_server(settings) for settings in history),
         "options": _in_turn(_options(settings["seats"]["player"]) for settings in history),
         "friend_options": _in_turn(_options(settings["seats"]["friend"]) for settings in history),
     }
@@ -58,6 +58,12 @@ def _in_turn(values: Iterable[object]) -> str:
     """Each value that a setting has had, as a fork or a resume may change it."""
     texts = [str(value) for value in values if value is not None]
     return ", then ".join(dict.fromkeys(texts))
+
+
+def _friend_server(settings: ChangeableSettings) -> str | None:
+    if settings["friend_endpoint"] and settings["friend_endpoint"] == settings["endpoint"]:
+        return "the player's"
+    return settings["friend_endpoint"]
 
 
 def _options(seat: ModelSetup | None) -> str | None:
