@@ -16,9 +16,8 @@ Send = Callable[[Json], JsonView]
 
 # The revision of the rules for what a reply leads to. A logged reply names its own, as `rules`,
 # so that an old log plays back as it was played.
-#   2  a reply with a blank between two thoughts makes no move
-#   3  a stalled run says whether its replies were cut off
 RULES = 3
+_REFUSES_GAPS_FROM = 2  # from this revision on, a reply with a gap in its thinking makes no move
 
 _PLAYER = (
     "You are at a terminal where a game is running. The first message shows its screen. "
@@ -328,13 +327,13 @@ def _can_be_sent_back(reply: JsonView) -> bool:
     calls = _tool_calls(reply)
     if not all(isinstance(call["input"], dict) for call in calls):
         return False
-    if reply.get("rules", RULES) >= 2 and _has_gap_in_thinking(reply["content"]):
+    if reply.get("rules", RULES) >= _REFUSES_GAPS_FROM and _has_gap_in_thinking(reply["content"]):
         return False
     return bool(calls or words(reply, "text"))
 
 
 def _has_gap_in_thinking(content: list[Json]) -> bool:
-    """Whether blank text parts two thoughts. The API may refuse that, with or without the blank."""
+    """Whether blank text lies between two thoughts. The API may refuse that, even without it."""
     thoughts = [n for n, block in enumerate(content) if block["type"].endswith("thinking")]
     if not thoughts:
         return False

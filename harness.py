@@ -19,6 +19,7 @@ from games import CanBeAsked, Game, GameError
 Watch = Callable[[str, str], None]
 
 _STALLED_AFTER = 4  # replies in a row that make no move
+_COUNTS_CUT_OFFS_FROM = 3  # from this revision of the rules on, a stalled run says so
 _CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
 
 
@@ -215,9 +216,9 @@ class Run:
     def _record(self, record: Json) -> None:
         """Hand a record on, and see that it is counted just once: the limits depend on it."""
         self.records.append(record)
-        counted = self.tally.records
+        counted = self.tally.record_count
         self.record(record)
-        if self.tally.records == counted:  # a caller's `record` may have added it already
+        if self.tally.record_count == counted:  # a caller's `record` may have added it already
             self.tally.add(record)
 
 
@@ -275,7 +276,7 @@ class Tally:
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
     misses: int = 0  # the player's replies since its last move
     error: Json | None = None  # why the last request failed, if that ends the run
-    records: int = 0  # how many have been added
+    record_count: int = 0
     cut_off: int = 0  # how many of the misses ran out of tokens
     closing: JsonView | None = None  # what the game told when it was asked after the last turn
 
@@ -340,7 +341,7 @@ class Tally:
 
     def add(self, record: JsonView) -> None:
         """Count the run's next record."""
-        self.records += 1
+        self.record_count += 1
         if record["type"] == "call":
             self._add_call(record)
         elif record["type"] == "life":
@@ -358,7 +359,7 @@ class Tally:
         if closing and closing["score"] is not None:
             self.score = closing["score"]
             self.scored_turns += 1
-            self._add_score(closing, is_final=True)
+            self._add_score(closing, may_be_earned=True)
 
     def _add_call(self, call: JsonView) -> None:
         reply = call["reply"]
@@ -376,12 +377,15 @@ class Tally:
             return
 
         self.misses += 1
-        if reply.get("stop_reason") == "max_tokens" and reply.get("rules", RULES) >= 3:
+        if (
+            reply.get("stop_reason") == "max_tokens"
+            and reply.get("rules", RULES) >= _COUNTS_CUT_OFFS_FROM
+        ):
             self.cut_off += 1
 
     def _add_life(self, life: JsonView) -> None:
         self.game_over = False
-        self._add_score(life, is_final=self.turns > 0)
+        self._add_score(life, may_be_earned=self.turns > 0)
 
     def _add_turn(self, turn: JsonView) -> None:
         self.turns = turn["turn"]
@@ -393,10 +397,10 @@ class Tally:
             self.scored_turns += 1
         if turn["aside"]:
             self.asides += 1
-        self._add_score(turn, is_final=self.game_over)
+        self._add_score(turn, may_be_earned=self.game_over)
 
-    def _add_score(self, measures: JsonView, is_final: bool) -> None:
-        """Keep the best score and the starting one. From a life's end on, scores are final."""
+    def _add_score(self, measures: JsonView, may_be_earned: bool) -> None:
+        """Keep the best score. The first to be seen is also the start, unless it was earned."""
         score = measures["score"]
         if score is None:
             return
@@ -404,10 +408,10 @@ class Tally:
             self.best_score = max(self.best_score, score)
             return
 
-        # This is the first score to be seen. A title screen can hide the starting score for a few
-        # turns, but a score that is first told at a death, or in passing, may have been earned.
+        # A title screen can hide the starting score for a few turns. But a score that is first
+        # told at a death, in a later life or in the story's prose may have been earned.
         self.best_score = score
-        if not is_final and not measures.get("score_in_prose"):
+        if not may_be_earned and not measures.get("score_in_prose"):
             self.start_score = score
 
 

@@ -192,7 +192,7 @@ class Show:
         if "screen" not in self._shown:
             self._speech.say("command", turn["command"])
             self._screen(turn["screen"])
-            self._shown.discard("aside")  # it belongs under the screen
+            self._shown.discard("aside")  # if it streamed in before the screen, draw it again below
         self._aside(turn["aside"])
 
         if turn["notice"] in _NOTICES:
@@ -418,7 +418,8 @@ def _squeezed(row: str, room: int) -> str:
     excess = cell_len(row) - room
     if excess <= 0:
         return row
-    return row.replace(" " * (excess + 2), "  ", 1)
+    gap = "  "  # what must be left between two parts of the line
+    return row.replace(gap + " " * excess, gap, 1)
 
 
 def _why_silent(reply: JsonView) -> str:

@@ -31,10 +31,8 @@ def audit(paths: list[Path], flags: Flags) -> int:
         verdicts[_verdict(file, flags)] += 1
 
     if verdicts["PASSED"]:
-        _say("Checked the .jsonl, not the transcript; `replay` draws that anew.")
-        _say(
-            "An audit cannot prove that a model wrote the replies, or that the log shows all sent."
-        )
+        _say("This checked the .jsonl, and not the transcript. `replay` draws one anew.")
+        _say("No audit can prove that a model wrote the replies, or was sent nothing else.")
     if len(files) > 1:
         counts = [f"{count} {verdict.lower()}" for verdict, count in verdicts.items()]
         _say(f"Of {len(files)} logs: {', '.join(counts)}")
@@ -91,15 +89,16 @@ def _judge_the_prompts(log: Log) -> str:
     reason = log.end and log.end["reason"]
     gain = tui.figure(tally.gain)
     result = f"turns {tally.turns}, lives {tally.lives}, gain {gain}, ended as {reason}."
-    sound = "The game gives every logged screen and score, and"
 
     if known_prompts.are_known(log.run):
         _say(f"PASSED: {result}")
-        _say(f"{sound} the log shows nothing sent to a model that the rule forbids.")
+        _say("The game gives every logged screen and score.")
+        _say("The log shows nothing sent to a model that the rule forbids.")
         return "PASSED"
 
     _say(f"OTHER WORDS: {result}")
-    _say(f"{sound} all else is sound. But no release used these prompts: are they blind?")
+    _say("The game gives every logged screen and score, but no release used these prompts.")
+    _say("Judge for yourself whether they are blind:")
     known = known_prompts.candidates(log.run)
     differences = [difference(log.run["prompts"], prompts, "ours") for prompts in known]
     _say(min(differences, key=len))
@@ -122,7 +121,7 @@ class _Audit:
         self._log = log
         self._game = game
         self._playback = Playback(
-            log.run, log.rest, game, at_end_of_log=self._at_end_of_log, at_stop=self._check_stop
+            log.run, log.rest, game, at_end_of_log=self._at_end_of_log, at_break=self._check_break
         )
 
     def check(self) -> None:
@@ -186,7 +185,7 @@ class _Audit:
                 "the player's thinking is said to be off, but its requests asked for it",
             )
 
-    def _check_stop(self, record: EndRecord | ResumeRecord) -> None:
+    def _check_break(self, record: EndRecord | ResumeRecord) -> None:
         if record["type"] == "end":
             self._check_end(record)
         else:
@@ -229,7 +228,7 @@ class _Audit:
         self._playback.compare({"closing": None, **end}, due)
 
     def _can_ask_again(self, end: EndRecord) -> bool:
-        """Whether to repeat the ending's closing measure. If not, it gives the result nothing."""
+        """Whether to repeat the ending's closing measure. If not, it has no score that counts."""
         if end is not self._log.end:  # it was resumed, and to ask would spoil the game
             return False
 

@@ -36,7 +36,9 @@ class BriefShow(ShowWithCards):
             self._print_row(self._cells(record), _STYLES)
         elif record["type"] == "life":
             self._heading(f"life {record['life']}", "green")
-        elif record["type"] != "call":
+        elif record["type"] == "call":
+            self._warnings(record)
+        else:
             super().record(record)
 
         if record["type"] == "run":

@@ -64,10 +64,10 @@ def _run(command: str, args: argparse.Namespace, invocation: Invocation) -> int:
             files = files[-1:]  # the newest run
         return report(files, args.at_turn, args.json, args.html, invocation.prog, args.csv)
 
-    return _play(invocation)
+    return _choose_the_run(invocation)
 
 
-def _play(invocation: Invocation) -> int:
+def _choose_the_run(invocation: Invocation) -> int:
     flags = invocation.flags
     if "selftest" in flags:
         from .selftest import selftest

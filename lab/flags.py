@@ -46,61 +46,77 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _play_parser(prog: str) -> _Parser:
-    about = "A language model plays a text game, seeing and doing only what a person could."
+    about = "A language model plays a text game, seeing and doing only what a person could.\n"
+    about += "Defaults are in brackets."
     parser = _Parser(prog, about)
     parser.usage = "%(prog)s [FLAGS]\n       %(prog)s replay|audit|report ..."
     parser.epilog = _AFTER_A_RUN
     parser.argument_default = argparse.SUPPRESS  # so that --resume can tell which flags were given
 
-    add = parser.add_argument_group("the run").add_argument
-    add("--turns", type=_turn, metavar="N", help="commands in all lives together (200)")
-    add("--max-cost", type=_budget, metavar="USD", help="stop once this is spent (none)")
-    add("--seed", type=_number(int, 0, 2**31 - 1), metavar="N", help="the dice (drawn at random)")
-    add("--no-restart", action="store_true", help="stop at the first game over")
-    add("--forget", action="store_true", help="start each life with an empty context")
-    add("--goal", type=_line, metavar="TEXT", help="a line for the prompt; the run is not blind")
-    add("--label", type=_line, metavar="NAME", help="this run's arm in a comparison")
-    add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
-    add("--once", action="store_true", help="skip or resume this run if it is there")
+    _add_run_flags(parser.add_argument_group("the run").add_argument)
 
-    add = parser.add_argument_group("the game").add_argument
-    add("--game", choices=GAMES, help="which one (cave)")
-    _add_game_flags(add)
+    game = parser.add_argument_group("the game")
+    game.add_argument("--game", choices=GAMES, help="which game to play (cave)")
+    _add_game_flags(game.add_argument)
 
-    player = parser.add_argument_group("the player")
-    add = player.add_mutually_exclusive_group().add_argument
-    add("--model", type=_line, metavar="ID", help="the model that plays (claude-sonnet-4-6)")
-    add("--script", type=_path, metavar="FILE", help="play a file, a command a line; needs no key")
-    add("--human", action="store_true", help="play it yourself; needs no key")
-    add = player.add_argument
-    add("--effort", choices=_EFFORTS, help="how hard the model tries (its own default)")
-    add("--thinking", choices=["on", "off"], help="whether the model is asked to think (on)")
-
-    add = parser.add_argument_group("the friend").add_mutually_exclusive_group().add_argument
-    add("--friend-model", type=_line, metavar="ID", help="its model (claude-haiku-4-5)")
-    add("--solo", action="store_true", help="no friend")
-    add("--placebo", type=_path, metavar="LOG", help="another run's asides, in place of a friend")
-
-    others = parser.add_argument_group("instead of a new run")
-    add = others.add_mutually_exclusive_group().add_argument
-    add("--demo", action="store_true", help="a short scripted show; needs no key")
-    add("--selftest", action="store_true", help="check the plumbing; needs no key")
-    add("--resume", type=_path, metavar="LOG", help="go on, in the same log")
-    add("--fork", type=_path, metavar="LOG", help="branch into a new log")
-    add = others.add_argument
-    add("--at-turn", type=_number(int, 0, _MOST_TURNS), metavar="N", help="where --fork branches")
-    add("--version", action="version", version=f"honest-adventure {__version__}")
+    _add_player_flags(parser.add_argument_group("the player"))
+    _add_friend_flags(parser.add_argument_group("the friend"))
+    _add_other_flags(parser.add_argument_group("instead of a new run"))
     return parser
+
+
+def _add_run_flags(add: Callable[..., object]) -> None:
+    add("--turns", type=_turn, metavar="N", help="commands to play, in all lives together (200)")
+    add("--max-cost", type=_budget, metavar="USD", help="stop once this much is spent (none)")
+    add("--seed", type=_seed, metavar="N", help="fixes the game's luck (random)")
+    add("--no-restart", action="store_true", help="stop at the first game over")
+    add("--forget", action="store_true", help="start each life with nothing remembered")
+    add("--goal", type=_line, metavar="TEXT", help="add a line to the prompt; it is then not blind")
+    add("--label", type=_line, metavar="NAME", help="a name for this run in reports")
+    add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
+    add("--once", action="store_true", help="skip this run if it is played, or resume it")
+
+
+def _add_player_flags(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--model", type=_line, metavar="ID", help="the model that plays (claude-sonnet-4-6)")
+    add("--script", type=_path, metavar="FILE", help="type each line of a file; needs no key")
+    add("--human", action="store_true", help="play it yourself; needs no key")
+    group.add_argument("--effort", choices=_EFFORTS, help="how hard the model tries (its default)")
+    group.add_argument("--thinking", choices=["on", "off"], help="whether the model thinks (on)")
+
+
+def _add_friend_flags(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--friend-model", type=_line, metavar="ID", help="the friend's model (claude-haiku-4-5)")
+    add("--solo", action="store_true", help="play with no friend")
+    add("--placebo", type=_path, metavar="LOG", help="say that run's asides, in place of a friend")
+
+
+def _add_other_flags(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--demo", action="store_true", help="watch a short scripted run; needs no key")
+    add("--selftest", action="store_true", help="check the honesty rule and games; needs no key")
+    add("--resume", type=_path, metavar="LOG", help="go on with a run, in the same log")
+    add("--fork", type=_path, metavar="LOG", help="go on from one of its turns, in a new log")
+    group.add_argument("--at-turn", type=_turn_or_0, metavar="N", help="the turn for --fork")
+    group.add_argument("--version", action="version", version=f"honest-adventure {__version__}")
 
 
 def _replay_parser(prog: str) -> _Parser:
     parser = _Parser(prog, "Show a run again. Needs no key and no game.")
     add = parser.add_argument
-    add("log", type=_path, metavar="LOG", help="either of a run's two files")
+    add("log", type=_path, metavar="LOG", help="a run's log, or its transcript")
     add("--brief", action="store_true", help="one line for each turn")
     add("--from", dest="first", type=_turn, default=1, metavar="N", help="the first turn to show")
     add("--to", dest="last", type=_turn, metavar="N", help="the last turn to show")
-    add("--pace", type=_number(float, 0, 3600), default=0, metavar="SECONDS", help="for each turn")
+    add(
+        "--pace",
+        type=_number(float, 0, 3600),
+        default=0,
+        metavar="SECONDS",
+        help="pause after a turn",
+    )
     return parser
 
 
@@ -124,8 +140,8 @@ def _report_parser(prog: str) -> _Parser:
 
 
 def _add_game_flags(add: Callable[..., object]) -> None:
-    add("--game-path", type=_path, metavar="PATH", help="a story, cataclysm, or a Survival folder")
-    add("--interpreter", type=_line, metavar="'COMMAND {story} {seed}'", help="an Inform engine")
+    add("--game-path", type=_path, metavar="PATH", help="an Inform story, or another game's files")
+    add("--interpreter", type=_line, metavar="COMMAND", help="another engine for Inform stories")
 
 
 def _number(kind: type[int | float], least: float, most: float) -> Callable[[str], float]:
@@ -146,6 +162,8 @@ def _number(kind: type[int | float], least: float, most: float) -> Callable[[str
 
 
 _turn = _number(int, 1, _MOST_TURNS)
+_turn_or_0 = _number(int, 0, _MOST_TURNS)
+_seed = _number(int, 0, 2**31 - 1)
 _dollars = _number(float, 0, 10**6)
 
 

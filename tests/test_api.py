@@ -176,6 +176,7 @@ def test_a_server_that_hangs_up_on_look_ups_still_plays(run, server, pauses):
     tamper(server, hang_up, "GET", times=9)
     result = run("--turns", 1)
     assert (result.status, "did not describe the model" in result.out) == (0, True)
+    assert "the friend's options are a guess" in run("report").out
 
 
 def test_a_bad_key_stops_a_script_that_wants_a_friend(run, server):

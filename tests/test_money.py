@@ -216,3 +216,15 @@ def test_a_refusal_that_quotes_the_request_does_not_shorten_the_replies(run, ser
     refusing(server, lambda r: "cache_control" in r, "bad: {max_tokens: 9, cache_control: {}}")
     assert run("--solo", "--turns", 1).status == 0
     assert server.requests[0]["max_tokens"] == 64_000
+
+
+def test_a_refusal_that_echoes_the_request_changes_no_later_one(run, server):
+    def friend(request):
+        if len(request["messages"]) == 1:
+            return error(400, "invalid_request_error", f"content filtered: {json.dumps(request)}")
+        return [text("Hm.")]
+
+    server.friend = friend
+    assert run("--turns", 2).end["asides"] == 1
+    _, first, _, second = server.requests
+    assert first | {"messages": 0} == second | {"messages": 0}

@@ -1,5 +1,6 @@
 """Each check of --selftest is shown to fail, by breaking the product on purpose."""
 
+import signal
 import sys
 
 import pytest
@@ -115,3 +116,9 @@ def test_what_is_missing_is_skipped_unless_it_was_asked_for(run, monkeypatch, sh
     assert (result.status, result.out.count("skipped")) == (0, 3)
     asked = run("--selftest", "--game", "cdda")
     assert (asked.status, failed(asked)) == (1, {"cdda answers"})
+
+
+def test_ctrl_c_stops_the_selftest_and_fails_no_check(run, monkeypatch):
+    before(monkeypatch, harness.Run, "_turn", lambda *_: signal.raise_signal(signal.SIGINT))
+    result = run("--selftest")
+    assert (result.status, result.out) == (130, "")

@@ -264,3 +264,15 @@ def test_a_server_cannot_hold_a_finished_reply(run, server, pauses, pings):
         released.set()
     assert (result.end["asides"], pauses, len(server.requests)) == (3, [], 6)
     assert 'error": {' not in json.dumps(result.records)
+
+
+def test_a_key_that_is_in_both_places_keeps_its_workspace(run, server, tmp_path):
+    needing_a_workspace(server)
+    (tmp_path / ".env").write_text(f"ANTHROPIC_API_KEY={KEY}\nANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
+    assert run("--turns", 1).status == 0
+
+
+def test_a_resume_does_not_wait_for_the_models_api(run, server):
+    log = run("--turns", 1).log
+    tamper(server, lambda _: error(529, "overloaded_error", "busy"), "GET", times=99)
+    assert run("--resume", log, "--turns", 2).status == 0

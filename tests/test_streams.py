@@ -154,7 +154,7 @@ def test_a_line_that_never_ends_passes_the_size_limit(run, server, monkeypatch):
 
 
 def read(chunks):
-    reading = stream.Reading(httpx2.Response(200, headers=STREAM, content=iter(chunks)), 60)
+    reading = stream.ReplyStream(httpx2.Response(200, headers=STREAM, content=iter(chunks)), 60)
     return list(reading), reading.message()
 
 

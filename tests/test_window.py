@@ -98,8 +98,8 @@ def test_the_warning_is_shown_logged_and_reported_once_and_ends_nothing(run, ser
     unbroken = run("--solo", "--seed", 2, "--turns", 24)
     (turn,) = warned_at(unbroken)
     assert (unbroken.status, unbroken.end["reason"]) == (0, "turns")
-    for command in ("replay", "audit", "report"):
-        assert "OLLAMA_CONTEXT_LENGTH" in run(command, unbroken.log).out
+    for command in ("replay", "replay --brief", "audit", "report"):
+        assert "OLLAMA_CONTEXT_LENGTH" in run(*command.split(), unbroken.log).out
     assert unbroken.out.count("OLLAMA_CONTEXT_LENGTH") == 1
 
     log = run("--solo", "--seed", 2, "--turns", turn - 1).log

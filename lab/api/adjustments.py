@@ -60,8 +60,7 @@ class Adjustments:
             self.rejected.append(_CACHE_ON_A_BLOCK)
             return f"the server rejects '{_CACHE_ON_A_BLOCK}'; going on without"
 
-        # A complaint that opens with "messages" is about a thinking block, not about the option.
-        rejects_thinking = "thinking" in complaint and ": messages" not in complaint
+        rejects_thinking = "thinking" in complaint and not failures.is_about_the_history(error)
         # "disabled" is never dropped: it was the user's choice, and without it a model may think.
         was_our_guess = (
             self._setup["guessed"] and body.get("thinking", {}).get("type") == "adaptive"

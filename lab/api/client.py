@@ -33,7 +33,7 @@ def main_client(saved: Mapping[str, str], env_file: str) -> anthropic.Anthropic:
         # The SDK would prefer the key, which is Anthropic's, and send it to the gateway.
         os.environ.pop("ANTHROPIC_API_KEY", None)
 
-    client = _client(MAIN)  # the SDK reads its own variables
+    client = _client(MAIN)  # the SDK reads the key and the address from the environment
     if not (client.api_key or client.auth_token or client.credentials):
         raise SetupError(_NO_KEY.format(env=env_file))
     return client
@@ -94,23 +94,27 @@ def _load(prefix: str, saved: Mapping[str, str], env_file: str) -> None:
 
 
 def _may_use_the_file(prefix: str, saved: Mapping[str, str], env_file: str) -> bool:
-    """Credentials come from one source, and never go to a server that was named for others."""
+    """Credentials come from one source, and never go to a server that was named for others.
+
+    The file is used, unless it has one key and the shell another. If it names a server and a key,
+    the shell must replace both or neither.
+    """
     credentials = [prefix + name for name in ("API_KEY", "AUTH_TOKEN", "PROFILE")]
     if not any(name in saved for name in credentials):
         return True
 
+    in_shell = [name for name in credentials if os.environ.get(name, "").strip()]
+    shell_has_another_key = any(os.environ[name].strip() != saved.get(name) for name in in_shell)
+
     url_name = f"{prefix}BASE_URL"
     shell_url = os.environ.get(url_name)
-    in_shell = [name for name in credentials if os.environ.get(name, "").strip()]
-
-    file_names_another_server = url_name in saved and saved[url_name] != shell_url
-    if file_names_another_server:
+    if url_name in saved and saved[url_name] != shell_url:
         mixed = f"{env_file} names a server and its key, but your shell sets only"
         if in_shell and shell_url is None:
             raise SetupError(f"{mixed} {in_shell[0]}. Set both in one place.")
         if not in_shell and shell_url is not None:
             raise SetupError(f"{mixed} {url_name}. Set both in one place.")
-    return not in_shell
+    return not shell_has_another_key
 
 
 def _tidy(name: str) -> None:

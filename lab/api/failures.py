@@ -10,7 +10,7 @@ from .stream import Broken, Overrun
 ERRORS = (anthropic.AnthropicError, Broken)  # all that a request may raise
 
 _IN_MID_REPLY = 200  # the status of an error that comes inside a stream
-_PASSING_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
+_TEMPORARY_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
 _LONGEST_PAUSE = 60  # seconds
 
 _NO_MONEY = re.compile(
@@ -38,7 +38,7 @@ def status(error: Exception) -> int | None:
     return None
 
 
-def said(error: Exception) -> str:
+def whole_message(error: Exception) -> str:
     """The server's message, with its codes for it. Empty if it gave no answer."""
     if not isinstance(error, anthropic.APIStatusError):
         return ""
@@ -53,7 +53,7 @@ def said(error: Exception) -> str:
 
 
 @lru_cache(maxsize=1)  # each question about an error asks for them, and a request can be long
-def own_words(error: Exception) -> str:
+def message_without_echo(error: Exception) -> str:
     """What the server said, in lower case, less all that it only quoted from our request.
 
     Some servers echo a request that they refuse, and a screen or a thought may say anything.
@@ -61,7 +61,7 @@ def own_words(error: Exception) -> str:
     if not isinstance(error, anthropic.APIStatusError):
         return ""
 
-    words = _words(said(error))
+    words = _words(whole_message(error))
     sent = set(_phrases(_words(error.response.request.read().decode(errors="replace"))))
 
     quoted: set[int] = set()  # places in `words`
@@ -85,11 +85,11 @@ def _words(text: str) -> list[str]:
 def lacks_the_model(error: Exception) -> bool:
     if status(error) == 404:
         return True
-    return status(error) == 400 and bool(_NO_SUCH_MODEL.search(own_words(error)))
+    return status(error) == 400 and bool(_NO_SUCH_MODEL.search(message_without_echo(error)))
 
 
 def lacks_a_workspace(error: Exception) -> bool:
-    return status(error) in (400, 403) and "anthropic workspace id" in own_words(error)
+    return status(error) in (400, 403) and "anthropic workspace id" in message_without_echo(error)
 
 
 def is_lasting(error: Exception) -> bool:
@@ -102,17 +102,17 @@ def is_lasting(error: Exception) -> bool:
         return True
     if retry_after(error) or status(error) not in (_IN_MID_REPLY, 400, 429):
         return False
-    return bool(_NO_MONEY.search(own_words(error)))
+    return bool(_NO_MONEY.search(message_without_echo(error)))
 
 
-def is_passing(error: Exception) -> bool:
+def is_temporary(error: Exception) -> bool:
     """Whether the same request may well succeed in a moment."""
     if is_lasting(error) or isinstance(error, Overrun):
         return False
     if not isinstance(error, anthropic.APIStatusError):  # no answer, or a broken one
         return True
     if error.status_code == _IN_MID_REPLY:
-        return error.type in _PASSING_TYPES
+        return error.type in _TEMPORARY_TYPES
     if error.status_code == 501:  # not implemented
         return False
     return error.status_code in (408, 409, 429) or error.status_code >= 500
@@ -129,10 +129,10 @@ def retry_after(error: Exception) -> int:
 
 
 def prompt_is_too_long(error: Exception) -> bool:
-    """A full context is final, so no passing failure may be taken for one."""
+    """A full context is final, so no temporary failure may be taken for one."""
     if status(error) not in (_IN_MID_REPLY, 400, 413):
         return False
-    return bool(_PROMPT_TOO_LONG.search(own_words(error)))
+    return bool(_PROMPT_TOO_LONG.search(message_without_echo(error)))
 
 
 def complaint(error: Exception) -> str:
@@ -141,12 +141,15 @@ def complaint(error: Exception) -> str:
         return ""
     if is_lasting(error) or prompt_is_too_long(error):
         return ""
-    return said(error).lower()
+    return message_without_echo(error)
+
+
+def is_about_the_history(error: Exception) -> bool:
+    """The API opens such a complaint with its place, as in "messages.3.content.0"."""
+    return ": messages" in whole_message(error)
 
 
 def lacks_room(error: Exception) -> bool:
     """Whether the prompt and `max_tokens` together do not fit in the window."""
-    if not complaint(error):
-        return False
-    words = own_words(error)
+    words = complaint(error)
     return bool(_WINDOW.search(words) and _PASSED.search(words))

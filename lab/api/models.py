@@ -49,6 +49,8 @@ def set_up(server: Server, role: Role, model: str, settings: Settings, watch: Wa
         "window": description.tokens("max_input_tokens") or _GUESSED_WINDOW,
         "guessed": not description.has_capabilities,
     }
+    if not server.has_answered:
+        setup["unanswered"] = True
     if description.lifecycle == "deprecated":
         setup["deprecated"] = description.retires_on
     return setup
@@ -88,7 +90,7 @@ class _Description:
 
 def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
     """The server's description of a model. It is empty if the server has no Models API."""
-    if server.unusable:
+    if server.look_up_failure:
         return {}
 
     def ask(timeout: httpx2.Timeout) -> object:
@@ -96,10 +98,20 @@ def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
 
     try:
         answer = server.retrying("look-up", ask, watch, retries=[])
-    except anthropic.AnthropicError as error:
-        _heed_failure(server, role, model, error)
-        return {}
     except ValueError:  # its answer was no JSON
+        return {}
+    except anthropic.AnthropicError as error:
+        # The player's first request would say so for free. The friend's follows one that is paid.
+        if role == "friend" and _says_it_lacks(model, error):
+            problem = f"{server.endpoint} has no model '{model}' for the friend."
+            raise SetupError(f"{problem} {FRIEND_CURES}") from None
+        if _would_describe_it_later(server, error):  # so a guess would change the run for nothing
+            raise ConnectionError(
+                f"the server did not describe {model}, so nothing was played. Try again later. "
+                f"It failed with: {server.describe(error)}"
+            ) from None
+        if _dooms_every_request(server, error):
+            server.look_up_failure = server.describe(error)
         return {}
 
     if not isinstance(answer, ModelInfo):  # such as a web page
@@ -107,27 +119,23 @@ def _look_up(server: Server, role: Role, model: str, watch: Watch) -> Json:
     return answer.to_dict(warnings=False)
 
 
-def _heed_failure(server: Server, role: Role, model: str, error: Exception) -> None:
-    """Most failed look-ups mean only that there is no Models API. Some mean more."""
-    said = failures.said(error)
-    names_the_model = f"model: {model}" in said or f"model '{model}' not found" in said
-    # The player's first request will say so for free. The friend's comes after one is paid for.
-    if failures.status(error) == 404 and names_the_model and role == "friend":
-        raise SetupError(f"{server.endpoint} has no model '{model}' for the friend. {FRIEND_CURES}")
+def _says_it_lacks(model: str, error: Exception) -> bool:
+    """A bare 404 means only that the server has no Models API."""
+    message = failures.whole_message(error)
+    names_it = f"model: {model}" in message or f"model '{model}' not found" in message
+    return failures.status(error) == 404 and names_it
 
-    # To guess now would change the whole run, only because the server was busy at its start.
-    is_busy = server.has_answered and failures.is_passing(error)
-    is_known_to_describe = server.endpoint == HOSTED and failures.status(error) is None
-    if is_busy or is_known_to_describe:
-        raise ConnectionError(
-            f"the server did not describe {model}, so nothing was played. Try again later. "
-            f"It failed with: {server.describe(error)}"
-        )
 
+def _would_describe_it_later(server: Server, error: Exception) -> bool:
+    """Whether the server is only busy or down. Anthropic's own is known to have a Models API."""
+    return failures.is_temporary(error) and (server.has_answered or server.endpoint == HOSTED)
+
+
+def _dooms_every_request(server: Server, error: Exception) -> bool:
+    if failures.status(error) == 401 or failures.lacks_a_workspace(error):
+        return True
     may_be_loading = isinstance(error.__cause__, httpx2.ReadTimeout)
-    is_unreachable = not server.has_answered and not may_be_loading
-    if is_unreachable or failures.status(error) == 401 or failures.lacks_a_workspace(error):
-        server.unusable = server.describe(error)
+    return not server.has_answered and not may_be_loading
 
 
 def _player_options(model: str, description: _Description, settings: Settings) -> Options:

@@ -15,7 +15,7 @@ from . import failures, prices
 from .adjustments import Adjustments
 from .models import FRIEND_CURES
 from .server import Server
-from .stream import Reading
+from .stream import ReplyStream
 from .suspicions import Suspicions
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
@@ -40,7 +40,7 @@ class Sender:
 
     def send(self, request: Json, watch: Watch) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
-        reply = self._ask(request, watch)
+        reply = self._ask_until_accepted(request, watch)
         if not reply["error"]:
             reply["warnings"] = self._suspicions.new_ones(request, reply)
         if self._role == "friend":
@@ -54,7 +54,7 @@ class Sender:
         self._adjustments.rejected = list(reply["without"])
         self._suspicions.recall(request, reply)
 
-    def _ask(self, request: Json, watch: Watch) -> ModelReply:
+    def _ask_until_accepted(self, request: Json, watch: Watch) -> ModelReply:
         body = self._adjustments.body(request)
         reply = self._empty_reply(body)
 
@@ -69,7 +69,7 @@ class Sender:
         except failures.ERRORS as error:
             if change := self._adjustments.adjust(body, error):
                 watch("warning", change)
-                return self._ask(request, watch)
+                return self._ask_until_accepted(request, watch)
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
@@ -105,18 +105,18 @@ class Sender:
             stream_cls=anthropic.Stream[object],
         )
         with stream:
-            reading = Reading(stream.response, _DEADLINE[self._role])
+            reply_stream = ReplyStream(stream.response, _DEADLINE[self._role])
             voices = _VOICES[self._role]
-            for kind, text in reading:
+            for kind, text in reply_stream:
                 if kind in voices:
                     watch(voices[kind], text)
-            message = reading.message()
-            self._server.keep_connection(reading)
+            message = reply_stream.message()
+            self._server.keep_connection(reply_stream)
         return message
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
         detail = self._server.describe(error)
-        # If not even the first message fits, the server is set up wrongly, which can be mended.
+        # On the very first message, a gateway's lack of room is a wrong setting, and can be mended.
         history_has_grown = len(body["messages"]) > 1
         if failures.prompt_is_too_long(error) or (failures.lacks_room(error) and history_has_grown):
             return {"reason": "context_full", "detail": detail}

@@ -11,7 +11,7 @@ import httpx2
 from harness import Watch
 
 from . import failures, network
-from .stream import Reading
+from .stream import ReplyStream
 
 _T = TypeVar("_T")
 _Purpose = Literal["player", "friend", "look-up"]  # a look-up asks the server to describe a model
@@ -37,7 +37,7 @@ class Server:
         self.url = str(client.base_url)
         self.endpoint = f"{client.base_url.scheme}://{client.base_url.netloc.decode()}"  # no secret
         self.has_answered = False  # with anything, an error too
-        self.unusable: str | None = None  # why a look-up suggests that nothing will work
+        self.look_up_failure: str | None = None  # set if it suggests that no request will work
         self._held_replies = 0  # in a row: finished, but left open
 
     def retrying(
@@ -59,7 +59,7 @@ class Server:
                     self.has_answered = True
 
                 pauses_left = self._pauses(purpose)[len(retries) :]
-                if not pauses_left or not failures.is_passing(error):
+                if not pauses_left or not failures.is_temporary(error):
                     raise
 
                 pause = max(pauses_left[0], failures.retry_after(error))
@@ -70,11 +70,11 @@ class Server:
                 self.has_answered = True
                 return answer
 
-    def keep_connection(self, reading: Reading) -> None:
+    def keep_connection(self, reply: ReplyStream) -> None:
         """Ready a finished reply's connection for the next request, unless this server holds on."""
         if self._held_replies >= _MOST_HELD_REPLIES:
             return
-        if network.read_tail(reading.response, reading.body):
+        if network.read_tail(reply.response, reply.body):
             self._held_replies = 0
         else:
             self._held_replies += 1
@@ -95,7 +95,7 @@ class Server:
         """Seconds to wait before each retry."""
         if self.has_answered:
             return _PAUSES[purpose]
-        if self.unusable:  # the look-up has tried twice already
+        if self.look_up_failure:  # the look-up has tried twice already
             return ()
         return _PAUSES[purpose][:1]  # probably a wrong address, so fail fast
 
@@ -107,7 +107,7 @@ class Server:
 
     def _what_happened(self, error: Exception) -> str:
         if isinstance(error, anthropic.APIStatusError):
-            return failures.said(error)
+            return failures.whole_message(error)
         if not isinstance(error, anthropic.APIConnectionError):
             return f"no whole reply from {self.endpoint}: {error}"
 
@@ -124,5 +124,5 @@ class Server:
                 f"Take {needless_path[1]} off the end of {self._prefix}BASE_URL: the SDK adds it."
             )
         if failures.lacks_a_workspace(error):
-            return f"Set {self._prefix}WORKSPACE_ID to your workspace's id, in .env or your shell."
+            return f"Set {self._prefix}WORKSPACE_ID beside the key, in .env or your shell."
         return None

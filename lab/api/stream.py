@@ -35,7 +35,7 @@ class Overrun(Broken):
     """The reply passed a limit, as it would again."""
 
 
-class Reading:
+class ReplyStream:
     """Iterate to get the words as they come, as pairs of kind and text. Then take `message`."""
 
     def __init__(self, response: httpx2.Response, seconds: float) -> None:
@@ -147,7 +147,7 @@ class Reading:
             return
         if not prompt_tokens(counts):  # zeros must not wipe out what was counted before
             counts = {name: count for name, count in counts.items() if "input_tokens" not in name}
-        if not self._message["stop_reason"]:  # until then, this is only a place-holder
+        if not self._message["stop_reason"]:  # until then, `output_tokens` is a place-holder
             counts.pop("output_tokens", None)
         self._message["usage"].update(counts)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .describe import HOSTED, SAME_MAP, friend_name, warning_line, why_not_blind
 from .endings import ending
 from .reader import Log
-from .records import CallRecord
+from .records import ROLES, CallRecord
 
 
 def caveats(log: Log) -> list[str]:
@@ -111,6 +111,11 @@ def _of_the_models(log: Log) -> Iterator[str]:
         for warning in call["reply"].get("warnings", []):
             yield f"at turn {call['turn']}, {warning_line(warning, role)}"
 
+    for role in ROLES:
+        setup = log.settings["seats"][role]
+        if setup and setup.get("unanswered"):
+            yield f"the {role}'s options are a guess, as the server gave no answer at the start"
+
     player = log.run["seats"]["player"]
     if player and player["options"].get("thinking", {}).get("type") == "disabled":
         yield "the player's thinking was switched off"
@@ -127,8 +132,8 @@ def _of_the_models(log: Log) -> Iterator[str]:
 def _stalled_on_cut_replies(log: Log) -> bool:
     if not log.end or log.end["reason"] != "stalled":
         return False
-    last_turn = len(log.turns) + 1
-    misses = [call for call in log.calls if call["turn"] == last_turn]
+    unplayed_turn = len(log.turns) + 1
+    misses = [call for call in log.calls if call["turn"] == unplayed_turn]
     return any(call["reply"]["stop_reason"] == "max_tokens" for call in misses)
 
 

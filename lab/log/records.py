@@ -44,6 +44,7 @@ class ModelSetup(TypedDict):
     options: Options
     window: Whole  # tokens
     guessed: bool  # the server did not describe the model
+    unanswered: NotRequired[bool]  # it gave no answer at all, so on another day it might have
     deprecated: NotRequired[str]  # the day on which it retires, or "" if none is set
 
 

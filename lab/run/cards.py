@@ -38,8 +38,11 @@ class ShowWithCards(tui.Show):
             super().record(record)
 
         if record["type"] == "call":
-            for warning in record["reply"].get("warnings", []):
-                self.watch("warning", warning_line(warning, record["role"]))
+            self._warnings(record)
+
+    def _warnings(self, call: JsonView) -> None:
+        for warning in call["reply"].get("warnings", []):
+            self.watch("warning", warning_line(warning, call["role"]))
 
     def _end(self, settings: Settings, end: JsonView) -> None:
         # A game that fails says why on one line, and may add its last screen below that.

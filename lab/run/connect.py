@@ -18,18 +18,19 @@ if TYPE_CHECKING:
 
 
 def connect(
-    invocation: Invocation, settings: Settings, earlier: Log | None = None
-) -> "dict[Role, Sender]":
-    """A sender for each seat in which a model sits. `earlier` is the log that is being continued.
+    invocation: Invocation, asked: Settings, earlier: Log | None = None
+) -> "tuple[Settings, dict[Role, Sender]]":
+    """Ask each model's server to describe it. `earlier` is the log that is being continued.
 
-    This also fills in the settings that come from the servers: `seats` and both endpoints.
+    Returns the settings with `seats` and both endpoints filled in, and a sender for each model.
     """
+    settings = asked.copy()
     settings["seats"] = {"player": None, "friend": None}
     settings["endpoint"] = None
     settings["friend_endpoint"] = None
     models = _models(settings)
     if not models:
-        return {}
+        return settings, {}
 
     spinner = tui.Show(tui.console(sys.stderr))
     spinner.watch("wait", "connecting")
@@ -43,9 +44,9 @@ def connect(
         for role, model in models.items():
             server = servers[role]
             _check_price(settings, model, server)
-            setup = set_up(server, role, model, settings, spinner.watch)
-            if earlier and (logged := _logged_setup(earlier, role, model)):
-                setup = {**setup, **logged}
+            setup = _logged_setup(earlier, role, model)
+            if setup is None:
+                setup = set_up(server, role, model, settings, spinner.watch)
             settings["seats"][role] = setup
             senders[role] = Sender(server, role, setup, is_free=settings["player"] == "demo")
     finally:
@@ -55,7 +56,7 @@ def connect(
     _note_endpoints(settings, servers)
     if earlier:
         _warn_of_other_servers(earlier.settings, settings)
-    return senders
+    return settings, senders
 
 
 def _models(settings: Settings) -> dict[Role, str]:
@@ -99,8 +100,8 @@ def _check_price(settings: Settings, model: str, server: "Server") -> None:
 def _check_friends_server(servers: "dict[Role, Server]") -> None:
     """If it cannot work, stop now. If it is the player's too, the first request will say so."""
     friends = servers.get("friend")
-    if friends and friends.unusable and friends is not servers.get("player"):
-        raise ConnectionError(f"for the friend, {friends.unusable}")
+    if friends and friends.look_up_failure and friends is not servers.get("player"):
+        raise ConnectionError(f"for the friend, {friends.look_up_failure}")
 
 
 def _note_endpoints(settings: Settings, servers: "dict[Role, Server]") -> None:
@@ -121,8 +122,10 @@ def _warn_of_other_servers(before: Settings, now: Settings) -> None:
         warn(f"This run's friend was on {then}, and goes on at {now['friend_endpoint']}.")
 
 
-def _logged_setup(log: Log, role: Role, model: str) -> ModelSetup | None:
+def _logged_setup(log: Log | None, role: Role, model: str) -> ModelSetup | None:
     """A model that has answered must be asked just as it was, whatever the server says today."""
+    if log is None:
+        return None
     has_answered = any(call["role"] == role and not call["reply"]["error"] for call in log.calls)
     if has_answered and _models(log.settings).get(role) == model:
         return log.settings["seats"][role]

@@ -27,12 +27,13 @@ def new_run(invocation: Invocation) -> int:
 
     if "once" in flags:
         return _play_once(invocation, settings, game)
-    return _play(invocation, settings, game)
+    return _connect_and_play(invocation, settings, game)
 
 
-def _play(invocation: Invocation, settings: Settings, game: Game) -> int:
-    senders = connect(invocation, settings)
+def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) -> int:
+    settings, senders = connect(invocation, settings)  # the first requests, which are free
 
+    # Whatever stops the run in here, even Ctrl-C, the session logs an ending and carries on below.
     with Session(invocation, settings, senders) as session:
         session.start_log(settings)
         run = harness.play(
@@ -55,7 +56,7 @@ def _play_once(invocation: Invocation, settings: Settings, game: Game) -> int:
     """Play the run only as far as the log folder does not have it yet."""
     with once.earlier_run(invocation.log_folder, settings) as log:
         if log is None:
-            return _play(invocation, settings, game)
+            return _connect_and_play(invocation, settings, game)
 
         if once.is_finished(log, settings):
             print(tui.harmless(f"Played already: {log.path}"), file=invocation.out)

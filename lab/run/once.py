@@ -16,13 +16,16 @@ from ..log.reader import Log
 from ..log.records import Settings
 
 _LIMITS = ("turns", "max_cost")  # a rerun may raise them
-_OF_THE_DAY = ("format", "versions", "time", "game_path", "seats", "endpoint", "friend_endpoint")
-_MAY_DIFFER = (*_LIMITS, *_OF_THE_DAY, "blind")  # `blind` only follows from the prompts
+_INCIDENTAL = ("format", "versions", "time", "game_path", "seats", "endpoint", "friend_endpoint")
+_MAY_DIFFER = (*_LIMITS, *_INCIDENTAL, "blind")  # `blind` only follows from the prompts
 
 
 @contextmanager
 def earlier_run(folder: Path, settings: Settings) -> Iterator[Log | None]:
-    """The log of this very run, if there is one. Its twin waits here until the block is done."""
+    """The log of this very run, if there is one.
+
+    Another process with the same settings waits here until the block is done.
+    """
     identity = _identity(settings)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".once.lock").open("ab") as lock:

@@ -56,14 +56,14 @@ class Playback:
         game: Game,
         *,
         at_end_of_log: Callable[[], None],
-        live: Session | None = None,  # with none, `at_end_of_log` must raise
-        at_stop: Callable[[EndRecord | ResumeRecord], None] = lambda record: None,
+        live: Session | None = None,  # an audit has none, and raises at the end of the log
+        at_break: Callable[[EndRecord | ResumeRecord], None] = lambda record: None,
     ) -> None:
         self._unplayed = deque(rest)
         self._turns = [record for record in rest if record["type"] == "turn"]
-        self._at_end_of_log = at_end_of_log
+        self._at_end_of_log = at_end_of_log  # where a resume or a fork opens its files
         self._live = live
-        self._at_stop = at_stop  # is shown each ending, resume and fork before it takes effect
+        self._at_break = at_break  # is shown each ending, resume and fork before it takes effect
         self._spinner = tui.Show(tui.console(sys.stderr))
 
         self.settings = first.copy()  # each resume or fork in the log changes these in place
@@ -80,7 +80,7 @@ class Playback:
 
     def play(self) -> Json:
         """Play the log back, then play on, and return the run's `end` record."""
-        self._pass_stops()
+        self._move_on()
         end = self.run.play()
         if self._unplayed:
             why = end["reason"]
@@ -118,7 +118,7 @@ class Playback:
 
         self.compare(self._unplayed.popleft(), record)
         self.tally.add(record)
-        self._pass_stops()
+        self._move_on()
 
     def watch(self, kind: str, text: str) -> None:
         stop_if_signalled()
@@ -154,18 +154,21 @@ class Playback:
             raise self.mismatch(f"the log has turn {turn['turn']} in its place")
         self.compare({"type": "turn", field: turn[field]}, {"type": "turn", field: text})
 
-    def _pass_stops(self) -> None:
-        """Step over an earlier ending and its resume, so that the loop does not stop there."""
+    def _move_on(self) -> None:
+        """Get ready for the loop's next step, which is the log's next record or else live."""
         while self._unplayed and self._unplayed[0]["type"] in ("end", "resume", "fork"):
-            stop = cast(EndRecord | ResumeRecord, self._unplayed.popleft())
-            self._at_stop(stop)
-            self.tally.add(stop)
-            if stop["type"] != "end":
-                self.settings.update(cast(Any, changeable(stop["settings"])))
+            self._step_over(cast(EndRecord | ResumeRecord, self._unplayed.popleft()))
 
         if not self._unplayed:
             self._spinner.pause()
             self._at_end_of_log()
+
+    def _step_over(self, record: EndRecord | ResumeRecord) -> None:
+        """Pass a break in the run, so that the loop does not stop where an earlier session did."""
+        self._at_break(record)
+        self.tally.add(record)
+        if record["type"] != "end":
+            self.settings.update(cast(Any, changeable(record["settings"])))
 
 
 def check_options(settings: Settings) -> None:

@@ -77,7 +77,7 @@ def _go_on(
     """Nothing is written or paid for until the whole log has played back as it should."""
     check_options(log.settings)
     game = reopen_game(log.settings, invocation.flags)
-    senders = connect(invocation, settings, log)
+    settings, senders = connect(invocation, settings, log)
     marker: ResumeRecord = {
         "type": kind,
         "turn": len(log.turns),

@@ -77,7 +77,7 @@ class Session:
         with stopping.signals_held():
             if keeps_a_log:
                 self._files = RunFiles.create(self._invocation.log_folder, first, copied)
-            self._take_in(first, records)
+            self._begin(first, records)
         self._show_opening(records)
 
     def continue_log(self, file: LockedFile, log: Log, marker: ResumeRecord) -> None:
@@ -86,7 +86,7 @@ class Session:
         with stopping.signals_held():
             self._files = RunFiles.reopen(file, log)
             self._files.write(marker)
-            self._take_in(log.run, records)
+            self._begin(log.run, records)
         self._show_opening(records)
 
     def send(self, role: Role, request: Json) -> ModelReply:
@@ -122,7 +122,8 @@ class Session:
         stopping.stop_if_signalled()
         self._show.watch(kind, text)
 
-    def _take_in(self, first: Settings, records: Sequence[Record]) -> None:
+    def _begin(self, first: Settings, records: Sequence[Record]) -> None:
+        """Catch up with what the log holds. From here on, the run is owed an ending."""
         self._show = ShowWithCards(tui.console(self._invocation.out), first)
         self._show.shows_scores = first["player"] != "human"
         for record in records:

@@ -13,6 +13,7 @@ from ..fake_api import FakeApi, move, text
 from ..log import reader, writer
 from ..run.invocation import Flags, Invocation
 from ..run.new import new_run
+from ..run.stopping import BY_SIGNAL
 
 # A run of the default length, and a short one for each flag that changes what a model is sent
 _RUNS: list[Flags] = [{"turns": 200}, {"turns": 40, "forget": True}, {"turns": 20, "solo": True}]
@@ -54,7 +55,9 @@ def _play(flags: Flags) -> Trial:
     client = FakeApi(as_player, as_friend).client()
     with tempfile.TemporaryDirectory() as folder:
         all_flags = {**flags, "seed": 2, "log_dir": Path(folder)}
-        new_run(Invocation(all_flags, out=io.StringIO(), client=client))
+        status = new_run(Invocation(all_flags, out=io.StringIO(), client=client))
+        if status > BY_SIGNAL:  # it was meant for the whole selftest
+            raise KeyboardInterrupt(status - BY_SIGNAL)
         (path,) = reader.logs_in(Path(folder))
         transcript = writer.transcript_path(path).read_text(encoding="utf-8")
         return Trial(flags, player, friend, reader.read(path), transcript)
