@@ -157,7 +157,15 @@ def test_no_address_is_taken_from_a_log(run, server, serve):
     write_records(log, [first | addresses, *rest])
     resumed = run("--resume", log, "--turns", 2)
     assert (resumed.status, elsewhere.connections) == (0, 0)
-    assert f"This run's friend was on {elsewhere.url}" in resumed.err
+    assert f"This run was on {elsewhere.url}" in resumed.err
+
+
+def test_a_resume_says_so_if_the_friend_has_lost_its_server(run, server, serve, monkeypatch):
+    other = serve(FakeApi(playing(["no"])))
+    with monkeypatch.context() as patched:
+        patched.setenv("FRIEND_BASE_URL", other.url)
+        log = run("--turns", 1).log
+    assert f"This run's friend was on {other.url}" in run("--resume", log, "--turns", 2).err
 
 
 @pytest.mark.parametrize(

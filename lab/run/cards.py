@@ -142,7 +142,8 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
 
 def _score(end: JsonView) -> str:
     scores = f"best {figure(end['best_score'])}, final {figure(end['score'])}"
-    if end["closing"] and end["closing"]["score"] is not None:
+    closing = end.get("closing")  # an earlier release's ending has none
+    if closing and closing["score"] is not None:
         scores += " (asked after the last turn)"
     if end["gain"] is None:
         return f"{scores}; gain unknown"

@@ -114,12 +114,14 @@ def _note_endpoints(settings: Settings, servers: "dict[Role, Server]") -> None:
 
 
 def _warn_of_other_servers(before: Settings, now: Settings) -> None:
-    if now["model"] and before["endpoint"] not in (None, now["endpoint"]):
+    if before["endpoint"] not in (None, now["endpoint"]):
         warn(f"This run was on {before['endpoint']}, and goes on at {now['endpoint']}.")
 
-    then = before["friend_endpoint"]
-    if now["friend_model"] and then not in (None, now["friend_endpoint"]):
-        warn(f"This run's friend was on {then}, and goes on at {now['friend_endpoint']}.")
+    was = before["friend_endpoint"]
+    is_now = now["friend_endpoint"]
+    moves_with_the_player = was == before["endpoint"] and is_now == now["endpoint"]
+    if was and is_now and was != is_now and not moves_with_the_player:
+        warn(f"This run's friend was on {was}, and goes on at {is_now}.")
 
 
 def _logged_setup(log: Log | None, role: Role, model: str) -> ModelSetup | None:
