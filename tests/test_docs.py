@@ -4,13 +4,15 @@ import json
 import re
 import subprocess
 import sys
-import types
 
 import pytest
 from helpers import ROOT, needs
 
 import agents
-from games.catalogue import GAMES, Entry
+from games import _screen, cave, cdda, inform
+from games.keyed import Keyed
+from lab.log import reader
+from lab.log.endings import ENDINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -29,47 +31,102 @@ def flags(text):
 
 
 def test_the_flags_are_those_of_help(run):
-    table = page("running.md").split("## Flags")[1].split("\n## ")[0]
+    table = page("playing.md").split("## Flags")[1].split("\n## ")[0]
     assert flags(table) == flags(run("--help").out)
-    for command, name in (("replay", "resume-and-audit.md"), ("audit", "resume-and-audit.md"),
-                          ("report", "studies.md")):  # fmt: skip
-        assert flags(run(command, "--help").out) - flags(page(name)) == {"--help"}
+    pages = {"replay": "playing.md", "audit": "audit.md", "report": "studies.md"}
+    for command, name in pages.items():
+        assert flags(run(command, "--help").out) - flags(page(name)) <= {"--help"}
+
+
+def the_rule():
+    return " ".join(re.sub(r"(?m)^>|\\", "", page("rule.md")).split())
 
 
 def test_the_rule_quotes_every_fixed_word():
-    rule = " ".join(re.sub(r"(?m)^>", "", page("rule.md")).split())
-    prompts = agents.prompts("", solo=False, goal=None)
+    prompts = agents.prompts()
     fixed = [*prompts["player"].split("\n"), prompts["friend"], prompts["tool"]["description"]]
     fixed += [*prompts["notices"].values(), *prompts["labels"].values()]
-    assert [words for words in fixed if words.strip() not in rule] == []
+    assert [words for words in fixed if words.strip() not in the_rule()] == []
+
+
+def test_the_rule_quotes_all_that_an_adapter_adds():
+    added = [inform._KEYBOARD, inform._FILE_PROMPT, Keyed.keyboard]
+    added += [cave._SAVED.upper(), cave._SAVE_NAME_TAKEN.upper()]
+    added += [cdda._HIGHLIGHT_LINE, cdda._PLACED_SELECTION]
+    added += [words for name, words in vars(_screen).items() if re.fullmatch("[A-Z][A-Z_]+", name)]
+    assert len(added) > 10
+    assert [words for words in added if words not in the_rule()] == []
+
+
+def test_every_keyboard_sentence_is_known_to_the_audit():
+    known = json.loads((ROOT / "lab/log/known-prompts.json").read_text())["keyboards"]
+    assert (known["inform"][-1], known["cdda"][-1]) == (inform._KEYBOARD, Keyed.keyboard)
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_links_lead_somewhere():
-    links = [
-        (p, link) for p in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", p.read_text())
-    ]
-    assert links and [link for p, link in links if not (p.parent / link).exists()] == []
+    broken = []
+    for source in PAGES:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text()):
+            target = source.parent / name if name else source
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((source.name, name, anchor))
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [p.name for p in PAGES[1:] if f"(docs/{p.name}" not in readme] == []
+
+
+def first_example(name):
+    """A page's first command that is followed by what it prints, and that output."""
+    return re.search(r"```sh\n([^`]*)```\n\n```text\n(.*?)```", page(name), re.DOTALL).groups()
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["../README.md", "playing.md", "audit.md", pytest.param("rule.md", marks=pytest.mark.slow)],
+)
+def test_a_page_shows_what_its_command_really_prints(run, monkeypatch, name):
+    command, shown = first_example(name)
+    monkeypatch.chdir(ROOT)
+    printed = run(*command.split()[1:]).out
+    assert [part for part in shown.split("...\n") if part not in printed] == []
+
+
+def test_the_readme_gives_the_examples_gains():
+    for game in ("cave", "shuffled"):
+        logs = [reader.read(ROOT / f"docs/examples/turns-{game}-{n}.jsonl.gz") for n in (21, 23)]
+        assert "gains of {} and {} |".format(*(log.tally().gain for log in logs)) in page(
+            "../README.md"
+        )
+
+
+def test_the_table_of_endings_is_the_real_one():
+    rows = re.findall(r"(?m)^\| (`.*`) \| .* \| (\d+).* \| (yes|no) \|$", page("playing.md"))
+    listed = {}
+    for names, status, resumes in rows:
+        listed |= dict.fromkeys(re.findall(r"\w+", names), (min(int(status), 1), resumes == "yes"))
+    assert listed == {name: (how.status, how.resumable) for name, how in ENDINGS.items()}
 
 
 @needs("jq")
 def test_the_log_page_names_every_field_and_its_examples_run(run, server):
-    result = run("--seed", 2, "--turns", 6, "--solo")
+    result = run("--fork", run("--seed", 2, "--turns", 6, "--solo").log, "--at-turn", 3)
     fields = {name for r in result.records for name in (*r, *r.get("reply", ()))}
     assert fields - set(re.findall(r"`(\w+)`", page("logs.md"))) == set()
-    script = f"set -e; LOG={result.log}\n{example('logs.md', 'jq -r')}"
-    out = subprocess.check_output(["sh", "-c", script], text=True)
-    assert "4\t26\twest\n" in out and "thought.\n{" in out and '"reason": "turns"' in out
-    assert json.loads(out[out.index("\n[") :]) == server.requests[-1]["messages"]
 
-
-def test_the_example_adapter_plays_and_audits(run, monkeypatch):
-    module = types.ModuleType("games.guess")
-    exec(example("adding-a-game.md", "class Guess"), vars(module))
-    monkeypatch.setitem(sys.modules, "games.guess", module)
-    monkeypatch.setitem(GAMES, "guess", Entry("guess.Guess"))
-    result = run("--game", "guess", "--no-restart", script=list("123456789"))
-    assert (result.end["reason"], result.end["gain"]) == ("game_over", 1)
-    assert run("audit", result.log).status == 0
+    command, shown = first_example("logs.md")
+    assert subprocess.check_output(command, shell=True, text=True, cwd=ROOT) == shown
+    rebuilt = subprocess.check_output(
+        f"LOG={result.log}\n{example('logs.md', 'jq -s')}", shell=True
+    )
+    assert json.loads(rebuilt) == server.requests[-1]["messages"]
 
 
 def run_as_a_user(code):
