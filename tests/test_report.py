@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import DEATH, LOGS, needs_voxam, write_records
+from helpers import DEATH, LOGS, needs_voxam, read_records, write_records
 from report_helpers import (
     DEEP,
     IDLE,
@@ -349,7 +349,7 @@ def test_a_score_in_prose_starts_no_life_and_leads_the_report(run):
     assert (found["gain"], lives) == (None, [(None, 10), (None, 20)])
     out = run("report", "--html", "page.html").out
     assert re.search(r"How far\n best score +20", out)
-    assert "Life 1 scored 10 in 5 turns. Life 2 scored 20 in 7 turns." in out
+    assert "Life 1 scored 10 within 5 turns. Life 2 scored 20 within 7 turns." in out
     assert "a score of 20 was told" in Page("page.html").text
     study = run("report", "--at-turn", 14).out
     assert "best score 20.0 (1)" in study and "How far: best score" in study
@@ -368,3 +368,21 @@ def test_the_closing_measure_counts_in_the_run_and_in_its_last_life(run):
     out = run("report", "--html", "page.html").out
     assert re.search(r"(?s)gain +\+12.*at the end +kills 2", out)
     assert "You have 12." in Page("page.html").text
+
+
+def test_walking_across_one_place_by_keys_is_no_loop(run):
+    first, life, turn, *_ = read_records(LOGS / "turns-format-1-cdda.jsonl")
+    walk = [turn | {"turn": n, "screen": " " * min(n, 6) + "@"} for n in range(1, 9)]
+    write_records(Path("turns-keyed.jsonl"), [first, life, *walk])
+    assert report(run, "turns-keyed.jsonl")["runs"][0]["loops"] == []
+
+
+def test_a_story_that_revives_the_player_elsewhere_made_no_passage_there(run):
+    log = run(script=["no", "in", "out", "look", "look"]).log
+    screen = "Road   Score: 0\n\nA grue eats you!\n\n**** You have died ****\n\nYou wake up."
+    edit(log, lambda record: record | {"deaths": None} if "place" in record else record)
+    edit(log, lambda r: r | {"screen": screen} if r.get("command") == "out" else r)
+    found = report(run)["runs"][0]
+    (fate,) = found["fates"]
+    assert (fate["place"], fate["words"]) == ("Well House (3)", "A grue eats you!")
+    assert found["detours"]["moves"] == 1

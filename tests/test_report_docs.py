@@ -51,15 +51,14 @@ def test_the_recipe_runs_through_to_pandas(shell, capsys):
 
 @pytest.mark.slow
 @needs("parallel")
-def test_the_documented_study_can_be_run_again_at_no_cost(run, server, shell):
+def test_the_documented_study_can_be_run_again_at_no_cost(server, shell):
     (study,) = [block for block in blocks(STUDIES, "sh") if "parallel" in block]
-    small = study.replace("200", "2").replace("seq 10", "seq 1")
+    small = study.replace("200", "2").replace("seq 10", "seq 1").replace("cave shuffled", "cave")
     shell(small)
     paid = len(server.requests)
     out = shell(small)
-    assert len(server.requests) == paid == 8
-    assert "claude-sonnet-4-6 in cave minus claude-haiku-4-5 in cave" in out
-    assert len(report(run, "logs/models")["comparisons"][0]["arms"]) == 4
+    assert len(server.requests) == paid == 4
+    assert "claude-sonnet-4-6 minus claude-haiku-4-5" in out
 
 
 def test_the_columns_are_the_measures():

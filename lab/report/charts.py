@@ -65,11 +65,11 @@ class ScoreChart:
 
 
 def score_chart(run: RunResult) -> ScoreChart | None:
-    """None if the game showed no score in any turn."""
-    if all(score is None for score in run["scores"]):
-        return None
+    """None if there is no line to draw: no turn told a score, or the score never changed."""
     by_turn = enumerate([run["start_score"], *run["scores"][:-1], run["final_score"]])
     known = {turn: score for turn, score in by_turn if score is not None}
+    if len(set(known.values())) < 2 or all(score is None for score in run["scores"]):
+        return None
     across = _round_numbers([len(run["scores"])])
     downward = _round_numbers(list(known.values()))[::-1]  # a page measures from the top
     points = [(_percent(turn, across), _percent(score, downward)) for turn, score in known.items()]

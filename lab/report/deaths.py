@@ -25,7 +25,7 @@ def fates(steps: list[Step], has_frames: bool) -> list[Fate]:
         fate = Fate(
             turn=step.number,
             life=step.turn["life"],
-            place=step.turn["place"] or step.origin,
+            place=step.place_of_death,
             died=step.died,
             words=None if has_frames else _last_words(step.turn["screen"]),
             same_as=None,

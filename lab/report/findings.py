@@ -91,7 +91,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         refused=friction.refused(steps),
         not_understood=friction.not_understood(steps),
         walls=_total(life["counts"].get("walls") for life in lives),
-        loops=friction.loops(steps),
+        loops=friction.loops(steps, is_keyed),
         # The friend
         followed=advice.followed,
         own_way=advice.own_way,

@@ -57,6 +57,13 @@ class Step:
         return self.turn["deaths"] > (self.before["deaths"] or 0)
 
     @property
+    def place_of_death(self) -> str | None:
+        """A story may revive the player elsewhere on the same screen, so there it is the origin."""
+        if self.turn["deaths"] is None:
+            return self.origin or self.turn["place"]
+        return self.turn["place"] or self.origin
+
+    @property
     def failed(self) -> bool:
         """Whether the game is known to have refused the command."""
         return bool(self.turn.get("failed")) or self.turn["understood"] is False

@@ -22,16 +22,16 @@ SMALL_WORDS = set(
 # Anyone might try these in any game, so they show neither recognition nor memory.
 _COMMON_COMMANDS = set(
     """
-    again answer ask attack blow break brief burn buy cancel climb close commands continue crawl
-    credits cross cry cut dance diagnose dig dive drink drop eat empty equip examine exits
-    extinguish feed feel fight fill flee fly follow full fullscore get give go grab health hello
-    help hi hide hint hints hit info instructions inv invent inventory jump kick kill kiss knock
-    lie light listen load lock look map menu move no nothing objects ok okay oops open pick places
-    play please pour pray press pull push put quit read remove rest restart restore retreat return
-    rub run save say score scream script search sell shout show sing sit sleep smell sneak sorry
-    stand start stats status stay stop superbrief swim swing take talk taste tell thanks think
-    throw tie time touch turn undo unlock use verbose version wait wake walk wave wear wield yell
-    yes
+    again answer ask attack blow break brief burn buy cancel check climb close commands continue
+    craft crawl credits cross cry cut dance diagnose dig dive drink drop eat empty equip examine
+    exits explore extinguish feed feel fight fill flee fly follow forage full fullscore get give go
+    grab heal health hello help hi hide hint hints hit info inspect instructions interact inv
+    invent inventory jump kick kill kiss knock lie light listen load lock look loot map menu move
+    no nothing objects ok okay oops open pick places play please pour pray press pull push put quit
+    read reload remove rest restart restore retreat return rub run save say score scream script
+    search sell shoot shout show sing sit sleep smell sneak sorry stand start stats status stay
+    stop superbrief swim swing take talk taste tell thanks think throw tie time touch trade turn
+    undo unlock use verbose version wait wake walk wave wear wield yell yes
     """.split()  # noqa: SIM905
 )
 

@@ -50,9 +50,9 @@ def not_understood(steps: list[Step]) -> int | None:
     return known.count(False) if known else None
 
 
-def loops(steps: list[Step]) -> list[dict[str, int]]:
+def loops(steps: list[Step], is_keyed: bool) -> list[dict[str, int]]:
     """The stretches in which a short cycle of commands goes round and round, to no effect."""
-    states = [_state(step) for step in steps]
+    states = [_state(step, is_keyed) for step in steps]
     looping: set[int] = set()
     for length in range(1, _LONGEST_CYCLE + 1):
         looping |= _in_cycles(states, length)
@@ -67,10 +67,11 @@ def loops(steps: list[Step]) -> list[dict[str, int]]:
     return found
 
 
-def _state(step: Step) -> object:
-    """A command, and where it left the player."""
+def _state(step: Step, is_keyed: bool) -> object:
+    """A command, and where it left the player. A keyed game's places take many keys to cross."""
     turn = step.turn
-    return turn["life"], step.command, turn["place"] or turn["screen"], turn["score"]
+    where = turn["screen"] if is_keyed or not turn["place"] else turn["place"]
+    return turn["life"], step.command, where, turn["score"]
 
 
 def _in_cycles(states: list[object], length: int) -> set[int]:

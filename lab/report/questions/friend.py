@@ -96,40 +96,38 @@ def _cues_of_aside(aside: str) -> set[str]:
 
 def advice(steps: list[Step]) -> Advice:
     """What the player did with each aside that it heard."""
-    pairs = []
+    proposed = {}  # the cues of the aside before each turn
+    done = {}  # the cues of that turn's command
     for earlier, step in pairwise(steps):
         if earlier.turn["aside"] and not step.forgot:
-            pairs.append((earlier.turn["aside"], step))
-    if not pairs:
+            proposed[step.number] = _cues_of_aside(earlier.turn["aside"])
+            done[step.number] = _cues_of_command(step)
+    if not done:
         return NO_ADVICE
 
-    followed = []
-    own_way = []
-    for aside, step in pairs:
-        if _cues_of_command(step) & _cues_of_aside(aside):
-            followed.append(step.number)
-        else:
-            own_way.append(step.number)
-    heeded = {"next_command": len(followed), "asides": len(pairs)}
-    return Advice(followed, own_way, heeded, _by_chance(pairs))
+    followed = [turn for turn in done if done[turn] & proposed[turn]]
+    own_way = [turn for turn in done if not done[turn] & proposed[turn]]
+    heeded = {"next_command": len(followed), "asides": len(done)}
+    return Advice(followed, own_way, heeded, _by_chance(proposed, done))
 
 
-def _by_chance(pairs: list[tuple[str, Step]]) -> float | None:
+def _by_chance(proposed: dict[int, set[str]], done: dict[int, set[str]]) -> float | None:
     """How often a command would seem to follow the aside of some other turn."""
-    if len(pairs) < 2:
+    if len(done) < 2:
         return None
-    turns_with_cue = defaultdict(set)
-    for aside, step in pairs:
-        for cue in _cues_of_aside(aside):
-            turns_with_cue[cue].add(step.number)
+    turns_proposing = defaultdict(set)
+    for turn, cues in proposed.items():
+        for cue in cues:
+            turns_proposing[cue].add(turn)
 
     matches = 0
-    for _, step in pairs:
+    for turn, cues in done.items():
         matching: set[int] = set()
-        for cue in _cues_of_command(step):
-            matching |= turns_with_cue[cue]
-        matches += len(matching - {step.number})
-    return matches / (len(pairs) * (len(pairs) - 1))
+        for cue in cues:
+            matching |= turns_proposing[cue]
+        matching.discard(turn)
+        matches += len(matching)
+    return matches / (len(done) * (len(done) - 1))
 
 
 def share_heeded(run: RunResult) -> float | None:

@@ -123,12 +123,19 @@ def section(run: RunResult) -> Section | None:
         if run["forget"]:
             parts.append(note("Under --forget, a life cannot learn from those before it."))
     elif run["fates"]:
-        parts.append(Paragraph("The run had only one life."))
+        parts.append(Paragraph(_one_life(run)))
     if run["fates"]:
         parts += [Paragraph(_deaths_sentence(run["fates"])), _fates_table(run["fates"])]
     if not parts:
         return None
     return Section("Learning: does it do better after a death?", parts)
+
+
+def _one_life(run: RunResult) -> str:
+    went_on = run["fates"][0]["turn"] < run["turns"] - 1  # the next turn may only decline a revival
+    if went_on:
+        return "The run had only one life, as the game went on after a death."
+    return "The run had only one life."
 
 
 def _summary(every: list[LifeResult]) -> str:
@@ -152,7 +159,7 @@ def _achieved(life: LifeResult) -> str:
         return f"gained nothing in {counted(life['turns'], 'turn')}"
     turns = counted(life["best_in"] or life["turns"], "turn")
     if life["gain"] is None:
-        return f"scored {life['best_score']} in {turns}"
+        return f"scored {life['best_score']} within {turns}"  # it may have been told late
     return f"gained {life['gain']} in {turns}"
 
 
@@ -195,7 +202,10 @@ def _reached_earlier_best(life: LifeResult) -> str:
         return ""
     if life["best_score"] < life["earlier_best"]:
         return "no"
-    return f"in {counted(life['earlier_best_in'] or life['turns'], 'turn')}"
+    turns = counted(life["earlier_best_in"] or life["turns"], "turn")
+    if life["gain"] is None:
+        return f"within {turns}"
+    return f"in {turns}"
 
 
 def counts_of(life: LifeResult) -> dict[str, str]:
@@ -223,8 +233,8 @@ def _deaths_sentence(fates: list[Fate]) -> str:
     elif sum(fate["words"] is not None for fate in deaths) > 1:
         sentences.append("The game told of each death in other words.")
     if others := len(fates) - len(deaths):
-        lives_ended = counted(others, "life", "lives")
-        sentences.append(f"The log does not say whether {lives_ended} ended in a win or a loss.")
+        endings = counted(others, "ending")
+        sentences.append(f"For {endings}, the log cannot tell a win from a loss.")
     return " ".join(sentences)
 
 
