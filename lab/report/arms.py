@@ -79,7 +79,7 @@ def note_rescues(runs: list[RunResult]) -> None:
         # A fork that is unfinished has no result to put in that place.
         if not fork["forked_from"] or ending(fork["ending"]).from_outside:
             continue
-        for parent in broken[_file_name(str(fork["forked_from"].get("log")))]:
+        for parent in broken[_file_name(fork["forked_from"])]:
             is_same_run = parent["began"] == fork["began"] and parent["seed"] == fork["seed"]
             if is_same_run and parent is not fork and identity(parent) == identity(fork):
                 parent["replaced_by"] = fork["log"]

@@ -20,7 +20,9 @@ from .stats import estimate
 
 MOST_ARMS = 10  # past this many, not every pair is sure to get a difference
 _MOST_DIFFERENCES = math.comb(MOST_ARMS, 2)
+# A request's options are bound to differ between arms that differ in these choices.
 _FOLLOWS_FROM = {"options": ["player", "effort", "thinking"], "friend_options": ["friend"]}
+# Each control, with the game that it is set beside.
 _CONTROLS = {name: entry.control_for for name, entry in GAMES.items() if entry.control_for}
 
 Family = list[RunResult]  # a run with its copies and forks, which together count once
@@ -64,6 +66,10 @@ def _compare(runs: list[RunResult], logs: Mapping[str, Log], at_turn: int | None
     examples = [group[0] for group in groups]  # a run of each arm, for the choices that made it
     arms = [_arm(_name(group[0], examples), group, logs, at_turn) for group in groups]
 
+    differences = []
+    for first, second, thing in _pairs(examples):
+        differences.append(_difference(arms[first], arms[second], thing))
+
     notes = defaultdict(list)
     for arm in arms:
         for note in arm["notes"]:
@@ -76,7 +82,7 @@ def _compare(runs: list[RunResult], logs: Mapping[str, Log], at_turn: int | None
         cut_by=cut_by,
         notes=notes,
         arms=arms,
-        differences=[_difference(arms[a], arms[b], thing) for a, b, thing in _pairs(examples)],
+        differences=differences,
     )
 
 

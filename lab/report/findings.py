@@ -52,7 +52,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         setup=setup,
         # How it went
         began=str(run.get("time")),
-        forked_from=run.get("forked_from"),
+        forked_from=_parent(log),
         replaced_by=None,  # arms.py fills this in too
         notes=caveats.caveats(log),
         marks=_marks(log, setup),
@@ -121,6 +121,11 @@ def _marks(log: Log, setup: dict[str, str]) -> list[str]:
     if not is_blind(log.run):
         marks.append("not blind")
     return marks + caveats.marks(log)
+
+
+def _parent(log: Log) -> str | None:
+    fork = log.run.get("forked_from")
+    return str(fork.get("log")) if fork else None
 
 
 def _reason(log: Log) -> str | None:

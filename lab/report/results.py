@@ -102,7 +102,7 @@ class RunResult(TypedDict):
     restart: bool
     setup: dict[str, str]
     began: str
-    forked_from: dict[str, Any] | None
+    forked_from: str | None  # the name of its parent's log
     replaced_by: str | None  # the log of a fork that counts in its place
     notes: list[str]
     marks: list[str]  # the notes that go wherever the run or its arm is named

@@ -43,7 +43,7 @@ def _row(run: RunResult) -> dict[str, object]:
         "turn_limit": run["turn_limit"],
         "ending": run["ending"],
         "marks": "; ".join(run["marks"]),
-        "forked_from": str(run["forked_from"].get("log")) if run["forked_from"] else None,
+        "forked_from": run["forked_from"],
         "replaced_by": run["replaced_by"],
         "turns": run["turns"],
         "lives": run["lives"],
