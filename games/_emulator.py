@@ -34,6 +34,9 @@ class Grid(pyte.Screen):
     """pyte drops the rest of a text at most characters that take no room. This goes on."""
 
     def draw(self, data: str) -> None:
+        if data.isascii() and data.isprintable():  # nearly always, and quicker
+            super().draw(data)
+            return
         for width, characters in groupby(data, wcwidth):
             text = "".join(characters)
             if width > 0:
