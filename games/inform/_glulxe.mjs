@@ -5,6 +5,7 @@
 
 import crypto from 'node:crypto'
 import fs from 'node:fs'
+import os from 'node:os'
 import readline from 'node:readline'
 import {pathToFileURL} from 'node:url'
 import v8 from 'node:v8'
@@ -37,7 +38,7 @@ const folders = {
     storyfile: process.cwd(),
     system_cwd: process.cwd(),
     working: process.cwd(),
-    temp: process.env.TMPDIR,
+    temp: os.tmpdir(),
 }
 const files = {
     async: true,
