@@ -450,3 +450,12 @@ def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
     assert (result.status, result.end["reason"]) == (1, "game_error")
     assert [turn["game_over"] for turn in result.turns] == [False]
     assert "--interpreter voxam" in result.end["detail"]
+
+
+@pytest.mark.slow
+@needs_voxam
+def test_the_manual_shows_a_real_screen_and_the_real_install_command(started):
+    manual = (ROOT / "docs" / "inform.md").read_text()
+    screen = play(started(), ["", "take lantern"])[-1].screen
+    assert f"```text\n{screen}\n```" in manual
+    assert f"\n{_emglken.INSTALL_COMMAND}\n" in manual
