@@ -23,7 +23,7 @@ _COMMANDS = ("look", "inventory", "north", "wait", "south", "frobnicate")
 _TURNS = 600
 _SEED = 1
 _TARGET_MS = 2.0
-_INIT = b'{"type":"init","gen":0,"metrics":{"width":80,"height":50}}\n'
+_INIT = b'{"type":"init","gen":0,"metrics":{"width":80,"height":50},"support":[]}\n'
 
 
 class _BareEngine:
