@@ -25,8 +25,7 @@ class Keyed(ABC):
     columns = 80
     rows = 24
     keyboard = f"{KEYS_SENTENCE} {COLOURS_SENTENCE}"
-    # Set this to 1 to replay a log of release 0.2.0 or earlier whose screens were drawn wrongly or
-    # caught in a pause. A log whose screens were right replays on either.
+    # Revision 1 drew some screens wrongly, or in a pause. It is kept to replay its own logs.
     terminal_revision = 2
 
     # Set here, so that a subclass's constructor need not call ours.

@@ -1,6 +1,7 @@
 """Opening the game that the flags name, or the one that a log played."""
 
 from pathlib import Path
+from typing import Any, cast
 
 from games import Game, SetupError, catalogue
 
@@ -8,6 +9,8 @@ from ..log.commands import flag, programs
 from ..log.reader import LogError
 from ..log.records import Settings
 from .invocation import GAME_FLAGS, Flags
+
+_HAD_THE_FIRST_TERMINAL = ("0.1.0", "0.2.0")  # releases; see `games.keyed.Keyed`
 
 
 def game_name(flags: Flags) -> str:
@@ -50,4 +53,9 @@ def reopen_game(run: Settings, flags: Flags) -> Game:
             f"the story's hash is {game.about.sha256}, but the log's is {about['sha256']}. "
             "Name the story that was played with --game-path."
         )
+
+    # A user's own keyed adapter has no revision for our terminal, so go by the release.
+    is_keyed = hasattr(game, "terminal_revision")
+    if is_keyed and run["versions"].get("honest-adventure") in _HAD_THE_FIRST_TERMINAL:
+        cast(Any, game).terminal_revision = 1
     return game
