@@ -149,9 +149,9 @@ def test_a_run_on_voxam_resumes_and_audits_there_though_glulxe_is_at_hand(run, m
             machine.setenv("PATH", "")
         first = run("--game-path", FERRY, *flags, script=FISHING)
     assert "Glulx is slow on voxam" in first.out
-    resumed = run("--resume", first.log, *flags, script=[*FISHING, "fish"])
+    resumed = run("--resume", first.log, script=[*FISHING, "fish"])
     assert (resumed.status, resumed.end["turns"]) == (0, 4)
-    assert run("audit", first.log, *flags).out.startswith("PASSED: turns 4")
+    assert run("audit", first.log).out.startswith("PASSED: turns 4")
 
 
 @pytest.mark.slow
