@@ -65,7 +65,7 @@ def log_of(*lives, game="cave", frames=False):
 
 
 def walked(*lives):
-    return walk_of(steps_of(log_of(*lives)), is_keyed=False)
+    return walk_of(steps_of(log_of(*lives)))
 
 
 def moves_of(walk):
@@ -161,7 +161,7 @@ def test_an_ending_is_a_death_only_if_the_log_says_so():
 
 
 def test_the_walk_of_a_real_run_is_what_its_transcript_shows():
-    walk = walk_of(steps_of(example("cave-23")), is_keyed=False)
+    walk = walk_of(steps_of(example("cave-23")))
     well_house = "Well House (3)"
     ways_in = {typed for _, typed, goal in moves_of(walk) if goal == well_house}
     assert ways_in == {"in", "plugh"}  # and not the "yes" that revived it there
@@ -217,7 +217,7 @@ def check_geometry(walk):
     "name", ["cave-21", "cave-23", "shuffled-21", "shuffled-22-friend", "shuffled-23"]
 )
 def test_a_real_cave_fits_a_page_and_lies_mostly_as_typed(name):
-    walk = walk_of(steps_of(example(name)), is_keyed=False)
+    walk = walk_of(steps_of(example(name)))
     cells = check_geometry(walk)
     assert max(cell.real for cell in cells.values()) < 8
 

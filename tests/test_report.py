@@ -178,8 +178,8 @@ def test_unprompted_words_are_those_that_no_screen_had_shown(run, script, expect
 
 def test_a_word_that_was_first_tried_in_the_wrong_place_still_worked(run):
     (word,) = findings(run, script=["no", "xyzzy", "in", "xyzzy"])["unprompted"]
-    assert word == {"word": "xyzzy", "turn": 2, "worked": True, "worked_at": 4}
-    assert "xyzzy (2, taken at 4)" in run("report").out
+    assert (word["turn"], word["worked"], word["worked_at"]) == (2, True, 4)
+    assert re.search("xyzzy +turn 2 +taken at turn 4 +xyzzy +IT IS NOW PITCH", run("report").out)
 
 
 def test_a_word_from_the_prompt_or_an_aside_is_not_unprompted(run, server):
@@ -245,6 +245,8 @@ def test_coming_back_to_fail_again_is_told_apart_from_trying_twice(run):
 
 def test_a_refusal_comes_with_what_was_tried_next(run):
     found = findings(run, script=["no", "frob lamp", "get lamp", "in", "up"])
+    answers = [refusal.pop("answer") for refusal in found["refused"]]
+    assert answers[1] == "I SEE NO LAMP HERE."
     assert found["refused"] == [
         {"turn": 2, "command": "frob lamp", "understood": False, "next": "get lamp"},
         {"turn": 3, "command": "get lamp", "understood": True, "next": "in"},
@@ -255,7 +257,7 @@ def test_a_refusal_comes_with_what_was_tried_next(run):
 def test_a_short_first_life_does_not_hide_what_the_second_did(run):
     run("--seed", 2, script=DEATH + DEEP)
     out = run("report").out
-    assert "Life 1 gained nothing in 5 turns. Life 2 gained 25 in 7 turns." in out
+    assert "Life 1 gained nothing in 5 turns. Life 2 took 7 turns to gain 25." in out
     assert "+0 over 5 turns" in out
 
 
@@ -291,6 +293,15 @@ def test_dying_in_the_same_way_again_is_noticed(run):
         ("I like it in the dark.", "in", False),
         ("I like it here.", "i", False),
         ("Try the valley.", "s", True),
+        ("Why don't we go west?", "w", True),
+        ("Why did you go west?", "w", False),
+        ("Don't leave the keys behind!", "get keys", True),
+        ("No point going west, so try east.", "w", False),
+        ("Don't go west but east.", "e", True),
+        ("We came from the west. Try east.", "w", False),
+        ("There is a hill to the west.", "w", True),
+        ("Something moves to the west. Go east!", "w", False),
+        ("That lantern will be of use.", "get lamp", True),
     ],
 )
 def test_advice_is_followed_in_the_player_s_own_words(run, aside, command, is_followed):
@@ -298,6 +309,39 @@ def test_advice_is_followed_in_the_player_s_own_words(run, aside, command, is_fo
     edit(log, lambda record: record | {"aside": aside} if record["type"] == "turn" else record)
     found = report(run)["runs"][0]
     assert (found["followed"], found["own_way"]) == (([2], []) if is_followed else ([], [2]))
+
+
+@pytest.mark.parametrize(
+    ("aside", "script", "followed"),
+    [
+        ("Try that again.", ["no", "s", "south", "n"], [3]),
+        ("Let's head back.", ["no", "in", "out", "s"], [3]),
+    ],
+)
+def test_advice_may_refer_to_the_last_move(run, aside, script, followed):
+    log = run(script=script).log
+    edit(log, lambda record: record | {"aside": aside} if record["type"] == "turn" else record)
+    assert report(run)["runs"][0]["followed"] == followed
+
+
+def test_a_loop_ends_with_its_life(run):
+    log = run(script=["no", *["look"] * 12]).log
+    edit(log, lambda record: record | {"life": 2} if record.get("turn", 0) > 7 else record)
+    records = read_records(log)
+    life = next(record for record in records if record["type"] == "life")
+    last_of_first = [record.get("turn") for record in records].index(7)
+    records[last_of_first]["game_over"] = True
+    records.insert(last_of_first + 1, life | {"life": 2})
+    write_records(log, records)
+    loops = report(run)["runs"][0]["loops"]
+    assert [(loop["first_turn"], loop["last_turn"]) for loop in loops] == [(2, 7), (8, 13)]
+
+
+def test_counts_that_json_lacks_become_null(run):
+    log = run(script=["no"]).log
+    counts = {"counts": {"speed": float("nan"), "reach": [float("inf")]}}
+    edit(log, lambda record: record | counts if record["type"] == "turn" else record)
+    assert report(run)["runs"][0]["by_life"][0]["counts"] == {"speed": None, "reach": [None]}
 
 
 def test_keys_are_not_read_as_words(run):

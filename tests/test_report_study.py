@@ -340,7 +340,7 @@ def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
         ({"thinking": "off"}, ["thinking off", "thinking on"]),
         (
             {"friend": "model", "friend_model": "pal", "prompts": WITH_FRIEND},
-            ["friend pal", "solo"],
+            ["solo", "with a friend"],
         ),
         ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
         ({"forget": True}, ["forget", "remember"]),

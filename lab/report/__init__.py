@@ -45,7 +45,7 @@ def report(
         sections = _report_study(found, logs, html)
 
     if as_json:
-        print(json.dumps(found, allow_nan=False))
+        print(_as_json(found))
     elif as_csv:
         spreadsheet.show([_as_at(at_turn, run, logs[run["log"]]) for run in runs])
     elif html:
@@ -53,6 +53,11 @@ def report(
     else:
         terminal.show(sections)
     return 0
+
+
+def _as_json(found: Report) -> str:
+    """A game's own counts may hold NaN or infinity, which JSON lacks. They become null."""
+    return json.dumps(json.loads(json.dumps(found), parse_constant=lambda _: None))
 
 
 def _read(files: list[Path]) -> tuple[dict[str, Log], list[str]]:

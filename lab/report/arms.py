@@ -30,8 +30,8 @@ def choices(run: RunResult) -> dict[str, str]:
 
 
 def _friend(setup: dict[str, str]) -> str:
-    """Such as "solo", or after a fork "friend claude-haiku-4-5, then solo"."""
-    names = {"nobody": "solo", "model": f"friend {setup['friend_model']}"}
+    """Such as "solo", or after a fork "with claude-haiku-4-5 as friend, then solo"."""
+    names = {"nobody": "solo", "model": f"with {setup['friend_model']} as friend"}
     return ", then ".join(names.get(kind, kind) for kind in setup["friend"].split(", then "))
 
 
@@ -51,14 +51,30 @@ def assign(runs: list[RunResult]) -> None:
     for run in runs:
         with_label[run["label"]].append(run)
 
+    friend_models = {run["setup"]["friend_model"] for run in runs} - {""}
+
     for label, alike in with_label.items():
         differing = what_differs([choices(run) for run in alike])
         if label is None and len(with_label) > 1:
             label = "(no label)"
         for run in alike:
-            chosen = choices(run)
-            words = [label, *(chosen[choice] for choice in differing)]
-            run["arm"] = ", ".join(word for word in words if word) or chosen["player"]
+            run["arm"] = _name(run, label, differing, names_friend=len(friend_models) > 1)
+
+
+def _name(run: RunResult, label: str | None, differing: list[str], names_friend: bool) -> str:
+    """Such as "effort low, solo", or "claude-sonnet-4-6 with a friend"."""
+    chosen = choices(run)
+    if not names_friend:
+        friend = f"{run['setup']['friend_model']} as friend"
+        chosen["friend"] = chosen["friend"].replace(friend, "a friend")
+
+    name = label or ""
+    for choice in differing:
+        words = chosen[choice]
+        if name and words:
+            name += " " if words.startswith("with ") else ", "
+        name += words
+    return name or chosen["player"]
 
 
 def marked(name: str, marks: Sequence[str]) -> str:

@@ -65,7 +65,9 @@ class ScoreChart:
 
 
 def score_chart(run: RunResult) -> ScoreChart | None:
-    """None if there is no line to draw: no turn told a score, or the score never changed."""
+    """None if there is no line to draw: the score never changed, or was told only now and then."""
+    if run["gain"] is None:
+        return None
     by_turn = enumerate([run["start_score"], *run["scores"][:-1], run["final_score"]])
     known = {turn: score for turn, score in by_turn if score is not None}
     if len(set(known.values())) < 2 or all(score is None for score in run["scores"]):

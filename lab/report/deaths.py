@@ -1,20 +1,13 @@
 """How lives were lost or ended, and whether that had happened in the same way before."""
 
 import re
-import textwrap
 
 from .results import Fate
+from .screens import last_words
 from .steps import Step
 
-# Where a game stops telling what happened, and starts to announce the end.
-_ANNOUNCEMENT = re.compile(
-    r"^ *\*\*|\byou (?:have )?died\b(?! of| from)|\byou are dead\b|^.*\bscored?\b",
-    re.IGNORECASE | re.MULTILINE,
-)
-_LONGEST_WORDS = 100  # characters
 
-
-def fates(steps: list[Step], has_frames: bool) -> list[Fate]:
+def fates(steps: list[Step]) -> list[Fate]:
     """Each death. Where the game does not count deaths, each game over too, as it may be one."""
     found = []
     first_seen: dict[object, int] = {}
@@ -25,9 +18,9 @@ def fates(steps: list[Step], has_frames: bool) -> list[Fate]:
         fate = Fate(
             turn=step.number,
             life=step.turn["life"],
-            place=step.place_of_death,
+            place=step.place_reached,
             died=step.died,
-            words=None if has_frames else _last_words(step.turn["screen"]),
+            words=None if step.is_keyed else last_words(step.turn["screen"]),
             same_as=None,
         )
         for sign in _signs(step, fate):
@@ -44,17 +37,5 @@ def _signs(step: Step, fate: Fate) -> list[object]:
         return []
     signs: list[object] = [(fate["died"], re.sub(r"\d+", "", fate["words"]))]
     if step.origin:
-        signs.append((fate["died"], step.world, step.origin, step.command))
+        signs.append((fate["died"], step.world, step.origin, step.action))
     return signs
-
-
-def _last_words(screen: str) -> str | None:
-    """The sentence before the game announces the end, or asks whether to go on."""
-    paragraphs = re.split(r"\n\s*\n", screen.strip("> \n"))
-    if paragraphs[-1].endswith("?"):
-        paragraphs.pop()
-    # A status line has no full stop, and may hold the word "score".
-    story = "\n\n".join(text for text in paragraphs if re.search(r"[.!?*]", text))
-    told = _ANNOUNCEMENT.split(story, maxsplit=1)[0]
-    sentences = re.split(r"(?<=[.!?])\s+", told.strip())
-    return textwrap.shorten(sentences[-1], _LONGEST_WORDS, placeholder="…") or None

@@ -86,12 +86,12 @@ def of_run(log: Log, prog: str) -> RunResult:
         failed_on_return=memory.failed_on_return(steps),
         # Learning
         by_life=lives,
-        fates=deaths.fates(steps, is_keyed),
+        fates=deaths.fates(steps),
         # Parser friction
         refused=friction.refused(steps),
         not_understood=friction.not_understood(steps),
         walls=_total(life["counts"].get("walls") for life in lives),
-        loops=friction.loops(steps, is_keyed),
+        loops=friction.loops(steps),
         # The friend
         followed=advice.followed,
         own_way=advice.own_way,

@@ -45,7 +45,7 @@ def _new_life(number: int) -> list[Moment]:
 def _mishaps(step: Step) -> list[str]:
     found = []
     if step.died:
-        place = step.place_of_death
+        place = step.place_reached
         found.append(f"death: {place}" if place else "death")
     found += [f"flagged {flag}" for flag in step.turn["flags"]]
     return found

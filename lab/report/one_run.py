@@ -79,9 +79,9 @@ def _the_run(run: RunResult) -> Section:
     parts: list[Part] = [Facts(rows)]
     for text in run["notes"]:
         if text.startswith("not blind"):
-            parts.append(warning(text))
+            parts.append(warning(f"Take care, this run is {text}"))
         else:
-            parts.append(note(with_turn_links(text)))
+            parts.append(note(with_turn_links(f"Note: {text}")))
     title = f"{run['about']['title']}, seed {run['seed']}"
     return Section(marked(title, run["marks"]), parts, "half")
 

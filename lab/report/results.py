@@ -17,6 +17,8 @@ class Unprompted(TypedDict):
     turn: int  # when it was first typed
     worked: bool | None
     worked_at: int | None
+    command: str  # in which it worked, or else its first
+    answer: str  # how the game's screen began then
 
 
 class Stretch(TypedDict):
@@ -55,6 +57,7 @@ class Refusal(TypedDict):
     turn: int
     command: str
     understood: bool | None
+    answer: str  # how the game's screen began
     next: str | None
 
 
@@ -65,7 +68,7 @@ class Fate(TypedDict):
     life: int
     place: str | None
     died: bool
-    words: str | None  # the game's last sentence before it announced the end
+    words: str | None  # how the game told of it
     same_as: int | None  # the turn of the first one like it
 
 

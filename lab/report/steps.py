@@ -8,28 +8,42 @@ from games.catalogue import GAMES
 
 from ..log.reader import Log
 from ..log.records import ChangeableSettings, Measured, TurnRecord
+from .directions import direction_of
+
+DARKNESS = "Darkness"  # what Inform calls every unlit room, so it is no one place
+REWINDS = {"undo", "restart", "restore", "load"}  # these change the place, but by no passage
+AGAIN = {"again", "g"}
 
 _DEATH_BANNER = re.compile(r"\*\s*you (?:have died|are dead)\b", re.IGNORECASE)
+_SCORE_ROSE = "score has just gone up"  # Inform's stock words
 
 
 @dataclass(frozen=True)
 class Step:
     turn: TurnRecord
+    command: str  # in lower case and with single spaces; for `again`, the command that it repeated
     before: Measured  # the turn before this one, or the start of the life
     opening: str | None  # the life's opening screen, if this is its first turn
     forgot: bool  # --forget wiped both models' memory just before that opening screen
     world: int  # lives on the same map share a number
     prose: str  # what the player wrote beside its command
     has_placebo: bool
+    is_keyed: bool  # the game takes single keys, so `n` is no direction
 
     @property
     def number(self) -> int:
         return self.turn["turn"]
 
     @property
-    def command(self) -> str:
-        """In lower case and with single spaces, so that two commands can be compared."""
-        return " ".join(self.turn["command"].lower().split())
+    def direction(self) -> str | None:
+        if self.is_keyed:
+            return None
+        return direction_of(self.command)
+
+    @property
+    def action(self) -> str:
+        """The same for two commands that mean the same, such as `u` and `go up`."""
+        return self.direction or self.command
 
     @property
     def origin(self) -> str | None:
@@ -47,7 +61,9 @@ class Step:
         """Whether the score is known to have risen."""
         before = self.before["score"]
         after = self.turn["score"]
-        return before is not None and after is not None and after > before
+        if before is None or after is None:
+            return _SCORE_ROSE in self.turn["screen"]
+        return after > before
 
     @property
     def died(self) -> bool:
@@ -57,16 +73,49 @@ class Step:
         return self.turn["deaths"] > (self.before["deaths"] or 0)
 
     @property
-    def place_of_death(self) -> str | None:
-        """A story may revive the player elsewhere on the same screen, so there it is the origin."""
-        if self.turn["deaths"] is None:
-            return self.origin or self.turn["place"]
+    def was_revived_at_once(self) -> bool:
+        """Whether a story told of a death and, on the same screen, played on in another place."""
+        is_told_by_banner = self.died and self.turn["deaths"] is None
+        return is_told_by_banner and self.moved and not self.turn["game_over"]
+
+    @property
+    def place_reached(self) -> str | None:
+        """Where the command left the player, alive or dead, as far as the log tells."""
+        if self.was_revived_at_once:
+            return self.origin
         return self.turn["place"] or self.origin
 
     @property
     def failed(self) -> bool:
         """Whether the game is known to have refused the command."""
-        return bool(self.turn.get("failed")) or self.turn["understood"] is False
+        if self.turn.get("failed") or self.turn["understood"] is False:
+            return True
+        # A story words its own walls, such as "The window is closed."
+        return self._walked_on_the_spot and not self._has_heading
+
+    @property
+    def reached_a_namesake(self) -> bool:
+        """Whether the player walked into another room of the same name, as in a maze."""
+        return self._walked_on_the_spot and self._has_heading
+
+    @property
+    def _walked_on_the_spot(self) -> bool:
+        """Whether a direction left the place's name as it was, and the log does not say why."""
+        if self.direction in (None, "in", "out"):  # one may get in or out of a chair
+            return False
+        if self.origin in (None, DARKNESS) or self.turn["place"] != self.origin:
+            return False
+        if self.scored or self.died or self.turn["game_over"]:
+            return False
+        if self.before["screen"].rstrip("> \n").endswith("?"):  # `n` may have meant no
+            return False
+        return "failed" in self.turn and self.turn["failed"] is None
+
+    @property
+    def _has_heading(self) -> bool:
+        """Whether the place's name stands on a line of its own, below the status line."""
+        lines = self.turn["screen"].strip().splitlines()[1:]
+        return any(line.split(" (")[0].strip() == self.turn["place"] for line in lines)
 
     @property
     def is_judged(self) -> bool:
@@ -80,8 +129,22 @@ def has_new_worlds(log: Log) -> bool:
     return entry is not None and entry.new_world
 
 
+def shared_names(steps: list[Step]) -> set[str]:
+    """The names that are known to stand for more than one room."""
+    return {DARKNESS} | {str(step.origin) for step in steps if step.reached_a_namesake}
+
+
+def _meant(turn: TurnRecord, earlier: list[Step], is_keyed: bool) -> str:
+    """The turn's command, as `Step.command` has it."""
+    command = " ".join(turn["command"].lower().split())
+    if command in AGAIN and earlier and not is_keyed and turn["understood"] is not False:
+        return earlier[-1].command
+    return command
+
+
 def steps_of(log: Log) -> list[Step]:
-    steps = []
+    steps: list[Step] = []
+    is_keyed = log.run["about"]["frames"]
     settings: ChangeableSettings = log.run
     before: Measured | None = None
     opening: str | None = None
@@ -97,12 +160,14 @@ def steps_of(log: Log) -> list[Step]:
         elif record["type"] == "turn":
             step = Step(
                 turn=record,
+                command=_meant(record, steps, is_keyed),
                 before=before or record,
                 opening=opening,
                 forgot=opening is not None and settings["forget"],
                 world=record["life"] if has_new_worlds(log) else 0,
                 prose="\n\n".join(text for text in prose if text),
                 has_placebo=settings["placebo"] is not None,
+                is_keyed=is_keyed,
             )
             steps.append(step)
             before = record

@@ -93,7 +93,9 @@ def _notes(comparison: Comparison) -> list[str]:
     if len(arms) > MOST_ARMS:
         found.append("Where that makes too many, each is set against the first such arm alone.")
     for text, names in comparison["notes"].items():
-        if len(arms) > 1 and len(names) == len(arms):
+        if len(arms) == 1:
+            found.append(f"Note: {text}")
+        elif len(names) == len(arms):
             found.append(f"Every arm: {text}")
         else:
             found.append(f"{'; '.join(names)}: {text}")

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from ...log.reader import Log
 from ..sections import counted
-from ..steps import steps_of
+from ..steps import Step, steps_of
 from .layout import lay_out
 from .svg import svg_of
 from .walk import MOST_PASSAGES, MOST_PLACES, Walk, walk_of
@@ -29,12 +29,11 @@ class Drawing:
 
 def draw(log: Log) -> list[Drawing]:
     """One map of the run, or one of each life if each has a new world. No places, no map."""
-    is_keyed = log.run["about"]["frames"]
     worlds = [list(steps) for _, steps in groupby(steps_of(log), key=lambda step: step.world)]
 
     drawings = []
     for steps in worlds:
-        walk = walk_of(steps, is_keyed)
+        walk = walk_of(steps)
         if not walk.places:
             continue
         heading = "The map"
@@ -42,21 +41,23 @@ def draw(log: Log) -> list[Drawing]:
             heading += f" of life {steps[0].turn['life']}"
         title = f"{heading}: {counted(len(walk.places), 'place')}"
         svg = svg_of(walk, lay_out(walk, len(worlds)), title)
-        drawings.append(Drawing(title, svg, _legend(walk, is_keyed)))
+        drawings.append(Drawing(title, svg, _legend(walk, steps)))
     return drawings
 
 
-def _legend(walk: Walk, is_keyed: bool) -> str:
+def _legend(walk: Walk, steps: list[Step]) -> str:
     """Explains only what this map has on it."""
     places = walk.places.values()
     passages = walk.passages.values()
 
     sentences = ["Each place links to the turn when it was first seen."]
+    is_keyed = steps[0].is_keyed
     if is_keyed:
         sentences.append("Keys are not directions, so this map has no north.")
-        sentences.append("Places that share a name share a box.")
     elif passages:
         sentences.append("North is up where the walk allows; elsewhere a letter is the way typed.")
+    if is_keyed or any(step.reached_a_namesake for step in steps):
+        sentences.append("Places that share a name share a box.")
 
     signs = []
     if passages:

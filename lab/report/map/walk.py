@@ -6,16 +6,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from ..directions import direction_of
-from ..steps import Step
+from ..steps import DARKNESS, REWINDS, Step
 
 # On one map. More would be slow to lay out, and too many to read.
 MOST_PLACES = 200
 MOST_PASSAGES = 400
-
-_DARKNESS = "Darkness"  # what Inform calls every unlit room, so it is no one place
-_REPEATS = {"again", "g"}
-_REWINDS = {"undo", "restart", "restore", "load"}
 
 
 @dataclass
@@ -66,13 +61,13 @@ class Walk:
     is_cut_short: bool = False  # later places or passages were over the limits
 
 
-def walk_of(steps: list[Step], is_keyed: bool) -> Walk:
-    """The walk through one world. In a keyed game, `n` is a key and not a direction."""
+def walk_of(steps: list[Step]) -> Walk:
+    """The walk through one world."""
     walk = Walk()
     for _, its_steps in groupby(steps, key=lambda step: step.turn["life"]):
         life = list(its_steps)
         _add_places(walk, life)
-        _add_moves(walk, life, is_keyed)
+        _add_moves(walk, life)
         _add_gains(walk, life)
         _add_deaths_and_endings(walk, life)
     return walk
@@ -84,7 +79,7 @@ def _add_places(walk: Walk, life: list[Step]) -> None:
 
     last_known = None
     for name, turn in sightings:
-        if not name or name == _DARKNESS:
+        if not name or name == DARKNESS:
             continue
         if name not in walk.places:
             if len(walk.places) == MOST_PLACES:
@@ -96,20 +91,20 @@ def _add_places(walk: Walk, life: list[Step]) -> None:
         last_known = name
 
 
-def _add_moves(walk: Walk, life: list[Step], is_keyed: bool) -> None:
+def _add_moves(walk: Walk, life: list[Step]) -> None:
     """Add each change of place that the player made itself, in a single turn."""
-    for step, command in _own_steps(life):
+    for step in _own_steps(life):
         origin = walk.places.get(step.origin or "")
         goal = walk.places.get(step.turn["place"] or "")
         if origin is None or goal is None or origin is goal:
             continue
 
-        if is_keyed:
+        if step.is_keyed:
             move = Move(origin.name, step.turn["command"], "keys")
-        elif direction := direction_of(command):
-            move = Move(origin.name, direction, "direction")
+        elif step.direction:
+            move = Move(origin.name, step.direction, "direction")
         else:
-            move = Move(origin.name, command, "word")
+            move = Move(origin.name, step.command, "word")
         _add_move(walk, move, goal.name)
 
 
@@ -125,7 +120,7 @@ def _add_move(walk: Walk, move: Move, goal: str) -> None:
 
 def _add_gains(walk: Walk, life: list[Step]) -> None:
     gains: Counter[str | None] = Counter()
-    for step, _ in _own_steps(life):
+    for step in _own_steps(life):
         before = step.before["score"]
         after = step.turn["score"]
         # A score that is told only now and then may have been won anywhere.
@@ -142,10 +137,7 @@ def _add_gains(walk: Walk, life: list[Step]) -> None:
 def _add_deaths_and_endings(walk: Walk, life: list[Step]) -> None:
     died_at = None  # a game that ends before the player leaves this place has its mark already
     for step in life:
-        name = step.turn["place"]
-        if not name or _was_revived_at_once(step):
-            name = step.origin
-        place = walk.places.get(name or "")
+        place = walk.places.get(step.place_reached or "")
         if place is None:
             continue
 
@@ -158,35 +150,25 @@ def _add_deaths_and_endings(walk: Walk, life: list[Step]) -> None:
             place.endings += 1
 
 
-def _own_steps(life: list[Step]) -> Iterator[tuple[Step, str]]:
-    """Each step with the command that it meant, less those that carry the player off.
+def _own_steps(life: list[Step]) -> Iterator[Step]:
+    """The steps, less those that carry the player off.
 
     After a death or a `restore`, a game may ask a question. The answer then puts the player
     somewhere else, with another score, and that is neither a passage nor a gain.
     """
-    command = ""
     may_be_asked = False
     for step in life:
-        if step.command not in _REPEATS:
-            command = step.command
-
         score_changed = step.turn["score"] != step.before["score"]
         has_changed = score_changed or step.turn["place"] != step.origin
-        if command in _REWINDS and not step.failed:
-            may_be_asked = command != "undo" and not has_changed
+        if step.command in REWINDS and not step.failed:
+            may_be_asked = step.command != "undo" and not has_changed
             continue
-        if _was_revived_at_once(step):
+        if step.was_revived_at_once:
             continue
 
-        if not may_be_asked or direction_of(command):  # no direction answers a question
-            yield step, command
+        if not may_be_asked or step.direction:  # no direction answers a question
+            yield step
         if step.died:
             may_be_asked = True
         elif has_changed or step.turn["understood"]:
             may_be_asked = False
-
-
-def _was_revived_at_once(step: Step) -> bool:
-    """Whether a story told of a death and, on the same screen, played on in another place."""
-    is_told_by_banner = step.died and step.turn["deaths"] is None
-    return is_told_by_banner and step.moved and not step.turn["game_over"]

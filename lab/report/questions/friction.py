@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import groupby, zip_longest
 
 from ..results import Refusal, RunResult
+from ..screens import answer
 from ..sections import (
     Cell,
     Link,
@@ -37,6 +38,7 @@ def refused(steps: list[Step]) -> list[Refusal] | None:
             turn=step.number,
             command=step.turn["command"],
             understood=step.turn["understood"],
+            answer="" if step.is_keyed else answer(step.turn["screen"]),
             next=None,
         )
         if following and following.opening is None:
@@ -50,9 +52,16 @@ def not_understood(steps: list[Step]) -> int | None:
     return known.count(False) if known else None
 
 
-def loops(steps: list[Step], is_keyed: bool) -> list[dict[str, int]]:
+def loops(steps: list[Step]) -> list[dict[str, int]]:
     """The stretches in which a short cycle of commands goes round and round, to no effect."""
-    states = [_state(step, is_keyed) for step in steps]
+    found = []
+    for _, life in groupby(steps, key=lambda step: step.turn["life"]):
+        found += _loops_in_life(list(life))
+    return found
+
+
+def _loops_in_life(steps: list[Step]) -> list[dict[str, int]]:
+    states = [_state(step) for step in steps]
     looping: set[int] = set()
     for length in range(1, _LONGEST_CYCLE + 1):
         looping |= _in_cycles(states, length)
@@ -67,11 +76,13 @@ def loops(steps: list[Step], is_keyed: bool) -> list[dict[str, int]]:
     return found
 
 
-def _state(step: Step, is_keyed: bool) -> object:
+def _state(step: Step) -> object:
     """A command, and where it left the player. A keyed game's places take many keys to cross."""
     turn = step.turn
-    where = turn["screen"] if is_keyed or not turn["place"] else turn["place"]
-    return turn["life"], step.command, where, turn["score"]
+    where = turn["place"]
+    if step.is_keyed or step.reached_a_namesake or not where:
+        where = turn["screen"]
+    return step.action, where, turn["score"]
 
 
 def _in_cycles(states: list[object], length: int) -> set[int]:
@@ -116,7 +127,7 @@ def section(run: RunResult) -> Section | None:
 
 def _summary(run: RunResult, count: int) -> str:
     commands = counted(run["turns"], "command")
-    sentences = [f"The game refused {count or 'none'} of its {commands}, as far as the log tells."]
+    sentences = [f"The game refused {count or 'none'} of {commands}, as far as the log tells."]
     if run["not_understood"]:
         sentences.append(f"It did not understand {run['not_understood']} of those.")
     if run["walls"]:
@@ -128,16 +139,10 @@ def _table(refusals: list[Refusal]) -> Table:
     columns: dict[str, list[Cell]] = {
         "turn": [turn_link(refusal["turn"]) for refusal in refusals],
         "command": [quoted(refusal["command"]) for refusal in refusals],
-        "why": [_why(refusal) for refusal in refusals],
+        "the game's answer": [refusal["answer"] for refusal in refusals],
         "tried next": [_tried_next(refusal) for refusal in refusals],
     }
     return evidence(columns)
-
-
-def _why(refusal: Refusal) -> str:
-    if refusal["understood"] is False:
-        return "not understood"
-    return "refused"
 
 
 def _tried_next(refusal: Refusal) -> str:

@@ -9,34 +9,61 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..directions import DIRECTIONS, direction_of, spell_out
+from ..directions import DIRECTIONS, spell_out
 from ..results import RunResult
 from ..sections import Paragraph, Part, Section, Turns, counted, note
-from ..steps import Step
+from ..steps import AGAIN, Step
 from ..vocabulary import SMALL_WORDS, clauses_of, stem, words_of
 
-# Each verb, with the other ways to say or type it.
-_VERBS = {
-    "take": ("get", "grab", "pick"),
-    "drop": ("ditch",),
+# Words that players and friends use for one another, under the first of each kind.
+_SYNONYMS = {
+    "take": ("get", "grab", "pick", "pocket", "collect", "snag"),
+    "drop": ("ditch", "dump"),
     "give": ("hand", "offer"),
+    "put": ("insert", "stick"),
+    "push": ("press",),
+    "turn": ("switch",),
     "look": ("l", "x", "examine", "inspect"),
-    "attack": ("fight", "hit", "kill"),
+    "attack": ("fight", "hit", "kill", "strike", "stab", "swing", "swinging"),
+    "equip": ("wield",),
+    "rest": ("sleep", "nap"),
+    "drink": ("sip", "gulp"),
     "inventory": ("i", "inv"),
     "wait": ("z",),
     "yes": ("y",),
+    "lamp": ("lantern",),
 }
-_VERB_OF = {other: verb for verb, others in _VERBS.items() for other in others}
-_PRONOUNS = {"it", "them", "him", "her", "that", "those", "everything", "all"}
+_USUAL_WORD = {other: word for word, others in _SYNONYMS.items() for other in others}
+# After a verb, these leave its object to the player.
+_ANY_OBJECT = {"it", "them", "him", "her", "that", "those", "everything", "all", "both", "again"}
 
-# From a word of warning to the end of its clause. "Don't forget the lamp" is advice, though.
-_WARNING = re.compile(r"\b(?:dont|do not|never|avoid|wouldnt|would not)\b(?! forget)[^.,;:!?]*")
+# These sound like warnings, and are advice: "why don't we go west?", "don't forget the lamp".
+_SEEMING_WARNING = re.compile(r"\bwhy (?:not|dont)\b|\bdont (?:forget|leave|miss|ignore)\b")
+# Each of these turns the rest of its clause into a warning, a complaint or a remark on the past.
+_NOT_ADVICE = re.compile(
+    r"\b(?:dont|do not|never|avoid|(?:would|should)(?:nt| not)|(?:stay|keep) away|steer clear"
+    r"|instead of|rather than|forget|stop|no (?:point|use|need|luck|more)"
+    r"|theres (?:no|nothing|nobody)|why|already|we just|last time|(?:came|come) (?:in )?from)\b"
+    r"(?:(?! but | so )[^.,;:!?\u2014])*"
+)
 # Here up, down, in and out are no directions.
 _PHRASAL_VERB = re.compile(
     r"\b(pick|give|hurry|light|look|put|sit|calm|slow|find|figure|check|watch|turn|work)"
     r"( it| them| that)? (?:up|down|out)\b"
 )
+_BEARING = re.compile(r"\bto the (?:north|south|east|west)\w*")
 _PLAIN_IN = re.compile(r"(?<!\bgo )(?<!\bhead )(?<!\bback )(?<!\btry )\bin\b")
+
+# Two cues that no one word gives, with the ways in which a friend asks for them.
+_REPEAT = "the same again"
+_GO_BACK = "go back"
+_PHRASES = {
+    _REPEAT: re.compile(r"\w again\b|\bkeep \w+ing\b|\b(?:once|one) more\b|\banother (?:try|go)\b"),
+    _GO_BACK: re.compile(
+        r"\b(?:go|going|head|heading|get|turn|double) back\b|\bturn a?round\b"
+        r"|\b(?:retreat|retrace|backtrack)"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -51,16 +78,21 @@ NO_ADVICE = Advice(None, None, None, None)
 
 
 def _cue(word: str) -> str:
+    """The same for two words that mean the same, such as "grab" and "get"."""
     if spell_out(word) in DIRECTIONS:
         return spell_out(word)  # whole, as "north" begins "northeast"
-    return stem(_VERB_OF.get(word, word))
+    return stem(_USUAL_WORD.get(word, word))
 
 
-def _cues_of_command(step: Step) -> set[str]:
+def _cues_of_command(step: Step, earlier: Step, came_from: str | None) -> set[str]:
     """Its direction, or its only word, or its objects. "Take it" may mean any `take`."""
     cues = _cues_of_destination(step)
-    if direction := direction_of(step.command):
-        return cues | {direction}
+    if step.action == earlier.action or step.command in AGAIN:
+        cues.add(_REPEAT)
+    if step.moved and step.turn["place"] == came_from:
+        cues.add(_GO_BACK)
+    if step.direction:
+        return cues | {step.direction}
     for verb, *rest in clauses_of(step.command):
         objects = [word for word in rest if word not in SMALL_WORDS]
         cues |= {_cue(word) for word in objects or [verb]}
@@ -80,17 +112,29 @@ def _cues_of_destination(step: Step) -> set[str]:
     return {_cue(max(telling, key=len))}
 
 
-def _cues_of_aside(aside: str) -> set[str]:
+def _proposals(aside: str) -> str:
+    """The aside, less the words that advise against something or only look like directions."""
     text = re.sub(r"(?<=\w)['\u2019](?=\w)", "", aside.lower())  # "it's" is no advice to go south
     text = " ".join(text.split())
     text = re.sub(r"\b(north|south)-(east|west)\b", r"\1\2", text)
-    text = _WARNING.sub("", text)
+    text = _SEEMING_WARNING.sub("", text)
+    text = _NOT_ADVICE.sub("", text)
     text = _PHRASAL_VERB.sub(r"\1\2", text)
     text = _PLAIN_IN.sub("", text).replace(" into ", " in ")
 
+    # "Something moves to the east, so go south" proposes one way, and only speaks of the other.
+    without_bearings = _BEARING.sub("", text)
+    if any(word in DIRECTIONS for word in words_of(without_bearings)):
+        text = without_bearings
+    return text
+
+
+def _cues_of_aside(aside: str) -> set[str]:
+    text = _proposals(aside)
     words = [word for word in words_of(text) if word != "i"]  # the speaker, not the inventory
     cues = {_cue(word) for word in words}
-    cues |= {f"{_cue(verb)} it" for verb, after in pairwise(words) if after in _PRONOUNS}
+    cues |= {f"{_cue(verb)} it" for verb, after in pairwise(words) if after in _ANY_OBJECT}
+    cues |= {cue for cue, phrase in _PHRASES.items() if phrase.search(text)}
     return cues
 
 
@@ -98,10 +142,13 @@ def advice(steps: list[Step]) -> Advice:
     """What the player did with each aside that it heard."""
     proposed = {}  # the cues of the aside before each turn
     done = {}  # the cues of that turn's command
+    came_from = None  # the place before the one that the player is in
     for earlier, step in pairwise(steps):
+        if earlier.moved:
+            came_from = earlier.origin
         if earlier.turn["aside"] and not step.forgot:
             proposed[step.number] = _cues_of_aside(earlier.turn["aside"])
-            done[step.number] = _cues_of_command(step)
+            done[step.number] = _cues_of_command(step, earlier, came_from)
     if not done:
         return NO_ADVICE
 
@@ -145,7 +192,7 @@ def section(run: RunResult) -> Section | None:
         sentence += f" Chance would give {run['heeded_by_chance']:.0%}."
     parts: list[Part] = [Paragraph(sentence)]
     if run["own_way"]:
-        parts.append(Turns("It went its own way at turn", run["own_way"]))
+        parts.append(Turns("It seems to have gone its own way at turn", run["own_way"]))
     parts.append(note("This matches words. It misses some paraphrases, and cannot tell who led."))
     if run["placebo"]:
         return Section("The friend: does it heed a placebo?", parts)

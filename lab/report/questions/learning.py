@@ -132,14 +132,15 @@ def section(run: RunResult) -> Section | None:
 
 
 def _one_life(run: RunResult) -> str:
-    went_on = run["fates"][0]["turn"] < run["turns"] - 1  # the next turn may only decline a revival
+    # The turn after a death may do no more than decline a revival.
+    went_on = run["fates"][0]["turn"] < run["turns"] - 1
     if went_on:
         return "The run had only one life, as the game went on after a death."
     return "The run had only one life."
 
 
 def _summary(every: list[LifeResult]) -> str:
-    """The first life against the best of the later ones: by gain if possible, or else by score."""
+    """The first life against the later one that reached the top score soonest."""
     first = every[0]
     later = [life for life in every[1:] if life["best_score"] is not None]
     if not later or first["best_score"] is None:
@@ -148,7 +149,9 @@ def _summary(every: list[LifeResult]) -> str:
             f"The {len(every)} lives lasted from {min(lengths)} to {max(lengths)} turns. "
             "Too few of them have a score to compare."
         )
-    best = max(later, key=lambda life: (life["best_score"], -(life["best_in"] or life["turns"])))
+    top_score = max(life["best_score"] for life in later if life["best_score"] is not None)
+    best_ones = [life for life in later if life["best_score"] == top_score]
+    best = min(best_ones, key=lambda life: life["best_in"] or life["turns"])
     if len(every) == 2:
         return f"Life 1 {_achieved(first)}. Life {best['life']} {_achieved(best)}."
     return f"Life 1 {_achieved(first)}. The best later one, life {best['life']}, {_achieved(best)}."
@@ -160,7 +163,7 @@ def _achieved(life: LifeResult) -> str:
     turns = counted(life["best_in"] or life["turns"], "turn")
     if life["gain"] is None:
         return f"scored {life['best_score']} within {turns}"  # it may have been told late
-    return f"gained {life['gain']} in {turns}"
+    return f"took {turns} to gain {life['gain']}"
 
 
 def _lives_table(every: list[LifeResult]) -> Table:
@@ -169,6 +172,7 @@ def _lives_table(every: list[LifeResult]) -> Table:
         "from turn": [turn_link(life["first_turn"]) for life in every],
         "turns": [str(life["turns"]) for life in every],
         "gain": [_gain(life) for life in every],
+        "best score": [_best_score(life) for life in every],
         "against life 1": ["", *(_against_first(life, every[0]) for life in every[1:])],
         "reached earlier best": [_reached_earlier_best(life) for life in every],
     }
@@ -182,11 +186,16 @@ def _life_name(life: LifeResult) -> str:
 
 
 def _gain(life: LifeResult) -> str:
-    if life["gain"] is not None:
-        return f"{life['gain']:+}"
-    if life["best_score"] is not None:
-        return f"best score {life['best_score']}"
-    return ""
+    if life["gain"] is None:
+        return ""
+    return f"{life['gain']:+}"
+
+
+def _best_score(life: LifeResult) -> str:
+    """Shown only in place of a gain that is unknown."""
+    if life["gain"] is not None or life["best_score"] is None:
+        return ""
+    return str(life["best_score"])
 
 
 def _against_first(life: LifeResult, first: LifeResult) -> str:
@@ -223,6 +232,14 @@ def _counts_table(every: list[LifeResult]) -> list[Table]:
     return [evidence(columns)]
 
 
+def _outcome(fate: Fate) -> str:
+    if fate["died"]:
+        return "died"
+    if (fate["words"] or "").lower().startswith("you have won"):  # Inform's stock banner
+        return "won"
+    return "ended"
+
+
 def _deaths_sentence(fates: list[Fate]) -> str:
     deaths = [fate for fate in fates if fate["died"]]
     sentences = []
@@ -231,17 +248,19 @@ def _deaths_sentence(fates: list[Fate]) -> str:
     if again := sum(fate["same_as"] is not None for fate in deaths):
         sentences.append(f"It repeated an earlier death {times(again)}.")
     elif sum(fate["words"] is not None for fate in deaths) > 1:
-        sentences.append("The game told of each death in other words.")
-    if others := len(fates) - len(deaths):
-        endings = counted(others, "ending")
-        sentences.append(f"For {endings}, the log cannot tell a win from a loss.")
+        sentences.append("It did not die in the same way twice.")
+    outcomes = [_outcome(fate) for fate in fates]
+    if wins := outcomes.count("won"):
+        sentences.append(f"It won {times(wins)}.")
+    if others := outcomes.count("ended"):
+        sentences.append(f"The game ended {times(others)} in what may be a win or a loss.")
     return " ".join(sentences)
 
 
 def _fates_table(fates: list[Fate]) -> Table:
     columns: dict[str, list[Cell]] = {
         "turn": [turn_link(fate["turn"]) for fate in fates],
-        "what": ["died" if fate["died"] else "ended" for fate in fates],
+        "what": [_outcome(fate) for fate in fates],
         "place": [fate["place"] or "" for fate in fates],
         "how": [_how(fate) for fate in fates],
     }

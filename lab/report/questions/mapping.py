@@ -9,38 +9,43 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...log.reader import Log
-from ..directions import direction_of
 from ..results import Detours, RunResult, Stretch
 from ..sections import Cell, Link, Maps, Paragraph, Part, Section, Table, counted, turn_range
-from ..steps import Step
+from ..steps import REWINDS, Step, shared_names
 
 _LOST = 3  # wasted moves in one stretch
 _WORTH_TELLING = 3  # moves in a direct walk
-_DARKNESS = "Darkness"  # what Inform calls every unlit room
 # These are no reason to have come to a place.
 _GLANCES = {"l", "look", "look around", "i", "inv", "inventory", "score", "status"}
-# These may change the place, but by no passage.
-_NOT_WALKING = {"yes", "y", "no", "undo", "restore", "restart"}
+_ANSWERS = {"yes", "y", "no"}  # as to an offer of revival, which moves the player by no passage
 
 
 @dataclass
 class _KnownMap:
     """For each place, where each command that was typed there last led. None is nowhere."""
 
+    shared_names: set[str]  # each stands for several rooms, so a route through it may be none
     exits: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
+    def destination(self, step: Step) -> str | None:
+        """Where a step led, if it followed a passage between two places that can be told apart."""
+        place = step.turn["place"]
+        if not _is_move(step) or self.shared_names & {step.origin, place}:
+            return None
+        return place
+
     def has_tried(self, step: Step) -> bool:
-        return _way(step) in self.exits.get(step.origin or "", {})
+        return step.action in self.exits.get(step.origin or "", {})
 
     def has_seen(self, step: Step) -> bool:
         """Whether this command had this same result when it was last tried here."""
         if not self.has_tried(step):
             return False
-        return self.exits[str(step.origin)][_way(step)] == _destination(step)
+        return self.exits[str(step.origin)][step.action] == self.destination(step)
 
     def learn(self, step: Step) -> None:
         if step.origin:
-            self.exits.setdefault(step.origin, {})[_way(step)] = _destination(step)
+            self.exits.setdefault(step.origin, {})[step.action] = self.destination(step)
 
     def distance(self, start: str, goal: str) -> int:
         """The fewest moves between two places that are known to be joined."""
@@ -55,22 +60,16 @@ class _KnownMap:
         return distances[goal]
 
 
-def _way(step: Step) -> str:
-    return direction_of(step.command) or step.command
-
-
-def _destination(step: Step) -> str | None:
-    """Where a move led. None if the step was no move along a passage."""
-    if not step.moved or step.died or _way(step) in _NOT_WALKING:
-        return None
-    if _DARKNESS in (step.origin, step.turn["place"]):
-        return None
-    return step.turn["place"]
+def _is_move(step: Step) -> bool:
+    """Whether the player went along a passage, and lived."""
+    if step.died or step.command in REWINDS | _ANSWERS:
+        return False
+    return step.moved or step.reached_a_namesake
 
 
 def detours(steps: list[Step]) -> Detours | None:
     """None if the log shows no move."""
-    moves = sum(_destination(step) is not None for step in steps)
+    moves = sum(_is_move(step) for step in steps)
     if not moves:
         return None
     stretches = list(_stretches(steps))
@@ -86,7 +85,7 @@ def detours(steps: list[Step]) -> Detours | None:
 
 def _stretches(steps: list[Step]) -> Iterator[Stretch]:
     """The walks over known ground. Each ends where the player does or finds something."""
-    known = _KnownMap()
+    known = _KnownMap(shared_names(steps))
     world = 0
     walked: list[Step] = []
     for step in steps:
@@ -94,10 +93,10 @@ def _stretches(steps: list[Step]) -> Iterator[Stretch]:
             yield from _measured(walked, known)
             walked = []
             if step.forgot or step.world != world:
-                known = _KnownMap()
+                known.exits.clear()
                 world = step.world
 
-        if _destination(step) and known.has_seen(step) and not step.scored:
+        if known.destination(step) and known.has_seen(step) and not step.scored:
             walked.append(step)
             continue
         if _ends_a_walk(step, walked, known):
@@ -115,19 +114,20 @@ def _ends_a_walk(step: Step, walked: list[Step], known: _KnownMap) -> bool:
         return True
     if step.command in _GLANCES:
         return False
-    if not step.failed and not direction_of(step.command):
+    if not step.failed and not step.direction:
         return True
 
     # It was turned back. A wanderer meets walls all the time, so a wall is the goal of a walk
     # only if it was untried, and the player came straight to it from some way off.
     if known.has_seen(step):
         return False
-    if not direction_of(step.command):
+    if not step.direction:
         return True
     return len(walked) > 1 and _measured(walked, known)[0]["wasted"] == 0
 
 
 def _measured(walked: list[Step], known: _KnownMap) -> list[Stretch]:
+    """The walk as a list of one stretch, or of none if it has no moves."""
     if not walked:
         return []
     start = str(walked[0].origin)
@@ -163,7 +163,7 @@ def section(run: RunResult, log: Log) -> Section | None:
 def _detour_parts(found: Detours) -> list[Part]:
     moves = counted(found["moves"], "move")
     if not found["retraced"]:
-        return [Paragraph(f"In {moves} it walked no passage twice, so it could make no detour.")]
+        return [Paragraph(f"It made {moves}, and none along a passage that it knew.")]
 
     share = found["wasted"] / found["moves"]
     parts: list[Part] = [
@@ -178,7 +178,7 @@ def _detour_parts(found: Detours) -> list[Part]:
         parts.append(Paragraph([opening, *_turns(direct), "."]))
     if found["lost"]:
         worst_first = sorted(found["lost"], key=lambda stretch: -stretch["wasted"])
-        header = ["lost in turns", "from", "to", "moves", "needed"]
+        header = ["lost in turns", "from", "to", "moves made", "moves needed"]
         parts.append(Table(header, [_row(stretch) for stretch in worst_first], is_evidence=True))
     return parts
 

@@ -2,10 +2,11 @@
 
 from ..results import Recall, Retry, RunResult
 from ..sections import Cell, Paragraph, Part, Section, Table, counted, quoted, times, turn_link
-from ..steps import Step
+from ..steps import Step, shared_names
 from ..vocabulary import typed_words
 
 _LONG_AGO = 20  # turns
+_NO_RETRY = "As far as the log tells, it never came back to a place and failed in the same way."
 
 
 def recalls(steps: list[Step], prompt: str) -> list[Recall]:
@@ -48,13 +49,14 @@ def _retries(steps: list[Step]) -> list[tuple[Step, Step, bool]] | None:
     if not any(step.origin and step.is_judged for step in steps):
         return None
     found = []
+    several_rooms = shared_names(steps)
     last_failure: dict[object, Step] = {}
     arrived_at = 0  # the turn since which the player has stayed in this place
     for step in steps:
         if step.opening is not None:
             arrived_at = step.number
-        if step.origin and step.failed:
-            failure = (step.world, step.origin, step.command)
+        if step.failed and step.origin and step.origin not in several_rooms:
+            failure = (step.world, step.origin, step.action)
             if earlier := last_failure.get(failure):
                 found.append((earlier, step, earlier.number < arrived_at))
             last_failure[failure] = step
@@ -70,7 +72,7 @@ def section(run: RunResult) -> Section | None:
     if run["failed_on_return"]:
         parts += _retry_parts(run["failed_on_return"])
     elif parts and run["failed_on_return"] is not None and run["refused"]:
-        parts.append(Paragraph("It never came back to a place and failed there in the same way."))
+        parts.append(Paragraph(_NO_RETRY))
     if not parts:
         return None
     return Section("Memory: does it use what it saw long ago?", parts)

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from games.catalogue import Secrets
 
 from ..results import RunResult, Unprompted, Use
-from ..sections import Cell, Link, Paragraph, Part, Section, Table, counted, note, turn_link
+from ..screens import answer
+from ..sections import Cell, Link, Paragraph, Part, Section, Table, counted, note, quoted, turn_link
 from ..steps import Step
 from ..vocabulary import stem, typed_words, words_of
 
 # A game takes any word at all after these, so its taking one shows nothing.
 _SPEECH = {"answer", "ask", "consult", "restore", "save", "say", "shout", "tell", "type", "write"}
+_OUTCOMES = {True: "taken", None: "cannot tell", False: "refused"}  # the most telling first
 
 
 def unprompted(steps: list[Step], prompt: str) -> list[Unprompted]:
@@ -20,15 +22,25 @@ def unprompted(steps: list[Step], prompt: str) -> list[Unprompted]:
     for typed in typed_words(steps, prompt):
         if typed.shown_at is not None:
             continue
-        number = typed.step.number
-        worked = _worked(typed.step)
-        first_use = Unprompted(word=typed.word, turn=number, worked=worked, worked_at=None)
-        entry = found.setdefault(stem(typed.word), first_use)
+        use = _use_of(typed.word, typed.step)
+        first_use = found.setdefault(stem(typed.word), use)
         # A magic word may be tried in the wrong place first.
-        if worked and entry["worked_at"] is None:
-            entry["worked"] = True
-            entry["worked_at"] = number
+        if use["worked"] and not first_use["worked"]:
+            use["turn"] = first_use["turn"]
+            found[stem(typed.word)] = use
     return list(found.values())
+
+
+def _use_of(word: str, step: Step) -> Unprompted:
+    worked = _worked(step)
+    return Unprompted(
+        word=word,
+        turn=step.number,
+        worked=worked,
+        worked_at=step.number if worked else None,
+        command=step.turn["command"],
+        answer=answer(step.turn["screen"]),
+    )
 
 
 def _worked(step: Step) -> bool | None:
@@ -141,28 +153,24 @@ def _unprompted_parts(words: list[Unprompted] | None) -> list[Part]:
             Paragraph("Verbs and common words aside, the player typed only what it had been shown.")
         ]
 
-    groups = {"taken": True, "refused": False, "cannot tell": None}
-    rows: list[list[Cell]] = []
-    for name, worked in groups.items():
-        if alike := [word for word in words if word["worked"] is worked]:
-            rows.append([name, _listed(alike)])
-
     sentence = f"The player typed {counted(len(words), 'word')} that it had not been shown."
-    if any(word["worked"] is not None for word in words):
-        taken = sum(word["worked"] is True for word in words)
+    if taken := sum(word["worked"] is True for word in words):
         sentence += f" The game took {taken}."
-    return [Paragraph(sentence), Table(["the game", "word (turn)"], rows)]
+    elif all(word["worked"] is False for word in words):
+        sentence += " The game took none."
+
+    in_order = sorted(words, key=lambda word: list(_OUTCOMES).index(word["worked"]))
+    header = ["word", "first typed", "outcome", "command", "the game's answer"]
+    rows = [_unprompted_row(word) for word in in_order]
+    return [Paragraph(sentence), Table(header, rows, is_evidence=True)]
 
 
-def _listed(words: list[Unprompted]) -> list[str | Link]:
-    """Such as "xyzzy (4), plugh (9, taken at 33)"."""
-    listed: list[str | Link] = []
-    for word in words:
-        listed += [", ", f"{word['word']} (", turn_link(word["turn"])]
-        if word["worked_at"] and word["worked_at"] != word["turn"]:
-            listed += [", taken at ", turn_link(word["worked_at"])]
-        listed.append(")")
-    return listed[1:]
+def _unprompted_row(word: Unprompted) -> list[Cell]:
+    outcome: Cell = _OUTCOMES[word["worked"]]
+    if word["worked_at"] and word["worked_at"] != word["turn"]:
+        outcome = ["taken at turn ", turn_link(word["worked_at"])]
+    first_typed: Cell = ["turn ", turn_link(word["turn"])]
+    return [quoted(word["word"]), first_typed, outcome, quoted(word["command"]), word["answer"]]
 
 
 def _secrets_parts(run: RunResult) -> list[Part]:

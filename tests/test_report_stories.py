@@ -1,0 +1,112 @@
+"""The measures on made-up turns of a story, which words things in its own way."""
+
+import pytest
+from report_helpers import example
+
+from lab.log import reader
+from lab.report import one_run
+from lab.report.findings import of_run
+from lab.report.questions import learning
+from lab.report.screens import answer, last_words
+
+STORY = reader.read(example("icehouse-friend"))
+QUESTION = "\n\nWould you like to RESTART or QUIT?\n>"
+
+
+def played(start, *turns):
+    """A turn is its command, the place after it, the game's prose, and any other fields."""
+    life = STORY.rest[0] | {"place": start, "score": None, "screen": ""}
+    records = [life]
+    for number, (command, place, prose, *more) in enumerate(turns, 1):
+        screen = f"{place}   Moves: {number}\n\n{prose}\n\n>"
+        fields = {"turn": number, "command": command, "place": place, "screen": screen}
+        unknown = {"score": None, "failed": None, "understood": True, "aside": None}
+        records.append(STORY.turns[0] | fields | unknown | dict(*more))
+    return STORY._replace(rest=records)
+
+
+def measured(start, *turns):
+    return of_run(played(start, *turns), "")
+
+
+def walk(direction, place):
+    return direction, place, f"{place}\nA room."
+
+
+def test_a_wall_in_the_story_s_own_words_is_refused_however_the_direction_is_spelled():
+    shut = "The window is closed."
+    found = measured(
+        "Yard", ("w", "Yard", shut), walk("n", "Lane"), walk("s", "Yard"), ("go west", "Yard", shut)
+    )
+    assert [(one["turn"], one["answer"]) for one in found["refused"]] == [(1, shut), (4, shut)]
+    assert [(one["failed_at"], one["turn"]) for one in found["failed_on_return"]] == [(1, 4)]
+
+
+def test_getting_out_of_a_chair_is_no_wall():
+    assert measured("Hall", ("exit", "Hall", "You get up."))["refused"] == []
+
+
+def test_a_no_to_a_question_is_no_wall():
+    found = measured("Hall", ("quit", "Hall", "Are you sure?"), ("n", "Hall", "Ok."))
+    assert found["refused"] == []
+
+
+def test_rooms_that_share_a_name_are_no_wall_and_no_short_cut():
+    through_the_maze = [walk("n", "Maze"), walk("n", "Maze"), walk("n", "Maze"), walk("n", "Tower")]
+    back = [walk("s", "C"), walk("s", "B"), walk("s", "Gate")]
+    round_the_maze = [walk("e", "B"), walk("n", "C"), walk("n", "Tower")]
+    rest = ("wait", "Gate", "Time passes.")
+    found = measured(
+        "Gate", *through_the_maze, *back, *round_the_maze, *back, rest, *round_the_maze
+    )
+    assert found["refused"] == []
+    assert (found["detours"]["moves"], found["detours"]["wasted"]) == (16, 0)
+
+
+def test_a_failure_in_a_room_of_the_same_name_is_no_repeat():
+    wall = ("e", "Maze", "A wall is in the way.")
+    assert measured("Maze", wall, walk("n", "Maze"), wall)["repeats"] == []
+
+
+def test_again_is_the_command_that_it_repeats():
+    refused = {"failed": True}
+    found = measured("Hall", ("open box", "Hall", "No.", refused), ("g", "Hall", "No.", refused))
+    assert found["repeats"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("prose", "worked"), [("Click.", None), ("[Your score has just gone up by ten points.]", True)]
+)
+def test_a_code_worked_if_the_story_gave_points_for_it(prose, worked):
+    (word,) = measured("Hall", ("type 472", "Hall", prose))["unprompted"]
+    assert (word["worked"], word["answer"]) == (worked, prose)
+
+
+def test_a_score_that_is_told_now_and_then_draws_no_chart():
+    told = [("score", "Hall", "", {"score": score, "score_in_prose": True}) for score in (2, 9)]
+    log = played("Hall", *told)
+    titles = [section.title for section in one_run.sections(of_run(log, ""), log)]
+    assert "How far" in titles and "Score by turn" not in titles
+
+
+@pytest.mark.parametrize(
+    ("screen", "words"),
+    [
+        ("You slip. You fall.\n\n*** You have died ***", "You fall."),
+        ("You sail off.\n\n*** The End ***", "You sail off."),
+        ("You can go north.\n\n  *** The gantry\nbuckles! ***", "The gantry buckles!"),
+    ],
+)
+def test_an_ending_is_told_by_its_banner_if_that_says_how(screen, words):
+    assert last_words(screen + QUESTION) == words
+
+
+def test_an_answer_leaves_out_the_status_line_and_is_short():
+    assert answer("Hall   Time: 9.30\n\nIt is\nlocked.\n\nA clock ticks.\n\n>") == "It is locked."
+    assert answer("Hall    N\nCastle W . E\n\nIt is locked.") == "It is locked."
+    assert len(answer("Long. " * 100)) <= 60
+
+
+def test_a_win_is_called_a_win():
+    section = learning.section(of_run(STORY, ""))
+    assert "It died once. It won 4 times." in [getattr(part, "words", "") for part in section.parts]
