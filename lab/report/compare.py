@@ -221,6 +221,7 @@ def _values(families: list[Family], read: Reading) -> list[tuple[int, float]]:
 
 
 def _by_seed(values: list[tuple[int, float]]) -> dict[int, float]:
+    """The mean of the values on each seed."""
     on_seed = defaultdict(list)
     for seed, value in values:
         on_seed[seed].append(value)
@@ -278,6 +279,7 @@ def _difference(first: Arm, second: Arm, thing: str | None) -> Difference:
 
 
 def _gap(first: Estimate, second: Estimate) -> Estimate:
+    """One measure of the second arm minus the first's, seed by seed."""
     gaps = {}
     for seed, value in first["by_seed"].items():
         if seed in second["by_seed"]:

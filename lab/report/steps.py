@@ -107,7 +107,8 @@ class Step:
             return False
         if self.scored or self.died or self.turn["game_over"]:
             return False
-        if self.before["screen"].rstrip("> \n").endswith("?"):  # `n` may have meant no
+        was_asked = self.before["screen"].rstrip("> \n").endswith("?")
+        if was_asked and self.command == "n":  # it may have meant no
             return False
         return "failed" in self.turn and self.turn["failed"] is None
 

@@ -94,6 +94,7 @@ class Paper:
         return cost
 
     def _add_ink(self, name: str, sign: int) -> None:
+        """Make the points under a place and its lines dearer to cross, or with -1 undo that."""
         cell = self.cells[name]
         self._ink[cell] += sign * _THROUGH_A_BOX
         for link in self.links[name]:

@@ -59,6 +59,7 @@ class _Router:
         return [first, *points[1:-1], last]
 
     def _take_lane(self, corner: complex) -> complex:
+        """The pixel at which the next line passes this corner."""
         lane = _LANES[self._uses[corner] % len(_LANES)]
         self._uses[corner] += 1
         return pixels(corner) + lane
@@ -137,6 +138,7 @@ def _cells_spanned(one: complex, other: complex) -> set[Cell]:
 
 
 def _edge_of_box(centre: complex, towards: complex) -> complex:
+    """Where a line from a box's centre towards a point leaves the box."""
     step = towards - centre
     boxes_away = max(abs(step.real) / BOX.real, abs(step.imag) / BOX.imag)
     return centre + step / boxes_away / 2

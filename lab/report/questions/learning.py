@@ -81,6 +81,7 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
 
 
 def _turns_to_reach(score: int | None, turns: list[TurnRecord]) -> int | None:
+    """How many of these turns it took to have this score or more. None if it never did."""
     for count, turn in enumerate(turns, 1):
         if score is not None and turn["score"] is not None and turn["score"] >= score:
             return count
@@ -268,6 +269,7 @@ def _fates_table(fates: list[Fate]) -> Table:
 
 
 def _how(fate: Fate) -> Cell:
+    """The game's words for the ending, or a link to the first one like it."""
     if fate["same_as"]:
         return ["as at turn ", turn_link(fate["same_as"])]
     if fate["words"]:

@@ -7,6 +7,7 @@ passages that it had already walked, and count the moves beyond the shortest suc
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from ...log.reader import Log
 from ..results import Detours, RunResult, Stretch
@@ -72,7 +73,7 @@ def detours(steps: list[Step]) -> Detours | None:
     moves = sum(_is_move(step) for step in steps)
     if not moves:
         return None
-    stretches = list(_stretches(steps))
+    stretches = _stretches(steps)
     direct = [stretch for stretch in stretches if not stretch["wasted"]]
     return Detours(
         wasted=sum(stretch["wasted"] for stretch in stretches),
@@ -83,27 +84,33 @@ def detours(steps: list[Step]) -> Detours | None:
     )
 
 
-def _stretches(steps: list[Step]) -> Iterator[Stretch]:
+def _stretches(steps: list[Step]) -> list[Stretch]:
     """The walks over known ground. Each ends where the player does or finds something."""
+    found: list[Stretch] = []
     known = _KnownMap(shared_names(steps))
     world = 0
-    walked: list[Step] = []
-    for step in steps:
-        if step.opening is not None:
-            yield from _measured(walked, known)
-            walked = []
-            if step.forgot or step.world != world:
-                known.exits.clear()
-                world = step.world
+    for _, its_steps in groupby(steps, key=lambda step: step.turn["life"]):
+        life = list(its_steps)
+        if life[0].forgot or life[0].world != world:
+            known.exits.clear()
+            world = life[0].world
+        found += _stretches_of_life(life, known)
+    return found
 
+
+def _stretches_of_life(life: list[Step], known: _KnownMap) -> Iterator[Stretch]:
+    """The player's map grows as the life goes on, so each walk is judged by what it knew then."""
+    walked: list[Step] = []
+    for step in life:
         if known.destination(step) and known.has_seen(step) and not step.scored:
             walked.append(step)
             continue
-        if _ends_a_walk(step, walked, known):
-            yield from _measured(walked, known)
+        if walked and _ends_a_walk(step, walked, known):
+            yield _measured(walked, known)
             walked = []
         known.learn(step)
-    yield from _measured(walked, known)
+    if walked:
+        yield _measured(walked, known)
 
 
 def _ends_a_walk(step: Step, walked: list[Step], known: _KnownMap) -> bool:
@@ -123,16 +130,13 @@ def _ends_a_walk(step: Step, walked: list[Step], known: _KnownMap) -> bool:
         return False
     if not step.direction:
         return True
-    return len(walked) > 1 and _measured(walked, known)[0]["wasted"] == 0
+    return len(walked) > 1 and _measured(walked, known)["wasted"] == 0
 
 
-def _measured(walked: list[Step], known: _KnownMap) -> list[Stretch]:
-    """The walk as a list of one stretch, or of none if it has no moves."""
-    if not walked:
-        return []
+def _measured(walked: list[Step], known: _KnownMap) -> Stretch:
     start = str(walked[0].origin)
     end = str(walked[-1].turn["place"])
-    stretch = Stretch(
+    return Stretch(
         first_turn=walked[0].number,
         last_turn=walked[-1].number,
         start=start,
@@ -140,7 +144,6 @@ def _measured(walked: list[Step], known: _KnownMap) -> list[Stretch]:
         moves=len(walked),
         wasted=len(walked) - known.distance(start, end),
     )
-    return [stretch]
 
 
 def share_wasted(run: RunResult) -> float | None:

@@ -6,6 +6,7 @@ from ..steps import Step, shared_names
 from ..vocabulary import typed_words
 
 _LONG_AGO = 20  # turns
+_RECALL = f"A recall is a word's first use, {_LONG_AGO} or more turns after it was last shown."
 _NO_RETRY = "As far as the log tells, it never came back to a place and failed in the same way."
 
 
@@ -79,14 +80,13 @@ def section(run: RunResult) -> Section | None:
 
 
 def _recall_parts(found: list[Recall]) -> list[Part]:
-    when = f"{_LONG_AGO} or more turns after it was last shown"
     if not found:
-        return [Paragraph(f"No word was first put to use {when}.")]
+        return [Paragraph(f"It recalled no word. {_RECALL}")]
     rows: list[list[Cell]] = []
     for recall in found:
         rows.append([recall["word"], turn_link(recall["shown_at"]), turn_link(recall["turn"])])
     return [
-        Paragraph(f"It recalled {counted(len(found), 'word')}, each first used {when}."),
+        Paragraph(f"It recalled {counted(len(found), 'word')}. {_RECALL}"),
         Table(["word", "last shown at turn", "used at turn"], rows, is_evidence=True),
     ]
 
