@@ -106,7 +106,8 @@ def _serve(certificate: Path, key: Path, line: Connection) -> None:
     server = FakeServer(walkthrough(), tls)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     line.send(server.url)
-    while line.recv():
+    while line.recv():  # between runs, which must not find each other's requests in the cache
+        server.api = walkthrough()
         line.send(server.connections)
 
 

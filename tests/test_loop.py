@@ -7,6 +7,7 @@ from importlib.resources import files
 import pytest
 from helpers import DEATH, KEY, in_turn
 
+from games import Reply
 from lab.fake_api import Model, error, move, playing, replies_in, text
 
 PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
@@ -233,3 +234,9 @@ def test_a_script_may_have_a_friend(run, server):
     result = run("--friend-model", FRIEND, "--seed", 2, "--no-restart", script=DEATH)
     assert result.end["reason"] == "game_over"
     assert len(server.requests) == sum(bool(turn["aside"]) for turn in result.turns) == 5
+
+
+def test_half_a_surrogate_pair_on_a_screen_is_sent_as_a_question_mark(run, server, monkeypatch):
+    monkeypatch.setattr("games.cave.Cave.send", lambda cave, command: Reply("oh \ud83d"))
+    assert run("--turns", 2, "--solo").status == 0
+    assert last_result(server.requests[1]) == ["oh ?\n"]

@@ -5,6 +5,7 @@ from time import monotonic
 
 import anthropic
 import httpx2
+import pydantic_core
 
 import agents
 from agents import Json
@@ -94,11 +95,9 @@ class Sender:
 
     def _post(self, body: Json, timeout: httpx2.Timeout, watch: Watch) -> Message:
         """Make one request, and read its stream to the end."""
-        # As bytes, since `messages.create` copies the whole history first: a third of its time.
-        content = json.dumps({**body, "stream": True}, ensure_ascii=False).encode(errors="replace")
         stream = self._server.client.post(
             "/v1/messages",
-            content=content,
+            content=_encoded({**body, "stream": True}),
             options={"timeout": timeout},
             cast_to=object,
             stream=True,
@@ -144,6 +143,17 @@ class Sender:
         if self._lost_asides >= _MOST_LOST_ASIDES:
             detail = f"the friend failed on {self._lost_asides} turns in a row: {cause}"
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
+
+
+def _encoded(body: Json) -> bytes:
+    """A request holds the whole history, so encoding it is much of what a turn costs us.
+
+    `messages.create` would copy it first, and the `json` module is several times slower.
+    """
+    try:
+        return pydantic_core.to_json(body)
+    except pydantic_core.PydanticSerializationError:  # a screen has half of a surrogate pair
+        return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def _error_from_stop_reason(message: Message) -> ReplyError | None:
