@@ -5,6 +5,7 @@ Nothing here reaches a model: the show only reads what the loop tells it.
 
 import re
 import shutil
+import textwrap
 from typing import IO, NamedTuple
 
 from rich import box
@@ -274,8 +275,10 @@ class Show:
         if self.run.get("placebo"):
             facts.append("placebo")
 
-        line = " · ".join(facts).rjust(_width(self._console) - 1)
-        self._console.print(Text(line, style), end="\n\n")
+        width = _width(self._console) - 1
+        lines = [line.rjust(width) for line in textwrap.wrap(" · ".join(facts), max(width, 1))]
+        text = "\n".join(lines) + "\n\n"
+        self._console.print(Segments([Segment(text, Style.parse(style))]), crop=False)
 
     def _score(self, turn: JsonView) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
@@ -323,8 +326,7 @@ class _Speech:
         trailing_spaces = self._line[len(body) :]  # wrapping drops them, but a word may follow
         *complete, growing = Text(body).wrap(self._console, room)
         self._line = growing.plain + trailing_spaces
-        for line in complete:
-            self._print(line.plain)
+        self._print([line.plain for line in complete])
 
     def end(self) -> None:
         """Print the rest of the speech."""
@@ -332,7 +334,7 @@ class _Speech:
         self._line = ""
         is_empty_command = self._voice == "command" and not self._has_begun
         if line.strip() or is_empty_command:
-            self._print(line)
+            self._print([line])
         self._voice = "note"
         self._has_begun = False
 
@@ -345,16 +347,22 @@ class _Speech:
     def unfinished_line(self) -> Segments:
         if not self._line:
             return Segments([])
-        return self._drawn([(self._line, "")])
+        return Segments(self._drawn([(self._line, "")]))
 
-    def _print(self, line: str) -> None:
-        parts = [(line.rstrip(), "")]
-        if self._voice in _MODEL_VOICES and self._console.is_terminal:  # a file keeps the marks
-            parts = styled_parts(line.rstrip())
-        self._console.print(self._drawn(parts), crop=False)
-        self._has_begun = True
+    def _print(self, lines: list[str]) -> None:
+        segments = []
+        for line in lines:
+            segments += self._drawn(self._parts(line.rstrip()))
+            self._has_begun = True
+        self._console.print(Segments(segments), crop=False)
 
-    def _drawn(self, parts: list[tuple[str, str]]) -> Segments:
+    def _parts(self, line: str) -> list[tuple[str, str]]:
+        """A model's markdown is styled on a terminal. A file keeps the marks."""
+        if self._voice in _MODEL_VOICES and self._console.is_terminal:
+            return styled_parts(line)
+        return [(line, "")]
+
+    def _drawn(self, parts: list[tuple[str, str]]) -> list[Segment]:
         """A line with its lead-in. Segments need no layout, which is most of what a print costs."""
         lead_in, style = _VOICES[self._voice]
         if self._has_begun and self._voice != "thinking":
@@ -365,7 +373,7 @@ class _Speech:
         segments = [Segment(lead_in, Style.parse(style))]
         for text, emphasis in parts:
             segments.append(Segment(text, Style.parse(f"{style} {_MARKDOWN_STYLES[emphasis]}")))
-        return Segments([*Segment.simplify(segments), Segment.line()])
+        return [*Segment.simplify(segments), Segment.line()]
 
 
 def console(file: IO[str], width: int | None = None) -> Console:

@@ -3,8 +3,8 @@
 import os
 import re
 import socket
-import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import anthropic
@@ -18,6 +18,7 @@ _EXCEPTIONS = "no_proxy"
 
 _IDLE_SECONDS = 120  # the friend's connection must outlast the player's thinking
 _TAIL_SECONDS = 0.25  # how long a server may take to close a reply that it has finished
+_MOST_TIMES_HELD = 3
 
 
 def http_client() -> httpx2.Client:
@@ -47,27 +48,40 @@ def _simplify_exceptions() -> None:
             os.environ[name] = re.sub(r"(::\w*)/\d+", r"\1", without_brackets)
 
 
-def read_tail(response: httpx2.Response, chunks: Iterator[bytes]) -> bool:
-    """Read what follows a finished reply, since only then can its connection be used again.
+class TailReader:
+    """Reads what follows a finished reply, since only then can its connection be used again.
 
-    If the server keeps us waiting, cut the connection and return False.
+    It does so in a thread, as a read that has begun cannot be given a shorter time limit.
     """
-    stream = response.extensions.get("network_stream")
-    if stream is None:  # a mock transport has no connection to keep
-        return True
-    connection = stream.get_extra_info("socket")
 
-    def cut() -> None:
-        with suppress(OSError):
-            socket.socket.shutdown(connection, socket.SHUT_RDWR)  # below TLS; it wakes the read
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._times_held = 0  # in a row
 
-    alarm = threading.Timer(_TAIL_SECONDS, cut)
-    alarm.start()
-    try:
+    def read(self, response: httpx2.Response, chunks: Iterator[bytes]) -> None:
+        """If the server keeps us waiting, cut the connection. If it always does, stop trying."""
+        stream = response.extensions.get("network_stream")  # a mock transport has none
+        if stream is None or self._times_held >= _MOST_TIMES_HELD:
+            return
+
+        reading = self._thread.submit(_read_to_the_end, chunks)
+        try:
+            reading.result(_TAIL_SECONDS)
+            self._times_held = 0
+        except TimeoutError:
+            self._times_held += 1
+        finally:
+            if not reading.done():
+                _cut(stream.get_extra_info("socket"))
+                reading.result()
+
+
+def _read_to_the_end(chunks: Iterator[bytes]) -> None:
+    with suppress(httpx2.HTTPError, anthropic.APIConnectionError):
         for _chunk in chunks:
             pass
-    except (httpx2.HTTPError, anthropic.APIConnectionError):
-        return False
-    finally:
-        alarm.cancel()
-    return True
+
+
+def _cut(connection: socket.socket) -> None:
+    with suppress(OSError):
+        socket.socket.shutdown(connection, socket.SHUT_RDWR)  # below TLS, which wakes the read

@@ -110,7 +110,7 @@ class Sender:
                 if kind in voices:
                     watch(voices[kind], text)
             message = reply_stream.message()
-            self._server.keep_connection(reply_stream)
+            self._server.tail_reader.read(stream.response, reply_stream.body)
         return message
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:

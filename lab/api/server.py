@@ -11,7 +11,6 @@ import httpx2
 from harness import Watch
 
 from . import failures, network
-from .stream import ReplyStream
 
 _T = TypeVar("_T")
 _Purpose = Literal["player", "friend", "look-up"]  # a look-up asks the server to describe a model
@@ -25,7 +24,6 @@ _SILENCE = {"player": 600, "friend": 120, "look-up": 10}
 _FIRST_SILENCE = 120  # until the server has answered once; a local one may be loading its model
 _CONNECT_SECONDS = 5
 
-_MOST_HELD_REPLIES = 3  # in a row; after that, we stop waiting to keep a connection
 _LONGEST_MESSAGE = 400  # characters
 
 
@@ -38,7 +36,7 @@ class Server:
         self.endpoint = f"{client.base_url.scheme}://{client.base_url.netloc.decode()}"  # no secret
         self.has_answered = False  # with anything, an error too
         self.look_up_failure: str | None = None  # set if it suggests that no request will work
-        self._held_replies = 0  # in a row: finished, but left open
+        self.tail_reader = network.TailReader()
 
     def retrying(
         self,
@@ -69,15 +67,6 @@ class Server:
             else:
                 self.has_answered = True
                 return answer
-
-    def keep_connection(self, reply: ReplyStream) -> None:
-        """Ready a finished reply's connection for the next request, unless this server holds on."""
-        if self._held_replies >= _MOST_HELD_REPLIES:
-            return
-        if network.read_tail(reply.response, reply.body):
-            self._held_replies = 0
-        else:
-            self._held_replies += 1
 
     def describe(self, error: Exception) -> str:
         """A failure in one line, with no key in it, and with the cure if we know one."""

@@ -39,7 +39,7 @@ class ReplyStream:
     """Iterate to get the words as they come, as pairs of kind and text. Then take `message`."""
 
     def __init__(self, response: httpx2.Response, seconds: float) -> None:
-        self.response = response
+        self._response = response
         self.body = response.iter_bytes()  # what the reply has not used of it stays here
         self._deadline = Deadline(seconds, step=60)
         self._message: Json = {"id": None, "model": None, "stop_reason": None, "usage": {}}
@@ -91,7 +91,7 @@ class ReplyStream:
     def _events(self) -> Iterator[Json]:
         limited = httpx2.Response(200, content=self._chunks())
 
-        is_streamed = "application/json" not in self.response.headers.get("content-type", "")
+        is_streamed = "application/json" not in self._response.headers.get("content-type", "")
         if is_streamed:
             for event in anthropic.Stream.raw_events(limited):
                 if event.data not in ("", "[DONE]") and event.event != "ping":
@@ -121,7 +121,7 @@ class ReplyStream:
         elif kind == "message_stop":
             self._has_stopped = True
         elif "error" in event and not self._message["stop_reason"]:
-            raise anthropic.APIStatusError(str(event), response=self.response, body=event)
+            raise anthropic.APIStatusError(str(event), response=self._response, body=event)
         return None
 
     def _add_delta(self, event: Json) -> tuple[str, str] | None:
