@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.api import sender, stream
+from lab.api.encoder import Encoder
 from lab.fake_api import _events, move, text
 from lab.log import records
 
@@ -202,3 +203,12 @@ def test_a_request_is_the_one_that_the_sdk_would_make(run, server):
         list(client.messages.create(**server.requests[0], timeout=600))
     ours, sdks = ({**request.headers, "content-length": 0} for request in seen[-2:])
     assert (ours, seen[-2].url, server.requests[0]) == (sdks, seen[-1].url, server.requests[1])
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.text(st.characters(codec="utf-8")))))
+def test_a_request_is_encoded_whole_however_its_history_grew_or_was_cut(steps):
+    encoder, history = Encoder(), []
+    for forgotten, words in steps:
+        history = [*history[forgotten:], {"role": "user", "content": [text(words)]}]
+        body = {"system": words, "messages": history, "stream": True}
+        assert json.loads(encoder.encode(body)) == body

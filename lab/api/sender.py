@@ -1,11 +1,9 @@
 """Sends one seat's requests. Each gets a whole reply, or an error that names an ending."""
 
-import json
 from time import monotonic
 
 import anthropic
 import httpx2
-import pydantic_core
 
 import agents
 from agents import Json
@@ -14,6 +12,7 @@ from harness import Watch
 from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role
 from . import failures, prices
 from .adjustments import Adjustments
+from .encoder import Encoder
 from .models import FRIEND_CURES
 from .server import Server
 from .stream import ReplyStream
@@ -36,6 +35,7 @@ class Sender:
         self._role = role
         self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
+        self._encoder = Encoder()
         self._suspicions = Suspicions(role, setup)
         self._lost_asides = 0  # in a row
 
@@ -95,9 +95,10 @@ class Sender:
 
     def _post(self, body: Json, timeout: httpx2.Timeout, watch: Watch) -> Message:
         """Make one request, and read its stream to the end."""
+        # Not by `messages.create`, which would copy and encode the whole history each time.
         stream = self._server.client.post(
             "/v1/messages",
-            content=_encoded({**body, "stream": True}),
+            content=self._encoder.encode({**body, "stream": True}),
             options={"timeout": timeout},
             cast_to=object,
             stream=True,
@@ -143,17 +144,6 @@ class Sender:
         if self._lost_asides >= _MOST_LOST_ASIDES:
             detail = f"the friend failed on {self._lost_asides} turns in a row: {cause}"
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
-
-
-def _encoded(body: Json) -> bytes:
-    """A request holds the whole history, so encoding it is much of what a turn costs us.
-
-    `messages.create` would copy it first, and the `json` module is several times slower.
-    """
-    try:
-        return pydantic_core.to_json(body)
-    except pydantic_core.PydanticSerializationError:  # a screen has half of a surrogate pair
-        return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def _error_from_stop_reason(message: Message) -> ReplyError | None:
