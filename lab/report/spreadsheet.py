@@ -17,6 +17,10 @@ _CIRCUMSTANCES = ["engine", "interpreter", "server", "friend_server"]
 
 def show(runs: list[RunResult]) -> None:
     rows = [_row(run) for run in runs]
+    if len({row["title"] for row in rows}) > 1:  # or a mean by arm would pool unlike games
+        for row in rows:
+            row["arm"] = f"{row['arm']} in {row['title']}"
+
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(rows[0])
     for row in rows:
@@ -53,6 +57,7 @@ def _row(run: RunResult) -> dict[str, object]:
         **{name: measure.of(run) for name, measure in MEASURES.items()},
         "recalls": _count(run["recalls"]),
         "refused": _count(run["refused"]),
+        "loops": _count(run["loops"]),
         "not_understood": run["not_understood"],
         "heeded_by_chance": run["heeded_by_chance"],
         "thinking_share": run["thinking_share"],
