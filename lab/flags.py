@@ -74,7 +74,7 @@ def _add_run_flags(add: Callable[..., object]) -> None:
     add("--goal", type=_line, metavar="TEXT", help="add a line to the prompt; it is then not blind")
     add("--label", type=_line, metavar="NAME", help="a name for this run in reports")
     add("--log-dir", type=_path, metavar="DIR", help="where the logs go (logs)")
-    add("--once", action="store_true", help="skip this run if it is played, or resume it")
+    add("--once", action="store_true", help="skip it if finished; resume it if cut off")
 
 
 def _add_player_flags(group: "argparse._ArgumentGroup") -> None:

@@ -324,7 +324,7 @@ def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
         "small in shuffled minus small in cave",
     ]
     title, header, big, small, *_ = run("report", "logs").out.splitlines()
-    assert title == "Arms by games"
+    assert title == "Mean gain by arm and game"
     assert re.fullmatch(r" arm +Colossal Cave, turn 29 +Shuffled Cave, turn 29 *", header)
     means = [f"{one['mean']:+.1f}" for one in game["arms"]]
     assert big.split() == ["big", means[0], "(1)", means[1], "(1)"]

@@ -38,7 +38,7 @@ def section(comparisons: list[Comparison]) -> Section:
         grid = [list(column) for column in zip(*grid, strict=True)]
         grid[0][0] = "game"
     key = note("Each figure is a mean gain, with the number of seeds in brackets.")
-    return Section("Arms by games", [Table(grid[0], grid[1:]), key], "chapter")
+    return Section("Mean gain by arm and game", [Table(grid[0], grid[1:]), key], "chapter")
 
 
 def _games(comparison: Comparison) -> list[_Game]:

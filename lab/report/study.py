@@ -40,7 +40,9 @@ def _arms(comparison: Comparison) -> Section:
         runs = sum(arm["endings"].values())
         cost = figure(arm["spent"], "${:.2f}")
         rows.append([arm["name"], str(runs), str(arm["second_life"]), endings, cost])
-    parts: list[Part] = [Table(["arm", "runs", "second life", "endings", "total cost"], rows)]
+    parts: list[Part] = [
+        Table(["arm", "runs", "with a second life", "endings", "total cost"], rows)
+    ]
 
     for arm in comparison["arms"]:
         parts += map(warning, _warnings_of_arm(arm))
@@ -60,7 +62,7 @@ def _warnings_of_arm(arm: Arm) -> list[str]:
     if arm["mixed"]:
         found.append(f"Take care: the runs of {name} differ in {', '.join(arm['mixed'])}.")
     counts = {
-        "runs set apart, as they stopped before this turn": arm["set_apart"],
+        "number of runs set apart, as they stopped before this turn": arm["set_apart"],
         "runs whose gain is unknown": arm["gain_unknown"],
         "copies or forks, averaged with the run that they come from": arm["merged"],
         "turns on which the friend failed or said nothing": arm["lost_asides"],

@@ -86,7 +86,7 @@ def _player_rows(run: Settings) -> _Rows:
     if setup["options"].get("thinking", {}).get("type") == "enabled":
         rows["thinking"] = "this model thinks only on its first move"
     if setup["guessed"]:
-        rows["guessed"] = "the server did not describe the model"
+        rows["options"] = "guessed, as the server did not describe the model"
     return rows
 
 

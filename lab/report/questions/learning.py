@@ -136,7 +136,7 @@ def _one_life(run: RunResult) -> str:
     # The turn after a death may do no more than decline a revival.
     went_on = run["fates"][0]["turn"] < run["turns"] - 1
     if went_on:
-        return "The run had only one life, as the game went on after a death."
+        return "The run had only one life, since the game revived the player."
     return "The run had only one life."
 
 
