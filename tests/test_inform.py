@@ -459,3 +459,7 @@ def test_the_manual_shows_a_real_screen_and_the_real_install_command(started):
     screen = play(started(), ["", "take lantern"])[-1].screen
     assert f"```text\n{screen}\n```" in manual
     assert f"\n{_emglken.INSTALL_COMMAND}\n" in manual
+
+
+def test_a_story_may_be_given_as_a_string():
+    assert Inform(str(SHIPPED)).about.title == "icehouse.z5"

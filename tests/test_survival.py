@@ -362,6 +362,10 @@ def test_a_fault_in_another_copy_is_a_game_error(other, command, cause):
     assert other.start(0).startswith("Welcome.")
 
 
+def test_a_folder_may_be_given_as_a_string(folder):
+    assert not Survival(str(folder)).about.seeded
+
+
 def test_another_copy_at_revision_1(folder):
     game = Survival(folder, revision=1)
     game.start(0)

@@ -57,7 +57,7 @@ class Cdda(Keyed):
     columns = 100
     rows = 36  # with fewer, the messages of a fight scroll away unseen
 
-    def __init__(self, executable: Path | None = None, *, revision: int = REVISION) -> None:
+    def __init__(self, executable: Path | str | None = None, *, revision: int = REVISION) -> None:
         self._executable = _executable.find(executable)
         _executable.refuse_tiles(self._executable)
         self._revision = revision

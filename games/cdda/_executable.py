@@ -19,7 +19,7 @@ _HOW_TO_GET_ON_A_MAC = (
 _VERSION_SECONDS = 30.0
 
 
-def find(game_path: Path | None) -> Path:
+def find(game_path: Path | str | None) -> Path:
     """The first of: --game-path, CDDA_PATH, and `cataclysm` on PATH or in a usual folder."""
     if game_path:
         return _named_by("--game-path", str(game_path))

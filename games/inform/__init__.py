@@ -53,13 +53,13 @@ class Inform:
 
     def __init__(
         self,
-        story: Path | None = None,
+        story: Path | str | None = None,
         interpreter: str | None = None,
         logged_version: str | None = None,
         *,
         revision: int = REVISION,
     ) -> None:
-        path = story or _SHIPPED_STORY
+        path = Path(story or _SHIPPED_STORY)
         self._story = read_story(path)
         self._interpreter = _interpreters.choose(self._story, interpreter, logged_version, revision)
         self._folder_owner: Child | None = None

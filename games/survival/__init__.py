@@ -36,7 +36,7 @@ class Survival:
     REVISION = 2
     keyboard = ""
 
-    def __init__(self, folder: Path | None = None, *, revision: int = REVISION) -> None:
+    def __init__(self, folder: Path | str | None = None, *, revision: int = REVISION) -> None:
         self._folder: Path | None = None
         self._game: GameSession | Guest | None = None
         self._measures = Measures()
@@ -46,8 +46,8 @@ class Survival:
         else:
             # The published interface tells no version, and gives no way to seed the game.
             self.about = About(_TITLE, "unknown", seeded=False, revision=revision)
-            self._folder = folder.absolute()
-            self._check_that_it_starts(folder)
+            self._folder = Path(folder).absolute()
+            self._check_that_it_starts(Path(folder))
 
     def start(self, seed: int) -> str:
         """Begin a new life, and return its opening screen."""
