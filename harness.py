@@ -161,7 +161,11 @@ class Run:
     def _next_command(self) -> str | None:
         """Ask the player. A model's reply may hold no command."""
         self.watch("wait", "the player is thinking")
-        command, call = self.player.move()
+        move = self.player.move()
+        if isinstance(move, str):
+            raise TypeError(f"move() gave {move!r}. Return agents.Move({move!r}) instead.")
+
+        command, call = move
         if call:
             self._thinking.append(words(call["reply"], "thinking"))
             self._record_call("player", command, call)

@@ -64,6 +64,14 @@ def player(**more):
     return agents.Player(agents.prompts(), send), send.requests
 
 
+@pytest.mark.parametrize("command", ["north", "no"])  # two letters would unpack as a Move does
+def test_a_typist_that_returns_a_bare_command_is_told_the_cure(command):
+    typist = Typing()
+    typist.move = lambda: command
+    with pytest.raises(TypeError, match=rf"Return agents.Move\('{command}'\)"):
+        harness.play(Scores(0), typist)
+
+
 def test_play_returns_the_finished_run_and_closes_the_game():
     game = Scores(3, 5, 4)
     run = harness.play(game, Typing("a", "b", "c"), turns=2)
