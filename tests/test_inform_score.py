@@ -78,8 +78,19 @@ def test_a_name_that_was_typed_key_by_key_is_no_score(meter):
     assert measured(meter, f"Here lies {BOAST}", game_over=True) == (None, False)
 
 
-def test_a_number_that_was_typed_for_another_purpose_spoils_no_score(meter):
-    assert measured(meter, "Click. Your score is now 20.", "turn dial to 20") == (20, True)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "turn dial to 20",
+        "set pointer to 20",
+        "take 20 coins out of box",
+        "learn spell 20",
+        "feed scorpion 20 flies",
+        "say my score is 120",
+    ],
+)
+def test_a_number_that_was_typed_for_another_purpose_spoils_no_score(meter, line):
+    assert measured(meter, "Click. Your score is now 20.", line) == (20, True)
 
 
 @given(st.text(max_size=20), st.integers(-999, 10**6), st.sampled_from([str, str.upper, str.lower]))

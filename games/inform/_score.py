@@ -19,7 +19,7 @@ _STATEMENTS = [
     rf"\byour (?:total |final |current )?score (?:is now|is|was|would be) {_NUMBER}",
 ]
 _STATEMENT = re.compile("|".join(_STATEMENTS), re.IGNORECASE)
-_WORDS_OF_A_SCORE = re.compile(r"scor|earn|achiev|point|out of", re.IGNORECASE)
+_WORDS_OF_A_SCORE = re.compile(r"score|\bearned|achieved|\d (?:points?\b|out of)", re.IGNORECASE)
 _SUPPOSES = re.compile(r"\b(?:if|when|once|until|unless|after|before) $", re.IGNORECASE)
 # Inform says "0 out of a possible 0" of a story that keeps no score.
 _OUT_OF_NOTHING = re.compile(r"(?: a)?(?: possible)? 0\b")
@@ -86,7 +86,9 @@ class ProseScore:
 
     def _was_dictated(self, digits: str) -> bool:
         """A story may repeat the player's words at once, or much later, as a name or a note."""
-        return any(digits in line and _WORDS_OF_A_SCORE.search(line) for line in self._typed)
+        starts_a_number = re.compile(rf"(?<!\d){digits}")  # the story may have cut the line short
+        about_scores = [line for line in self._typed if _WORDS_OF_A_SCORE.search(line)]
+        return any(starts_a_number.search(line) for line in about_scores)
 
 
 def final_score_before_revision_3(prose: str) -> int | None:
