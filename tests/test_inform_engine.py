@@ -339,6 +339,9 @@ SURE = "prompt('Are you sure?')"
         (["restart", "n"], [SURE, "prompt('Hall')"], False),
         (["restart", "n", "version"], [SURE, HELLO, OPENING], False),
         (["version"], [OPENING], False),
+        (["look. restart", "Yes"], [SURE, OPENING], True),
+        (["restart the generator"], [OPENING], False),
+        (["restart", "look"], [HELLO, OPENING], False),
     ],
 )
 def test_a_restart_is_told_by_the_opening_coming_again(planned, commands, answers, has_restarted):

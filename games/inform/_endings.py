@@ -13,6 +13,10 @@ _ASKS = re.compile(r"\?|:$|please")
 _ORDERS_TO_TYPE = re.compile(r"\W*type ")
 _MENTIONS_SAVE = re.compile(r"(?<!\ba )\bsave\b")  # the command, and not "restore a save"
 
+# A line can hold several commands. "restart the generator" is a move in the story.
+_RESTART_COMMAND = re.compile(r"(?:^|[.,]|\bthen\b)\s*restart\s*(?:$|[.,!]|then\b)", re.IGNORECASE)
+_CONFIRMATIONS = ("y", "yes", "")  # a single key comes as no line
+
 
 def is_closing_question(prose: str, line: str, revision: int) -> bool:
     """Whether the prose that answered `line` ends on the offer to restart, restore or quit."""
@@ -60,8 +64,9 @@ class RestartWatch:
 
     def has_happened(self, line: str, page: Page) -> bool:
         """Take in each turn's line, and the page that it led to."""
-        asks = _names(line, "restart")
-        is_expected = asks or self._just_asked
+        asks = bool(_RESTART_COMMAND.search(line))
+        confirms = self._just_asked and line.strip().lower() in _CONFIRMATIONS
+        is_expected = asks or confirms
         self._just_asked = asks
         return is_expected and bool(self._opening) and self._opening in _words(page)
 
