@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import Any
 
 from games import Game, SetupError
 
@@ -19,7 +20,8 @@ class Secrets:
 @dataclass(frozen=True)
 class Entry:
     adapter: str  # MODULE.CLASS in `games`, imported only when the game is played
-    options: Sequence[str] = ()  # its arguments, in order: "game_path", "interpreter" or "seed"
+    # The adapter's arguments, in order: "game_path", "interpreter", "seed" or "logged_version".
+    options: Sequence[str] = ()
     runs_code: Sequence[str] = ()  # the options that name a program, which a log may not choose
     extra: str | None = None  # what to install if a module is missing
     secrets: Secrets | None = None
@@ -33,15 +35,34 @@ CAVE_SECRETS = Secrets(
     {word: [word] for word in ("fee", "fie", "foe", "foo")},
     ["Colossal Cave", "Crowther", "Don Woods"],
 )
-_PATH = ["game_path"]
 GAMES = {
     "cave": Entry("cave.Cave", secrets=CAVE_SECRETS),
-    "shuffled": Entry("shuffled.Shuffled", ["seed"], secrets=CAVE_SECRETS, control_for="cave"),
-    "inform": Entry(
-        "inform.Inform", [*_PATH, "interpreter", "logged_version"], ["interpreter"], "inform"
+    "shuffled": Entry(
+        "shuffled.Shuffled",
+        options=["seed"],
+        secrets=CAVE_SECRETS,
+        control_for="cave",
     ),
-    "cdda": Entry("cdda.Cdda", _PATH, _PATH, "cdda", new_world=True, quick=False),
-    "survival": Entry("survival.Survival", _PATH, _PATH, new_world=True),
+    "inform": Entry(
+        "inform.Inform",
+        options=["game_path", "interpreter", "logged_version"],
+        runs_code=["interpreter"],
+        extra="inform",
+    ),
+    "cdda": Entry(
+        "cdda.Cdda",
+        options=["game_path"],
+        runs_code=["game_path"],
+        extra="cdda",
+        new_world=True,
+        quick=False,
+    ),
+    "survival": Entry(
+        "survival.Survival",
+        options=["game_path"],
+        runs_code=["game_path"],
+        new_world=True,
+    ),
 }
 
 
@@ -50,12 +71,7 @@ def open_game(name: str, options: Mapping[str, object], revision: int | None = N
     if name not in GAMES:
         raise SetupError(f"this copy has no game '{name}'. Add its adapter and its row.")
     entry = GAMES[name]
-    module, _, class_name = entry.adapter.rpartition(".")
-    try:
-        adapter = getattr(import_module(f"games.{module}"), class_name)
-    except ModuleNotFoundError as error:
-        cure = f"Install with the '{entry.extra}' extra." if entry.extra else "Install it."
-        raise SetupError(f"{error.name} is missing. {cure}") from None
+    adapter = _import_adapter(entry)
     latest = getattr(adapter, "REVISION", 1)
     if revision is not None and not 1 <= revision <= latest:
         raise SetupError(
@@ -70,3 +86,24 @@ def open_game(name: str, options: Mapping[str, object], revision: int | None = N
     except Exception as error:
         raise SetupError(f"the {name} adapter failed to open, with {error!r}.") from error
     return game
+
+
+def _import_adapter(entry: Entry) -> Any:
+    """The class that a row names."""
+    file, _, class_name = entry.adapter.rpartition(".")
+    module_name = f"games.{file}"
+    wrong_row = f"games/catalogue.py names '{entry.adapter}', but"
+    if not file:
+        raise SetupError(f"{wrong_row} a row needs MODULE.CLASS, like 'cave.Cave'.")
+
+    try:
+        module = import_module(module_name)
+    except ModuleNotFoundError as error:
+        if error.name == module_name:
+            raise SetupError(f"{wrong_row} there is no games/{file}.py.") from None
+        cure = f"Install with the '{entry.extra}' extra." if entry.extra else "Install it."
+        raise SetupError(f"{error.name} is missing. {cure}") from None
+
+    if not hasattr(module, class_name):
+        raise SetupError(f"{wrong_row} that module has no class {class_name}.")
+    return getattr(module, class_name)
