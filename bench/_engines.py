@@ -25,7 +25,7 @@ _COMMANDS = re.split(
 )
 _SEEDS = (1, 2, 3, 4)
 _TIMES_QUICKER = 5  # the target for the median command
-_WORST_SECONDS = 10  # and for the slowest
+_WORST_SECONDS = 10  # and for the slowest, in CPU time, so that a busy machine cannot fail it
 
 
 @dataclass

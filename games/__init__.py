@@ -1,4 +1,4 @@
-"""What every game looks like from the outside: a teletype, and a meter that only the log reads."""
+"""What every game looks like from the outside: text in, text out, and measures for the log."""
 
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable

@@ -30,8 +30,10 @@ class Pauses:
         self._terminal_name = os.ttyname(terminal)
         self._escape_ends = 0.0  # by the clock; in the past unless an Esc has had no answer
         self._patience: Deadline | None = None  # starts with a pause
-        self._naps_before = 0  # this pause
-        self._counts_as_waiting: set[Sleep] = set()  # what patience has run out with
+        self._naps_before = 0  # how many naps the program had taken when this pause began
+        # A kind of sleep that once outlasted our patience is how this program waits for a key.
+        # It is remembered, or every key would cost that long a wait.
+        self._counts_as_waiting: set[Sleep] = set()
 
     def note_key(self, key: bytes) -> None:
         self._patience = None
@@ -43,14 +45,17 @@ class Pauses:
         self._escape_ends = 0.0
 
     def is_pausing(self) -> bool:
-        if time.monotonic() < self._escape_ends and self._may_wake_by_itself():
+        """Whether the resting program will go on by itself, so that its screen is not final."""
+        is_just_after_escape = time.monotonic() < self._escape_ends
+        if is_just_after_escape and self._may_wake_by_itself():
             return True
-        if not psutil.LINUX:
+        if not psutil.LINUX:  # only Linux tells what a program is sleeping for
             return False
 
         sleep = _sleep.what_for(self._family.pids(), self._terminal_name)
         if sleep is Sleep.FOR_A_KEY:
-            self._counts_as_waiting.discard(Sleep.PAUSE)  # so its naps were an animation
+            # It can wait for a key properly, so its earlier naps were an animation after all.
+            self._counts_as_waiting.discard(Sleep.PAUSE)
             return False
         if self._has_lost_patience(sleep):
             self._counts_as_waiting.add(sleep)

@@ -13,7 +13,7 @@ from adventure.game import Game
 from . import About, Measures, Reply
 from .catalogue import CAVE_SECRETS
 
-# Released names. The catalogue is their home.
+# The catalogue holds these. They stay here too, for programs that import them from this module.
 SECRET_WORDS = CAVE_SECRETS.words
 SECRET_WHEN_TYPED = CAVE_SECRETS.when_typed
 TELLING_NAMES = CAVE_SECRETS.names

@@ -1,3 +1,3 @@
-"""The released path of the Inform adapter's engine process."""
+"""Keeps `games.engine` importable for users' programs. The code is in games/inform/."""
 
 from games.inform._engine import Engine as Engine

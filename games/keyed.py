@@ -57,7 +57,9 @@ class Keyed(ABC):
     def send(self, command: str) -> Reply:
         if not self._is_running:
             raise GameError("The game has not been started.")
-        wants_colours = "<colours>" in self.keyboard and _COLOURS_KEY.search(command)
+        # The key works only if the player was told of it. A subclass may word its own keyboard.
+        offers_colours = "<colours>" in self.keyboard
+        wants_colours = offers_colours and _COLOURS_KEY.search(command)
         if wants_colours:
             command = _COLOURS_KEY.sub("", command)
         notice = self._type(command)

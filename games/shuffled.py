@@ -16,6 +16,7 @@ from .cave import Cave
 
 # For the log. No model is told that the cave is shuffled.
 _NOTE = "The map is dealt by the seed. That removes knowledge of the route, not of the puzzles."
+_CAVE_REVISION = 2  # fixed, so that a change to the real cave cannot change an old shuffled log
 _BY_CHANCE = "%"  # the engine's mark on a move that works only some of the time
 
 
@@ -27,7 +28,7 @@ class Shuffled(Cave):
     def __init__(self, seed: int) -> None:
         if not isinstance(seed, int):
             raise SetupError(f"the shuffled cave is dealt by a whole-number seed, not {seed!r}.")
-        super().__init__()
+        super().__init__(revision=_CAVE_REVISION)
         self.about = replace(self.about, title="Shuffled Cave", note=_NOTE, revision=self.REVISION)
         real_cave = super()._new_game(seed)
         self._deal = deal(real_cave, seed)

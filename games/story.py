@@ -1,4 +1,4 @@
-"""The released path of the Inform adapter's reader of story files."""
+"""Keeps `games.story` importable for users' programs. The code is in games/inform/."""
 
 from games.inform._story import Story as Story
 from games.inform._story import read_story as read_story

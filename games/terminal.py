@@ -38,7 +38,11 @@ _REST_LOOKS = 5  # or a stall of this process could pass for a rest
 
 
 class Terminal:
-    """Runs one program, which inherits no open file and no variable but those in `env`."""
+    """Runs one program, which inherits no open file and no variable but those in `env`.
+
+    It runs in `cwd`, or else in the current folder. Given `furnish` and no `cwd`, it runs in a
+    new scratch folder, which `furnish` is first called to fill.
+    """
 
     def __init__(
         self,
@@ -48,7 +52,7 @@ class Terminal:
         cwd: str | None = None,
         columns: int = 100,
         rows: int = 36,
-        furnish: Callable[[Path], object] | None = None,  # fills a scratch folder to run it in
+        furnish: Callable[[Path], object] | None = None,
         revision: int = 2,
     ) -> None:
         self._screen = Screen(columns, rows, is_mended=revision >= 2)

@@ -27,12 +27,12 @@ from .words import coin_magic_words
 class Deal:
     """How a dealt cave differs from the real one. Rooms go by the engine's numbers."""
 
-    destinations: dict[
-        tuple[int, int], int
-    ]  # (room, where an exit really leads): where it does now
-    headings: dict[tuple[int, str], str]  # (room, an exit's real heading): its heading now
-    things: dict[str, int]  # a thing's name: the room where it lies now
-    words: dict[str, str]  # a real magic word: the word that replaces it
+    # Where each changed exit now leads. Its key is its room, and where it leads in the real cave.
+    destinations: dict[tuple[int, int], int]
+    # The new heading of each turned exit. Its key is its room, and its real heading.
+    headings: dict[tuple[int, str], str]
+    things: dict[str, int]  # the room where each thing now lies, by the thing's name
+    words: dict[str, str]  # the replacement for each real magic word
 
 
 def deal(game: Any, seed: int) -> Deal:

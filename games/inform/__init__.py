@@ -5,7 +5,7 @@ A log replays on the revision of the adapter that wrote it. Revision 2 changed t
 - Z-code is sent accented letters, where revision 1 typed `käse` as `kase`.
 - A restart ends the life.
 - "[Type RESTART, RESTORE or QUIT.]", as in Trinity, is a closing question.
-- Four repairs to voxam change the screen. They are marked in `_voxam.py`.
+- Some repairs to voxam change the screen: see `_repair_for_revision_2` in `_voxam.py`.
 
 Revision 3 changed these:
 
@@ -100,12 +100,15 @@ class Inform:
         if self._page.wants == "char":
             self._meter.note_key(typed)
         self._enter(typed)
-        if self.about.revision >= 3 and self._restart.has_happened(line or "", self._page):
-            game_over = True
+
+        has_restarted = self._restart.has_happened(line or "", self._page)
+        if has_restarted and self.about.revision >= 3:
             self._meter.skip()  # this page shows a new game's score and place
-        else:
-            game_over = self._story_has_ended(line or "")
-            self._meter.read(self._page, line, game_over)
+            self._stop_engine()
+            return Reply(self._screen(), game_over=True)
+
+        game_over = self._story_has_ended(line or "")
+        self._meter.read(self._page, line, game_over)
         if game_over:
             self._stop_engine()
         return Reply(self._screen(), game_over)

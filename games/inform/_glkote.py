@@ -184,9 +184,15 @@ class Display:
         return self._is_voxam or not self._has_timer
 
     def _page(self) -> Page:
-        status = [row for rows in self._rows.values() for row in rows]
+        status = []
+        for rows in self._rows.values():
+            status += rows
+
+        # A window that has closed since the last input was still seen, so its text comes first.
         closed = [window for window in self._prose if window not in self._windows]
-        prose = [self._prose[window] for window in closed + self._windows if window in self._prose]
+        still_open = [window for window in self._windows if window in self._prose]
+        prose = [self._prose[window] for window in closed + still_open]
+
         if self._request is None:
             return Page(status, prose, None)
         question = self._prose.get(self._request.window, "")

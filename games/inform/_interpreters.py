@@ -31,7 +31,7 @@ class Interpreter:
     version: str  # for the log
     note: str | None = None  # for the card
     advice: str = ""  # what to try if it stops a story
-    takes_seed_zero: bool = False  # to Glulxe, 0 means unseeded
+    takes_seed_zero: bool = False  # not all do: Glulxe reads a seed of 0 as "choose one yourself"
     ascii_only: bool = False  # any other character would stop it
 
     @property

@@ -116,21 +116,28 @@ class Meter:
     ) -> tuple[int | None, bool]:
         """The score, and whether it was only stated in prose."""
         shown = self._status_score.read(page)
-        if self._revision >= 3:
-            stated = self._prose_score.read(prose)
-        elif game_over and self._status_score.has_a_format:
-            stated = final_score_before_revision_3(prose)
-        else:
-            stated = None
+        stated = self._stated_score(prose, game_over)
 
-        # At an ending, Inform 7 leaves the last points out of the status line.
+        # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
         if game_over and stated is not None:
-            return stated, self._revision >= 3 and stated != shown
-        if game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose):
+            only_in_prose = self._revision >= 3 and stated != shown
+            return stated, only_in_prose
+        status_may_be_stale = game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose)
+        if status_may_be_stale:
             return None, False
+
+        # In play, the status line leads.
         if shown is not None:
             return shown, False
         return stated, stated is not None
+
+    def _stated_score(self, prose: str, game_over: bool) -> int | None:
+        """The score that the prose states. Older revisions looked for one only at an ending."""
+        if self._revision >= 3:
+            return self._prose_score.read(prose)
+        if game_over and self._status_score.has_a_format:
+            return final_score_before_revision_3(prose)
+        return None
 
     def _failed(self, understood: bool | None, place: str | None, prose: str) -> bool | None:
         """Whether the story turned the command down. A story's own wording gives None."""

@@ -64,10 +64,10 @@ class _Objects(objects.ObjectTable):
 
 class _Machine(machine.Machine):
     def run(self) -> None:
-        """Run until the story wants input. An instruction that slips does nothing, and gives 0.
+        """Run until the story wants input. A slip does nothing, and gives 0.
 
-        It slips when it names object 0, as Zork II does at `examine it`, or an object, attribute,
-        address, stream or cursor position that is not there.
+        A slip is a story's own small bug: an instruction that names object 0, as Zork II does at
+        `examine it`, or an object, attribute, address, stream or cursor position that is not there.
         """
         if _REVISION >= 2:
             self._erase_old_quote_box()

@@ -14,7 +14,7 @@ DIRECTIONS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)
 _COAST = (0, 100)
 _BUS_TO_TERMINAL = 5
 _BUS_TO_MARKET = 3
-_TERMINAL_TO_MARKET = (2, 4)
+_TERMINAL_TO_MARKET = (2, 4)  # one or the other
 _TERMINAL_TO_PARTS = (4, 5)  # the camp, the mast and the chapel each hold a part for the railcar
 _GAP_AROUND_PARTS = 3  # at least, to any other landmark
 
