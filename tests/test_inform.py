@@ -461,5 +461,6 @@ def test_the_manual_shows_a_real_screen_and_the_real_install_command(started):
     assert f"\n{_emglken.INSTALL_COMMAND}\n" in manual
 
 
+@needs_voxam
 def test_a_story_may_be_given_as_a_string():
     assert Inform(str(SHIPPED)).about.title == "icehouse.z5"
