@@ -101,14 +101,7 @@ class Inform:
             self._meter.note_key(typed)
         self._enter(typed)
 
-        has_restarted = self._restart.has_happened(line or "", self._page)
-        if has_restarted and self.about.revision >= 3:
-            self._meter.skip()  # this page shows a new game's score and place
-            self._stop_engine()
-            return Reply(self._screen(), game_over=True)
-
-        game_over = self._story_has_ended(line or "")
-        self._meter.read(self._page, line, game_over)
+        game_over = self._read_answer(line)
         if game_over:
             self._stop_engine()
         return Reply(self._screen(), game_over)
@@ -178,6 +171,16 @@ class Inform:
             self._page = self._display.enter(typed)
         except (GameError, OSError) as error:
             raise self._give_up(error) from error
+
+    def _read_answer(self, line: str | None) -> bool:
+        """Measure the page that answered `line`, and say whether it ends the life."""
+        if self.about.revision >= 3 and self._restart.has_happened(line or "", self._page):
+            self._meter.skip()  # this page shows a new game's score and place
+            return True
+
+        game_over = self._story_has_ended(line or "")
+        self._meter.read(self._page, line, game_over)
+        return game_over
 
     def _story_has_ended(self, line: str) -> bool:
         if self._page.wants is None:

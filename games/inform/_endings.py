@@ -13,9 +13,9 @@ _ASKS = re.compile(r"\?|:$|please")
 _ORDERS_TO_TYPE = re.compile(r"\W*type ")
 _MENTIONS_SAVE = re.compile(r"(?<!\ba )\bsave\b")  # the command, and not "restore a save"
 
-# A line can hold several commands. "restart the generator" is a move in the story.
+# RESTART as a whole command, alone or among others on a line. Not "restart the generator".
 _RESTART_COMMAND = re.compile(r"(?:^|[.,]|\bthen\b)\s*restart\s*(?:$|[.,!]|then\b)", re.IGNORECASE)
-_CONFIRMATIONS = ("y", "yes", "")  # a single key comes as no line
+_CONFIRMATIONS = ("y", "yes", "")  # "" is what the watch is given for a single key
 
 
 def is_closing_question(prose: str, line: str, revision: int) -> bool:
