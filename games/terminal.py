@@ -8,6 +8,7 @@ Revisions:
 import fcntl
 import os
 import select
+import shutil
 import termios
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -28,6 +29,19 @@ _ENVIRONMENT = {
     "TERM": "linux",  # which asks little of the emulator
     "LC_ALL": "C.UTF-8",
     "NCURSES_NO_UTF8_ACS": "1",  # curses draws its lines in Unicode
+}
+# Many programs hand the keyboard to a shell, an editor or a pager, where the model would act as
+# the user. Each variable is set, as a program that finds none falls back on `sh`, `vi` or `less`.
+_REFUSE = shutil.which("false", path=os.defpath) or "false"
+_NO_SHELL = {
+    "SHELL": _REFUSE,
+    "EDITOR": _REFUSE,
+    "VISUAL": _REFUSE,
+    "BROWSER": _REFUSE,
+    # A long text must still be shown a page at a time. `more` runs only SHELL and the editor.
+    "PAGER": "more",
+    "MANPAGER": "more",
+    "LESSSECURE": "1",  # `less`, which is also macOS's `more`, runs nothing and opens no other file
 }
 _ESCAPE_DELAY = {"ESCDELAY": "10"}  # ms that curses takes to tell Esc from an arrow
 _READ_BYTES = 65536
@@ -58,7 +72,7 @@ class Terminal:
         self._screen = Screen(columns, rows, is_mended=revision >= 2)
         self._pauses: Pauses | None = None
         self._child: Child | None = None  # stays None if the program cannot start
-        env = {**_ENVIRONMENT, **(env or {})}
+        env = {**_ENVIRONMENT, **_NO_SHELL, **(env or {})}
         if revision >= 2:
             env = {**_ESCAPE_DELAY, **env}
         if not cwd and not furnish:
