@@ -431,13 +431,15 @@ class Bill:
     cost: float | None = 0  # dollars; None once the cost of any reply is unknown
 
     def add(self, reply: JsonView) -> None:
-        usage = reply["usage"]
-        if reply["error"] and not usage:  # no model was reached
+        usages = [reply["usage"], *reply.get("discarded", [])]  # a reply that broke off is billed
+        if reply["error"] and not any(usages):  # no model was reached
             return
+
+        for usage in usages:
+            self.input_tokens += prompt_tokens(usage)
+            self.cached_tokens += usage.get("cache_read_input_tokens") or 0
+            self.output_tokens += usage.get("output_tokens") or 0
         self.calls += 1
-        self.input_tokens += prompt_tokens(usage)
-        self.cached_tokens += usage.get("cache_read_input_tokens") or 0
-        self.output_tokens += usage.get("output_tokens") or 0
         self.seconds = round(self.seconds + reply.get("seconds", 0), 3)
         self.cost = _add_costs(self.cost, reply.get("cost"))
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no other
 
-FORMAT = 3
+FORMAT = 4
 
 Role = Literal["player", "friend"]
 ROLES: tuple[Role, Role] = ("player", "friend")
@@ -232,7 +232,9 @@ class ModelReply(Message):
     seconds: Amount
     error: ReplyError | None
     retries: list[str]  # the failures that came before it
+    discarded: NotRequired[list[Usage]]  # of billed replies that were thrown away; `cost` has them
     without: list[str]  # options that the server rejected
+    check: NotRequired[dict[str, Any]]  # never logged here: it becomes a `CheckRecord`
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
     warnings: NotRequired[list[Suspicion]]  # what we first came to suspect at this reply
     rules: Whole  # see `agents.RULES`
@@ -248,6 +250,13 @@ class CallRecord(_Timed):
     forgot: Whole
     sent: list[Any]
     reply: ModelReply
+
+
+class CheckRecord(_Timed):
+    """An extra request, which asked the server whether it still reads the first message."""
+
+    type: Literal["check"]
+    turn: Whole
 
 
 # How it ended
@@ -271,13 +280,14 @@ class EndRecord(_Timed):
     closing: NotRequired[Closing | None]
 
 
-Record = Settings | ResumeRecord | LifeRecord | CallRecord | TurnRecord | EndRecord
+Record = Settings | ResumeRecord | LifeRecord | CallRecord | CheckRecord | TurnRecord | EndRecord
 TYPES: dict[str, type] = {
     "run": Settings,
     "resume": ResumeRecord,
     "fork": ResumeRecord,
     "life": LifeRecord,
     "call": CallRecord,
+    "check": CheckRecord,
     "turn": TurnRecord,
     "end": EndRecord,
 }

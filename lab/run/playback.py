@@ -59,7 +59,7 @@ class Playback:
         live: Session | None = None,  # an audit has none, and raises at the end of the log
         at_break: Callable[[EndRecord | ResumeRecord], None] = lambda record: None,
     ) -> None:
-        self._unplayed = deque(rest)
+        self._unplayed = deque(record for record in rest if record["type"] != "check")
         self._turns = [record for record in rest if record["type"] == "turn"]
         self._at_end_of_log = at_end_of_log  # where a resume or a fork opens its files
         self._live = live

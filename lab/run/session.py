@@ -90,7 +90,10 @@ class Session:
         self._show_opening(records)
 
     def send(self, role: Role, request: Json) -> ModelReply:
-        return self._senders[role].send(request, self.watch)
+        reply = self._senders[role].send(request, self.watch)
+        if check := reply.pop("check", None):
+            self.record({"type": "check", "turn": self._tally.turns + 1, **check})
+        return reply
 
     def recall(self, role: Role, then: Settings, request: Json, reply: ModelReply) -> None:
         """Learn from a logged reply what its own session learned. `then` are its settings."""
