@@ -4,6 +4,7 @@ This module takes plain strings and imports nothing of the project, so a score o
 state has no path to a model.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
@@ -43,6 +44,8 @@ _NOTICES = {
     "not_typed": "[That was not typed.]",
     "busy": "[The game is still busy. Any part of your command that it had not taken is lost.]",
 }
+
+_THINK_TAG = re.compile("(</?think(?:ing)?>)", re.IGNORECASE)
 
 _USUAL_WINDOW = 200_000  # tokens
 _NEARLY_FULL = 0.8  # the share of its window at which the friend forgets
@@ -200,7 +203,7 @@ class Player(_Conversation):
             self.see("", "no_move")
             return None
 
-        calls = _tool_calls(reply)
+        calls = _blocks(reply, "tool_use")
         self._remember(reply, calls)
         if not calls:
             self.see("", "no_move")
@@ -297,8 +300,20 @@ class Friend(_Conversation):
 
 def words(reply: JsonView, kind: str) -> str:
     """A reply's "text" or its "thinking", as one string."""
-    parts = [block[kind].strip() for block in reply["content"] if block["type"] == kind]
-    return "\n\n".join(part for part in parts if part)
+    found = {
+        "thinking": [block["thinking"] for block in _blocks(reply, "thinking")],
+        "text": [],
+    }
+
+    # Local servers often give thinking as text between tags. Either tag may be missing.
+    text = "\n\n".join(block["text"].strip() for block in _written(reply))
+    pieces = ["", *_THINK_TAG.split(text), ""]  # a tag, some text, a tag, and so on
+    for place in range(1, len(pieces), 2):
+        tag_before, piece, tag_after = pieces[place - 1 : place + 2]
+        is_thinking = (tag_before and "/" not in tag_before) or "/" in tag_after
+        found["thinking" if is_thinking else "text"].append(piece)
+
+    return "\n\n".join(part.strip() for part in found[kind] if part.strip())
 
 
 def prompt_tokens(usage: JsonView) -> int:
@@ -307,8 +322,13 @@ def prompt_tokens(usage: JsonView) -> int:
     return sum(usage.get(kind) or 0 for kind in kinds)
 
 
-def _tool_calls(reply: JsonView) -> list[Json]:
-    return [block for block in reply["content"] if block["type"] == "tool_use"]
+def _blocks(reply: JsonView, kind: str) -> list[Json]:
+    return [block for block in reply["content"] if block["type"] == kind]
+
+
+def _written(reply: JsonView) -> list[Json]:
+    """The blocks of text that are not blank."""
+    return [block for block in _blocks(reply, "text") if not _is_blank_text(block)]
 
 
 def _tool_result(call_id: str, blocks: list[Json]) -> Json:
@@ -324,12 +344,12 @@ def _can_be_sent_back(reply: JsonView) -> bool:
     if reply["stop_reason"] not in ("tool_use", "end_turn"):  # it was cut off
         return False
 
-    calls = _tool_calls(reply)
+    calls = _blocks(reply, "tool_use")
     if not all(isinstance(call["input"], dict) for call in calls):
         return False
     if reply.get("rules", RULES) >= _REFUSES_GAPS_FROM and _has_gap_in_thinking(reply["content"]):
         return False
-    return bool(calls or words(reply, "text"))
+    return bool(calls or _written(reply))
 
 
 def _has_gap_in_thinking(content: list[Json]) -> bool:

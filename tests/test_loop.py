@@ -240,3 +240,31 @@ def test_half_a_surrogate_pair_on_a_screen_is_sent_as_a_question_mark(run, serve
     monkeypatch.setattr("games.cave.Cave.send", lambda cave, command: Reply("oh \ud83d"))
     assert run("--turns", 2, "--solo").status == 0
     assert last_result(server.requests[1]) == ["oh ?\n"]
+
+
+@pytest.mark.parametrize(
+    ("blocks", "aside"),
+    [
+        (["<think>Try xyzzy.</think> Look inside?"], "Look inside?"),
+        (["<think>\nTry\n", "xyzzy.\n</think>\n\nLook inside?"], "Look inside?"),
+        (["Try xyzzy.</think>Look inside?"], "Look inside?"),  # the server's template opened it
+        (["Look inside? <THINKING>Try xyzzy."], "Look inside?"),
+        (["<think>xyzzy</think>Look.<think>xyzzy</think>Inside?"], "Look.\n\nInside?"),
+        (["<think>Try xyzzy.</think>"], None),
+    ],
+)
+def test_the_friends_reasoning_in_tags_never_reaches_the_player(run, server, blocks, aside):
+    server.player = playing(["no"])
+    server.friend = lambda request: [text(block) for block in blocks]
+    result = run("--turns", 2)
+    assert [turn["aside"] for turn in result.turns] == [aside, aside]
+    assert "xyzzy" not in json.dumps(server.requests) + result.transcript.read_text()
+
+
+def test_the_players_reasoning_in_tags_is_thinking_and_stays_in_its_history(run, server):
+    written = text("<think>A question.</think>I decline.")
+    server.player = lambda request: [written, move("no")[1]]
+    result = run("--solo", "--turns", 2)
+    assert result.turns[0]["thinking"] == "A question."
+    assert "  ┆ A question.\n  player: I decline.\n" in result.transcript.read_text()
+    assert server.requests[1]["messages"][1]["content"][0] == written
