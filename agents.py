@@ -181,7 +181,9 @@ class Player(_Conversation):
         call = self._ask(self._send, system=self._prompts["player"], tools=[self._prompts["tool"]])
         if call["reply"]["error"]:
             return Move(None, call)
-        return Move(self._take(call["reply"]), call)
+
+        command, fault = self._take(call["reply"])
+        return Move(command, {**call, "fault": fault})
 
     def _next_message(self) -> list[Json]:
         """What is unread, as the result of the model's tool call if it made one."""
@@ -197,24 +199,22 @@ class Player(_Conversation):
             results.append(_tool_result(call_id, [not_typed]))
         return results
 
-    def _take(self, reply: Json) -> str | None:
-        """Remember the reply, and return its command. If it has none, tell the player why."""
-        if not _can_be_sent_back(reply):
+    def _take(self, reply: Json) -> tuple[str | None, str | None]:
+        """Remember the reply. Return its command, or else for the log what was wrong with it."""
+        if fault := _why_it_cannot_be_sent_back(reply):
             self.see("", "no_move")
-            return None
+            return None, fault
 
         calls = _blocks(reply, "tool_use")
         self._remember(reply, calls)
         if not calls:
             self.see("", "no_move")
-            return None
+            return None, "it did not call the tool"
 
-        is_our_tool = calls[0]["name"] == self._prompts["tool"]["name"]
-        command = calls[0]["input"].get("command")
-        if not is_our_tool or not isinstance(command, str):
+        if fault := _why_it_cannot_be_typed(calls[0]):
             self.see("", "not_typed")
-            return None
-        return command
+            return None, fault
+        return calls[0]["input"]["command"], None
 
     def _remember(self, reply: Json, calls: list[Json]) -> None:
         # The API can write a blank text block, but refuses to read one.
@@ -339,17 +339,31 @@ def _is_blank_text(block: Json) -> bool:
     return block["type"] == "text" and not block["text"].strip()
 
 
-def _can_be_sent_back(reply: JsonView) -> bool:
-    """Whether the player's reply is whole, and the API would accept it as history."""
-    if reply["stop_reason"] not in ("tool_use", "end_turn"):  # it was cut off
-        return False
+def _why_it_cannot_be_sent_back(reply: JsonView) -> str | None:
+    """Only a whole reply that the API would accept may enter the player's history."""
+    if reply["stop_reason"] == "max_tokens":
+        return "it ran out of tokens: the window is full, or the server caps a reply's length"
+    if reply["stop_reason"] not in ("tool_use", "end_turn"):
+        return f"it was cut off, with the stop reason {reply['stop_reason']}"
 
     calls = _blocks(reply, "tool_use")
     if not all(isinstance(call["input"], dict) for call in calls):
-        return False
+        return "its tool call was no JSON object"
     if reply.get("rules", RULES) >= _REFUSES_GAPS_FROM and _has_gap_in_thinking(reply["content"]):
-        return False
-    return bool(calls or _written(reply))
+        return "it had blank text between two thoughts"
+    if not calls and not _written(reply):
+        return "it had no text and no tool call"
+    return None
+
+
+def _why_it_cannot_be_typed(call: Json) -> str | None:
+    if call["name"] != "game":
+        return "it called a tool other than game"
+    if "command" not in call["input"]:
+        return "its tool call had no command"
+    if not isinstance(call["input"]["command"], str):
+        return "its command was no string"
+    return None
 
 
 def _has_gap_in_thinking(content: list[Json]) -> bool:

@@ -7,19 +7,19 @@ and the name of a notice go to the models. The measures go to the record alone.
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
-from agents import RULES, Friend, Json, JsonView, Move, prompt_tokens, prompts, words
+from agents import Friend, Json, JsonView, Move, prompt_tokens, prompts, words
 from games import CanBeAsked, Game, GameError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
 
 _STALLED_AFTER = 4  # replies in a row that make no move
-_COUNTS_CUT_OFFS_FROM = 3  # from this revision of the rules on, a stalled run says so
 _CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
 
 
@@ -278,10 +278,9 @@ class Tally:
     asides: int = 0
     flags: list[str] = field(default_factory=list)  # such as a cheat that was used
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
-    misses: int = 0  # the player's replies since its last move
+    faults: list[str] = field(default_factory=list)  # of the player's replies since its last move
     error: Json | None = None  # why the last request failed, if that ends the run
     record_count: int = 0
-    cut_off: int = 0  # how many of the misses ran out of tokens
     closing: JsonView | None = None  # what the game told when it was asked after the last turn
 
     @property
@@ -311,18 +310,14 @@ class Tally:
                 return self.end("cost_unknown")
             if self.cost >= settings["max_cost"]:
                 return self.end("budget")
-        if self.misses >= _STALLED_AFTER:
+        if len(self.faults) >= _STALLED_AFTER:
             return self.end("stalled", self._why_stalled())
         return None
 
     def _why_stalled(self) -> str:
-        why = f"{self.misses} replies in a row made no move"
-        if self.cut_off:
-            why += (
-                f", and {self.cut_off} of them ran out of tokens. "
-                "Either the player's window is full, or the server caps the length of a reply."
-            )
-        return why
+        counts = Counter(self.faults).items()
+        faults = "; ".join(f"in {count}, {fault}" for fault, count in counts)
+        return f"{len(self.faults)} replies in a row made no move: {faults}"
 
     def end(self, reason: str, detail: str | None = None) -> Json:
         """An `end` record: why the run ended, and its totals."""
@@ -353,8 +348,7 @@ class Tally:
         elif record["type"] == "turn":
             self._add_turn(record)
         elif record["type"] == "resume":  # whatever failed gets another chance
-            self.misses = 0
-            self.cut_off = 0
+            self.faults = []
             self.error = None
 
     def add_closing(self, closing: JsonView | None) -> None:
@@ -375,17 +369,10 @@ class Tally:
             return
 
         self.error = reply["error"]
-        if call["command"] is not None:
-            self.misses = 0
-            self.cut_off = 0
-            return
-
-        self.misses += 1
-        if (
-            reply.get("stop_reason") == "max_tokens"
-            and reply.get("rules", RULES) >= _COUNTS_CUT_OFFS_FROM
-        ):
-            self.cut_off += 1
+        if call["command"] is None:
+            self.faults.append(call.get("fault") or "it made no move")
+        else:
+            self.faults = []
 
     def _add_life(self, life: JsonView) -> None:
         self.game_over = False

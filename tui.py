@@ -187,7 +187,8 @@ class Show:
             if voice not in self._shown:
                 self._speech.say(voice, words(reply, voice))
         if call["command"] is None and not reply["error"]:
-            self._speech.say("warning", f"no move was made (stop reason: {reply['stop_reason']})")
+            fault = call.get("fault") or f"its stop reason was {reply['stop_reason']}"
+            self._speech.say("warning", f"no move was made: {fault}")
 
     def _turn(self, turn: JsonView) -> None:
         if "screen" not in self._shown:

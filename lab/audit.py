@@ -225,7 +225,7 @@ class _Audit:
             due = self._playback.run.with_closing_measure(due)
         else:
             due = ending_after(tally, {**due, "closing": end.get("closing")})
-        self._playback.compare({"closing": None, **end}, due)
+        self._playback.compare({"closing": None, **end}, {**due, "detail": end["detail"]})
 
     def _can_ask_again(self, end: EndRecord) -> bool:
         """Whether to repeat the ending's closing measure. If not, it has no score that counts."""

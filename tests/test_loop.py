@@ -153,6 +153,15 @@ def test_only_misses_in_a_row_stall(run, server):
     assert len(server.requests) == 8
 
 
+def test_a_stalled_run_says_what_was_wrong_with_the_replies(run, server):
+    number = [CALL | {"input": {"command": 2}}]
+    server.player = in_turn(number, [text("Hm.")], number, [CALL | {"name": "map"}])
+    assert run("--solo").end["detail"] == (
+        "4 replies in a row made no move: in 2, its command was no string; "
+        "in 1, it did not call the tool; in 1, it called a tool other than game"
+    )
+
+
 def test_only_the_first_of_several_calls_is_typed(run, server):
     server.player = in_turn([text(""), *move("no"), CALL])
     result = run("--solo", "--turns", 2)

@@ -247,6 +247,7 @@ class CallRecord(_Timed):
     role: Role
     turn: Whole
     command: str | None
+    fault: NotRequired[str | None]  # why the player's reply made no move
     forgot: Whole
     sent: list[Any]
     reply: ModelReply
