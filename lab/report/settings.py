@@ -9,21 +9,17 @@ import agents
 from ..log.reader import Log
 from ..log.records import ChangeableSettings, ModelSetup, Settings
 
-# Runs that differ only in these are averaged, under a warning. So are revisions of an adapter.
-_INCIDENTAL = [
+# Runs that differ only in these are averaged, under a warning.
+INCIDENTAL = [
     "engine",
     "interpreter",
     "keyboard",
-    "rules",
+    "release",
     "server",
     "friend_server",
     "options",
     "friend_options",
 ]
-
-
-def is_incidental(setting: str) -> bool:
-    return setting in _INCIDENTAL or setting.endswith(" revision")
 
 
 def of_log(log: Log) -> dict[str, str]:
@@ -44,9 +40,8 @@ def of_log(log: Log) -> dict[str, str]:
         "prompts": _prompts_checksum(run),
         "engine": run["about"]["version"],
         "interpreter": run["interpreter"] or "default",
-        f"{run['game']} revision": str(run["about"]["revision"]),
         "keyboard": _checksum(_keyboard(run)) if _keyboard(run) else "",
-        "rules": _in_turn(call["reply"]["rules"] for call in log.calls),
+        "release": _in_turn(one["versions"].get("honest-adventure") for one in [run, *log.resumes]),
         "server": _in_turn(settings["endpoint"] for settings in history),
         "friend_server": _in_turn(_friend_server(settings) for settings in history),
         "options": _in_turn(_options(settings["seats"]["player"]) for settings in history),

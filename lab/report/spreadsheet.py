@@ -12,7 +12,7 @@ from .results import RunResult
 # A spreadsheet runs a cell as a formula if it begins with one of these, or their wide forms.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _SETTINGS = ["player", "model", "effort", "thinking", "friend", "friend_model"]
-_CIRCUMSTANCES = ["engine", "interpreter", "server", "friend_server"]
+_CIRCUMSTANCES = ["release", "engine", "interpreter", "server", "friend_server"]
 
 
 def show(runs: list[RunResult]) -> None:
@@ -42,7 +42,6 @@ def _row(run: RunResult) -> dict[str, object]:
         "prompts": f"#{setup['prompts']}",  # or 12e45678 would be read as a number
         "blind": run["blind"],
         **{name: setup[name] for name in _CIRCUMSTANCES},
-        "revision": run["about"]["revision"],
         "seed": run["seed"],
         "turn_limit": run["turn_limit"],
         "ending": run["ending"],

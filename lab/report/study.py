@@ -13,7 +13,7 @@ from .measures import MEASURES, Measure
 from .one_run import resume_section
 from .results import Arm, Comparison, Difference, Estimate, Report, RunResult
 from .sections import Cell, Link, Part, Section, Table, note, warning
-from .settings import is_incidental
+from .settings import INCIDENTAL
 
 
 def sections(found: Report, pages: Mapping[str, str]) -> list[Section]:
@@ -75,16 +75,10 @@ def _warnings_of_arm(arm: Arm) -> list[str]:
 
 def _warnings_of_difference(difference: Difference) -> list[str]:
     name = difference["name"]
-    settings = [setting for setting in difference["differs_in"] if is_incidental(setting)]
-    found = []
-    if settings:
-        found.append(f"Take care: in {name}, the arms also differ in {', '.join(settings)}.")
-    if any(setting.endswith("revision") for setting in settings):
-        found.append(
-            f"Take care: {name} spans revisions of the game's adapter, "
-            "whose scores may be on different scales."
-        )
-    return found
+    settings = [setting for setting in difference["differs_in"] if setting in INCIDENTAL]
+    if not settings:
+        return []
+    return [f"Take care: in {name}, the arms also differ in {', '.join(settings)}."]
 
 
 def _notes(comparison: Comparison) -> list[str]:

@@ -203,9 +203,8 @@ def test_the_two_caves_are_one_comparison(run):
         (with_settings(endpoint="http://127.0.0.1:1"), "server"),
         (changed("seats", player={"options": OPTIONS, "window": 9, "guessed": False}), "options"),
         (changed("about", version="another"), "engine"),
-        (changed("about", revision=7), "inform revision"),
         (with_settings(interpreter="glulxe {story}"), "interpreter"),
-        (changed("reply", rules=7), "rules"),
+        (changed("versions", **{"honest-adventure": "9"}), "release"),
     ],
 )
 def test_an_incidental_difference_gets_a_warning(run, change, setting):
@@ -217,7 +216,6 @@ def test_an_incidental_difference_gets_a_warning(run, change, setting):
     edit(log, with_settings(label="apart"))
     assert list(compared(run)["differences"][0]["differs_in"]) == [setting]
     assert f"also differ in {setting}." in run("report", "logs").out
-    assert ("different scales" in run("report", "logs").out) == ("revision" in setting)
 
 
 @slow
