@@ -24,9 +24,9 @@ from hypothesis import strategies as st
 
 from agents import prompt_tokens
 from games import CanBeAsked, ClosingMeasure, GameError, Measures, SetupError, cdda
-from games._keys import NAMED_KEYS
 from games.cdda import Cdda, _executable, _meter
 from games.cdda._way_out import WayOut
+from games.keyed.keys import NAMED_KEYS
 from lab.fake_api import playing
 
 pytestmark = pytest.mark.slow

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, eventually, is_gone
 
-from games._child import Child, Deadline
+from games.process import Child, Deadline
 
 # A grandchild that leaves the session, and whose parent is gone.
 ESCAPES = """
@@ -39,7 +39,7 @@ def test_close_kills_all_that_it_started_and_removes_the_folder(lasts):
 @on_linux
 def test_so_does_kill_9():
     code = (
-        "import sys, time; from games._child import Child; c = Child(sys.argv[1:]); "
+        "import sys, time; from games.process import Child; c = Child(sys.argv[1:]); "
         "print(c.pid, int(c.stdout.readline()), c.folder, flush=True); time.sleep(300)"
     )
     argv = [sys.executable, "-c", code, sys.executable, "-c", ESCAPES.format(300)]
@@ -50,7 +50,7 @@ def test_so_does_kill_9():
 
 
 def test_the_keeper_runs_where_the_project_is_not_installed():
-    code = "from games._child import Child; print(Child(['echo', 'hi']).stdout.read().decode())"
+    code = "from games.process import Child; print(Child(['echo', 'hi']).stdout.read().decode())"
     without_site_packages = [sys.executable, "-S", "-c", code]
     assert subprocess.check_output(without_site_packages, cwd=ROOT).split() == [b"hi"]
 
@@ -74,7 +74,7 @@ def test_how_it_ended_or_why_it_did_not_start():
 
 def test_time_spent_suspended_counts_against_no_limit(monkeypatch):
     clock = iter([0, 0.5, 3600, 3600.75, 3601.5])
-    monkeypatch.setattr("games._child.time.monotonic", lambda: next(clock))
+    monkeypatch.setattr("games.process.time.monotonic", lambda: next(clock))
     deadline = Deadline(3)
     passed = [deadline.passed() for _ in range(4)]
     monkeypatch.undo()

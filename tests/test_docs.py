@@ -9,8 +9,8 @@ import pytest
 from helpers import ROOT, needs
 
 import agents
-from games import _screen, cave, cdda, inform
-from games.keyed import Keyed
+from games import cave, cdda, inform
+from games.keyed import Keyed, _screen
 from lab.log import reader
 from lab.log.endings import ENDINGS
 

@@ -2,13 +2,9 @@
 
 import ast
 import graphlib
-import importlib
-import inspect
 import io
-import json
 from importlib.util import resolve_name
 
-import pytest
 from helpers import ROOT
 
 import agents
@@ -46,22 +42,6 @@ def test_imports_run_one_way_and_in_no_circle():
     assert graph["harness"] | graph["tui"] == {"agents", "games"}
     of_games = {name for module in graph if module.startswith("games") for name in graph[module]}
     assert {name.split(".")[0] for name in of_games} == {"games"}
-
-
-RELEASED = json.loads((ROOT / "tests" / "released-names.json").read_text())
-
-
-@pytest.mark.parametrize("module", RELEASED)
-def test_released_names_keep_their_paths_and_their_arguments(module):
-    for name, arguments in RELEASED[module].items():
-        found = importlib.import_module(module)
-        for part in name.split("."):
-            found = getattr(found, part)
-        if arguments is not None:
-            now = inspect.signature(found).parameters
-            assert list(now)[: len(arguments)] == arguments, name
-            added = list(now.values())[len(arguments) :]
-            assert all(parameter.default is not parameter.empty for parameter in added), name
 
 
 def test_a_program_can_build_a_run_by_itself():

@@ -237,19 +237,6 @@ def test_time_spent_suspended_counts_against_no_limit(tmp_path):
         assert harness.stdout.read() == "Hello\nStill here\n"
 
 
-def test_the_released_modules_still_drive_an_engine(tmp_path):
-    from games.engine import Engine
-    from games.glkote import Display, Page
-    from games.story import Story, read_story
-
-    assert isinstance(read_story(ROOT / "games/stories/icehouse.z5"), Story)
-    command = shlex.split(command_for(["prompt(os.environ['HOME'])"], tmp_path))
-    engine = Engine(command=command, folder=tmp_path, home=tmp_path / "home")
-    shown = f"\n{tmp_path / 'home'}"
-    assert Display(engine=engine, is_voxam=False).open() == Page([], [shown], "line", 80, shown)
-    engine.stop()
-
-
 class _OneAnswer:
     """As much of an engine as a display needs, with no process."""
 

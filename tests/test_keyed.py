@@ -13,10 +13,10 @@ import pytest
 from helpers import ROOT, needs
 
 from games import About, GameError, Measures, Reply, keyed
-from games._keys import MAX_KEYS, NAMED_KEYS
 from games.catalogue import GAMES, Entry
 from games.keyed import Keyed
-from games.terminal import Terminal
+from games.keyed.keys import MAX_KEYS, NAMED_KEYS
+from games.keyed.terminal import Terminal
 
 FAKE = """
 import os, sys, tty

@@ -102,7 +102,7 @@ def test_a_leak_on_the_last_turn_of_a_default_run_is_caught(run, monkeypatch, lo
 def test_each_check_of_a_game_can_fail(run, monkeypatch, short):
     for adapter in ("cave.Cave", "inform.Inform", "survival.Survival"):
         monkeypatch.setattr(f"games.{adapter}.send", lambda *args: Reply(""))
-    monkeypatch.setattr("games.terminal.Terminal.press", lambda *args: None)
+    monkeypatch.setattr("games.keyed.terminal.Terminal.press", lambda *args: None)
     result = run("--selftest")
     names = {f"{name} answers" for name in ("cave", "inform", "survival", "the terminal driver")}
     assert (result.status, failed(result) >= names) == (1, True)

@@ -25,7 +25,7 @@ OPPOSITE |= {back: there for there, back in OPPOSITE.items()}
 HEADINGS = ["north", "south", "east", "west", "ne", "sw", "se", "nw", "upward", "d"]
 WALKING_WORDS = {*HEADINGS, "climb"}
 
-# Rooms, by the engine's numbers, which games/cave.toml names.
+# Rooms, by the engine's numbers, which games/cave/facts.toml names.
 HALL = 15
 KINGS_HALL = 19
 Y2 = 33

@@ -400,7 +400,7 @@ def test_so_is_a_copy_that_has_stopped_reading(other, monkeypatch):
 @pytest.mark.slow
 def test_time_spent_suspended_is_not_a_hang(other, monkeypatch):
     clock = itertools.chain([0, 0], itertools.repeat(3600))
-    monkeypatch.setattr("games._child.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr("games.process.time", SimpleNamespace(monotonic=lambda: next(clock)))
     assert other.send("dawdle").screen == "At last."
 
 

@@ -14,10 +14,11 @@ from helpers import ROOT, eventually, is_gone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games import GameError, _pauses
-from games._keys import NAMED_KEYS
-from games._screen import Screen
-from games.terminal import Terminal, parse_keys
+from games import GameError
+from games.keyed import _pauses
+from games.keyed._screen import Screen
+from games.keyed.keys import NAMED_KEYS
+from games.keyed.terminal import Terminal, parse_keys
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to tell a pause")
 PATIENCE = 60  # only a failing test waits this long
@@ -254,7 +255,7 @@ def test_pauses_are_waited_out_again_after_an_animation_that_outlasted_our_patie
 @on_linux
 @pytest.mark.slow
 def test_a_program_that_cannot_be_looked_into_is_known_by_its_reads(opened, monkeypatch):
-    monkeypatch.setattr("games._sleep._CALLS", {})
+    monkeypatch.setattr("games.keyed._sleep._CALLS", {})
     code = "key(); time.sleep(0.2); say('done'); key(); say('!'); select.select([0], [], [])"
     terminal = opened(python(code))
     assert typed(terminal, "x") == "done"
@@ -404,7 +405,7 @@ def test_starting_beside_a_thread_gives_no_warning(opened):
 def test_the_program_dies_with_its_killed_parent(prefix):
     child = python("say(str(os.getpid()))\nwhile True: select.select([0], [], [], 1)")
     code = f"""
-from games.terminal import Terminal
+from games.keyed.terminal import Terminal
 terminal = Terminal({child!r}); terminal.settle({PATIENCE})
 print(terminal.text(), flush=True); input()
 """

@@ -16,9 +16,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, SetupError
-from games._child import Deadline
-from games._keys import KEYS_SENTENCE, bytes_of
 from games.keyed import Keyed
+from games.keyed.keys import KEYS_SENTENCE, bytes_of
+from games.process import Deadline
 
 from . import _executable, _meter
 from ._way_out import WayOut

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from games import GameError, SetupError
-from games.terminal import Terminal
+from games.keyed.terminal import Terminal
 
 _USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
 _HOW_TO_GET = "Run `apt install cataclysm-dda-curses`, or give --game-path a curses build's file."

@@ -21,13 +21,13 @@ import tempfile
 from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, Reply
-from games._child import Child
 from games.inform import _interpreters, _keyboard
 from games.inform._endings import RestartWatch, is_closing_question
 from games.inform._engine import Engine
 from games.inform._glkote import Display, Page
 from games.inform._meter import Meter
 from games.inform._story import read_story
+from games.process import Child
 
 _SHIPPED_STORY = Path(__file__).resolve().parent.parent / "stories" / "icehouse.z5"
 _KEYBOARD = (

@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 from games import GameError
-from games._child import _INHERITED, Child, Deadline
+from games.process import _INHERITED, Child, Deadline
 
 _MEGABYTE = 2**20
 _START_SECONDS = 120.0

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from games import GameError
-from games._child import Child, Deadline
+from games.process import Child, Deadline
 
 from ._published import PACKAGE, Answer
 

@@ -14,7 +14,7 @@ import anthropic
 import httpx2
 
 from agents import Json, prompt_tokens
-from games._child import Deadline
+from games.process import Deadline
 
 from ..log.records import Message, Usage, type_error
 

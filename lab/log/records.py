@@ -159,6 +159,7 @@ class Measured(_Timed):
     flags: Annotated[list[str], Field(strict=False)]  # the loop writes a tuple
     counts: dict[str, Any]
     failed: NotRequired[bool | None]  # a measure that older logs lack is never required
+    start_score: NotRequired[int | None]
     score_in_prose: NotRequired[bool]
 
 

@@ -91,7 +91,7 @@ def _answers(game: Game) -> None:
 def _terminal_driver_answers() -> None:
     if not find_spec("pyte"):
         raise _Skipped("it needs the 'cdda' extra")
-    from games.terminal import Terminal
+    from games.keyed.terminal import Terminal
 
     shouter = [sys.executable, "-I", "-c", "print(input().upper()); input()"]
     with closing(Terminal(shouter)) as terminal:

@@ -1,12 +1,12 @@
 """What keeps a dealt cave winnable, and about as hard as the real one.
 
-The limits, here and in shuffled.toml, were tuned against the players of bench/shuffled.py.
+The limits, here and in facts.toml, were tuned against the players of bench/shuffled.py.
 """
 
 from collections import Counter
 from math import inf
 
-from .facts import (
+from ._facts import (
     ALIKE_MAZE,
     CHEST_ROOM,
     EARLY,
@@ -18,7 +18,7 @@ from .facts import (
     Y2,
     Walk,
 )
-from .maps import Map, stages_of, steps_from
+from ._maps import Map, stages_of, steps_from
 
 _HUBS = (HALL, Y2)  # where a player sets out from, again and again
 _MAZE_ENTRANCE = ALIKE_MAZE[0]

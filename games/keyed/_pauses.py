@@ -6,11 +6,11 @@ import time
 
 import psutil
 
-from games import _sleep
-from games._child import Deadline
-from games._family import Family
-from games._keys import NAMED_KEYS
-from games._sleep import Sleep
+from games.keyed import _sleep
+from games.keyed._family import Family
+from games.keyed._sleep import Sleep
+from games.keyed.keys import NAMED_KEYS
+from games.process import Deadline
 
 # After Esc, a program waits to see whether the rest of an arrow key follows. Curses allows 1 s.
 _ESCAPE_SECONDS = 1.1

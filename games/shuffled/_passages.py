@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from .dice import Dice
-from .facts import (
+from ._dice import Dice
+from ._facts import (
     BEFORE_CHEST,
     CANYON_END,
     CANYONS,
@@ -14,7 +14,7 @@ from .facts import (
     TIED,
     VERTICAL,
 )
-from .maps import Exit, Map
+from ._maps import Exit, Map
 
 _ROUNDS = 50  # in each of which every exit tries one trade
 _EXTRA_TRIES = 12  # in a round, for an exit that has not moved yet

@@ -2,7 +2,7 @@
 
 import psutil
 
-from games._child import Child
+from games.process import Child
 
 _NOT_AT_WORK = (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from games import About, GameError, Measures, Reply
-from games._child import Deadline
-from games._keys import COLOURS_SENTENCE, KEYS_SENTENCE, MAX_KEYS, parse_keys
-from games.terminal import Terminal
+from games.keyed.keys import COLOURS_SENTENCE, KEYS_SENTENCE, MAX_KEYS, parse_keys
+from games.keyed.terminal import Terminal
+from games.process import Deadline
 
 _COMMAND_SECONDS = 300.0  # generous, as a busy frame cannot be replayed
 _LOAD_SECONDS = 300.0  # for a step of the start-up

@@ -9,10 +9,11 @@ from typing import Any
 
 from adventure.model import Room
 
-from . import SetupError
+from games import SetupError
+from games.cave import Cave
+
 from ._deal import Deal, deal
-from ._deal.facts import CLAM_ROOM, HALL, NAMED_ONLY, PLACE_WORDS
-from .cave import Cave
+from ._facts import CLAM_ROOM, HALL, NAMED_ONLY, PLACE_WORDS
 
 # For the log. No model is told that the cave is shuffled.
 _NOTE = "The map is dealt by the seed. That removes knowledge of the route, not of the puzzles."

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import pyte
 from pyte.screens import Char
 
-from games import GameError, _emulator
+from games import GameError
+from games.keyed import _emulator
 
 # The words that `<colours>` adds to a screen.
 COLOURS_HEADING = "[colours, row by row]"

@@ -1,4 +1,4 @@
-"""What a deal must know about the real cave. shuffled.toml explains each list that it holds."""
+"""What a deal must know about the real cave. facts.toml explains each list that it holds."""
 
 import tomllib
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def _tied_exits(rows: list[list[int]]) -> set[tuple[int, int]]:
     return exits
 
 
-_FILE = Path(__file__).parent.with_name("shuffled.toml")
+_FILE = Path(__file__).with_name("facts.toml")
 _FACTS = tomllib.loads(_FILE.read_text("utf-8"))
 
 # Exits.

@@ -16,11 +16,11 @@ from pathlib import Path
 
 import psutil
 
-from games._child import Child, Deadline
-from games._family import Family
-from games._keys import parse_keys
-from games._pauses import Pauses
-from games._screen import Screen
+from games.keyed._family import Family
+from games.keyed._pauses import Pauses
+from games.keyed._screen import Screen
+from games.keyed.keys import parse_keys
+from games.process import Child, Deadline
 
 __all__ = ["Terminal", "parse_keys"]
 

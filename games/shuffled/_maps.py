@@ -5,7 +5,7 @@ from typing import Any
 
 from adventure.model import Room
 
-from .facts import HALL, HEADINGS, INDIRECT, LUCKY, NAMED_ONLY, PUZZLES
+from ._facts import HALL, HEADINGS, INDIRECT, LUCKY, NAMED_ONLY, PUZZLES
 
 
 class Exit:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .dice import Dice
-from .facts import HALL, LOOSE_THINGS, OCCUPIED
-from .maps import Map, stages_of, steps_from
+from ._dice import Dice
+from ._facts import HALL, LOOSE_THINGS, OCCUPIED
+from ._maps import Map, stages_of, steps_from
 
 _LEEWAY = 2  # steps by which a thing may be nearer or farther, and still fit perfectly
 

@@ -1,6 +1,6 @@
 """Makes up the magic words."""
 
-from .dice import Dice
+from ._dice import Dice
 
 _SPELLS = ("xyzzy", "plugh", "plover")
 _CHANT = ("fee", "fie", "foe", "foo")

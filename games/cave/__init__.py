@@ -10,13 +10,7 @@ from typing import Any
 import adventure
 from adventure.game import Game
 
-from . import About, Measures, Reply
-from .catalogue import CAVE_SECRETS
-
-# The catalogue holds these. They stay here too, for programs that import them from this module.
-SECRET_WORDS = CAVE_SECRETS.words
-SECRET_WHEN_TYPED = CAVE_SECRETS.when_typed
-TELLING_NAMES = CAVE_SECRETS.names
+from games import About, Measures, Reply
 
 # The only lines that this adapter prints. They are the engine's own answers to `save NAME`, and
 # reach the screen in capitals, like all its text.
@@ -31,13 +25,13 @@ _NOT_UNDERSTOOD = re.compile(
     r"^(I DON'T UNDERSTAND THAT!|I DON'T KNOW THAT WORD\.|WHAT\?|PLEASE ANSWER THE QUESTION\.)$",
     re.MULTILINE,
 )
-# Refusals that the engine words in its code. They have no number for cave.toml to list.
+# Refusals that the engine words in its code. They have no number for facts.toml to list.
 _UNNUMBERED_REFUSAL = re.compile(
     r"^(I SEE NO \w+ HERE\.|\w+ WHAT\?|WHAT DO YOU WANT TO DO WITH .*|I REFUSE TO .*|PROVIDE .*)$",
     re.MULTILINE,
 )
 
-_FACTS = tomllib.loads(Path(__file__).with_name("cave.toml").read_text("utf-8"))
+_FACTS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text("utf-8"))
 _ROOM_NAMES = {room: name for name, rooms in _FACTS["places"].items() for room in rooms}
 
 
@@ -168,7 +162,7 @@ class _DisklessGame(Game):  # type: ignore[misc]
 
 
 def _refusal_texts(game: Any) -> set[str]:
-    """Each paragraph with which this game turns a command down, as cave.toml lists them."""
+    """Each paragraph with which this game turns a command down, as facts.toml lists them."""
     messages = [game.messages[number].text for number in _FACTS["refusals"]]
     descriptions = [game.rooms[number].long_description for number in _FACTS["turned_back"]]
     return {text.strip() for text in messages + descriptions}

@@ -14,13 +14,13 @@ new revision of the shuffled cave's adapter.
 from dataclasses import dataclass
 from typing import Any
 
-from .dice import Dice
-from .facts import ALIKE_MAZE, DIFFERENT_MAZE, ENDING, HALL
-from .fairness import CaveRules, MazeRules
-from .maps import Map, read_map
-from .passages import trade_passages, turn_maze_exits
-from .things import scatter_things
-from .words import coin_magic_words
+from ._dice import Dice
+from ._facts import ALIKE_MAZE, DIFFERENT_MAZE, ENDING, HALL
+from ._fairness import CaveRules, MazeRules
+from ._maps import Map, read_map
+from ._passages import trade_passages, turn_maze_exits
+from ._things import scatter_things
+from ._words import coin_magic_words
 
 
 @dataclass(frozen=True)
