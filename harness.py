@@ -402,7 +402,9 @@ class Tally:
         # A title screen can hide the starting score for a few turns. But a score that is first
         # told at a death, in a later life or in the story's prose may have been earned.
         self.best_score = score
-        if not may_be_earned and not measures.get("score_in_prose"):
+        if "start_score" in measures and measures["type"] == "turn":
+            self.start_score = measures["start_score"]
+        elif not may_be_earned and not measures.get("score_in_prose"):
             self.start_score = score
 
 

@@ -1,111 +1,60 @@
-"""What the Inform adapter adds to the engine's own time: `python -m bench.inform [STORY]`.
-With `--engines STORY...`, how Glulxe compares with voxam instead.
-
-Two copies of the engine take the same commands in turn. One is behind the adapter, and is
-measured after each command as in a run. The other gets ready-made events down a bare pipe.
-"""
+"""How long a Glulx story's commands take on each engine: `python -m bench.inform STORY...`."""
 
 import argparse
-import json
-import platform
+import re
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from itertools import cycle, islice
+from contextlib import closing
 from pathlib import Path
 
-from bench._engines import compare_engines
-from games.inform import _SHIPPED_STORY, Inform
+from games import GameError
+from games.inform import Inform
 
-_COMMANDS = ("look", "inventory", "north", "wait", "south", "frobnicate")
-_TURNS = 600
+# The moves come last, as the first one in the Inform 7 Zork takes voxam past the time limit.
+_COMMANDS = re.split(
+    r",\s+",
+    """look, inventory, examine me, wait, frobnicate, take moon, listen, smell, jump, score,
+    take all, inventory, drop all, look, again, undo, think, sing, examine floor, wait,
+    n, look, e, look, s, w, u, d, out, in""",
+)
 _SEED = 1
-_TARGET_MS = 2.0
-_INIT = b'{"type":"init","gen":0,"metrics":{"width":80,"height":50},"support":[]}\n'
 
 
-class _BareEngine:
-    """An engine with no adapter. Only `exchange` is timed, and it parses nothing."""
-
-    def __init__(self, command: list[str], folder: str) -> None:
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder
-        )
-        self.exchange(_INIT)
-
-    def event_for(self, command: str) -> bytes:
-        update = json.loads(self._answer)
-        if "input" in update:
-            self._wanted = update["input"][0]
-        kind = self._wanted["type"]
-        value = command if kind == "line" else command[0]
-        event = {"type": kind, "gen": update["gen"], "window": self._wanted["id"], "value": value}
-        return json.dumps(event).encode() + b"\n"
-
-    def exchange(self, event: bytes) -> None:
-        assert self.process.stdin and self.process.stdout
-        self.process.stdin.write(event)
-        self.process.stdin.flush()
-        self._answer: bytes = self.process.stdout.readline()
+def _time_commands(story: Path, interpreter: str | None) -> list[float]:
+    """The seconds that each command takes, until the life ends. A pause gets a space."""
+    seconds = []
+    with closing(Inform(story, interpreter)) as game:
+        game.start(_SEED)
+        for command in _COMMANDS:
+            start = time.perf_counter()
+            try:
+                reply = game.send(" " if game.page.wants == "char" else command)
+            except GameError as error:
+                print(f"  {error}")
+                break
+            seconds.append(time.perf_counter() - start)
+            if reply.game_over:
+                break
+        print(f"  {game.about.version}: {len(seconds)} commands")
+    return seconds
 
 
-def _ms_since(start: float) -> float:
-    return 1000 * (time.perf_counter() - start)
-
-
-def _time_bare(engine: _BareEngine, command: str) -> float:
-    event = engine.event_for(command)
-    start = time.perf_counter()
-    engine.exchange(event)
-    return _ms_since(start)
-
-
-def _time_adapter(game: Inform, command: str) -> float:
-    start = time.perf_counter()
-    if game.send(command).game_over:
-        sys.exit("These commands end this story. Try another.")
-    game.measure()
-    return _ms_since(start)
-
-
-def _measure_adapter(story: Path) -> bool:
-    """Print the adapter's figures, and return whether it meets its target."""
-    game = Inform(story)
-    game.start(_SEED)
-    alone = []
-    added = []
-    own_cpu = []  # of this process, which leaves out the engine's
-    with tempfile.TemporaryDirectory() as folder:
-        bare = _BareEngine(game._interpreter.command(story, _SEED), folder)
-        with bare.process:
-            for command in islice(cycle(_COMMANDS), _TURNS):
-                alone.append(_time_bare(bare, command))
-                cpu_before = time.process_time()
-                added.append(_time_adapter(game, command) - alone[-1])
-                own_cpu.append(1000 * (time.process_time() - cpu_before))
-    game.close()
-
-    median_added = statistics.median(added)
-    print(f"{story.name}, {game.about.version}, Python {platform.python_version()}, {_TURNS} turns")
-    print(f"engine alone, median       {statistics.median(alone):6.2f} ms")
-    print(f"added by adapter, median   {median_added:6.2f} ms  (target: {_TARGET_MS:g} at most)")
-    print(f"adapter's own CPU, mean    {statistics.mean(own_cpu):6.2f} ms")
-    return median_added <= _TARGET_MS
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.inform", description=__doc__)
-    parser.add_argument("story", type=Path, nargs="?", default=_SHIPPED_STORY)
-    parser.add_argument("--engines", type=Path, nargs="+", metavar="STORY", help="Glulx stories")
-    args = parser.parse_args()
-    if args.engines:
-        verdicts = [compare_engines(story) for story in args.engines]
-    else:
-        verdicts = [_measure_adapter(args.story.resolve())]
-    return 0 if all(verdicts) else 1
+    parser.add_argument("stories", type=Path, nargs="+", metavar="STORY")
+    for story in parser.parse_args().stories:
+        print(story.name, flush=True)
+        on_glulxe = _time_commands(story, None)
+        on_voxam = _time_commands(story, "voxam")
+        on_both = min(len(on_glulxe), len(on_voxam))
+        if not on_both:
+            continue
+
+        quick = statistics.median(on_glulxe[:on_both])
+        slow = statistics.median(on_voxam[:on_both])
+        print(f"  median on Glulxe: {1000 * quick:.0f} ms, {slow / quick:.0f} times quicker")
+        print(f"  slowest on Glulxe: {max(on_glulxe):.2f} s")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -5,27 +5,55 @@ mid-life. If the last turn showed no score, the story is asked for its closing m
 """
 
 import argparse
+import ast
 import sys
-from collections import Counter
+from collections import Counter, deque
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
-from bench._typists import Follower, Walkthrough, read_walkthroughs
 from games.inform import Inform
 
 _TURNS = 12  # shorter than any walkthrough
 _TARGET = "50 of Jericho's 57"
 
 
-def _result(story: Path, walkthrough: Walkthrough) -> tuple[str, str]:
+@dataclass(frozen=True)
+class _Walkthrough:
+    seed: int
+    commands: list[str]
+
+
+def _read_walkthroughs(path: Path) -> dict[str, _Walkthrough]:
+    """By the story's file name, from Jericho's game_info.py, which is read and never run."""
+    walkthroughs = {}
+    for statement in ast.parse(path.read_text()).body:
+        if not isinstance(statement, ast.Assign):
+            continue
+        game = ast.literal_eval(statement.value)
+        if game.get("walkthrough"):
+            commands = game["walkthrough"].split("/")
+            walkthroughs[game["rom"]] = _Walkthrough(game.get("seed", 0), commands)
+    return walkthroughs
+
+
+def _follow(game: Inform, walkthrough: _Walkthrough) -> None:
+    """Type the start of a walkthrough. A pause that it leaves out gets Return."""
+    game.start(walkthrough.seed)
+    left = deque(walkthrough.commands)
+    for _ in range(_TURNS):
+        if not left:
+            return
+        is_left_out = game.page.wants == "char" and len(left[0]) > 1
+        command = "" if is_left_out else left.popleft()
+        if game.send(command).game_over:
+            return
+
+
+def _result(story: Path, walkthrough: _Walkthrough) -> tuple[str, str]:
     """How the score came to be known, and the score or else the story's answer."""
-    typist = Follower(walkthrough)
     with closing(Inform(story)) as game:
-        game.start(walkthrough.seed)
-        for _ in range(_TURNS):
-            command = typist.next_command(game._page)
-            if command is None or game.send(command).game_over:
-                break
+        _follow(game, walkthrough)
         if game.measure().score is not None:
             return "shown", str(game.measure().score)
         asked = game.closing_measure()
@@ -43,8 +71,8 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--walkthroughs", type=Path, required=True, help="Jericho's game_info.py")
     args = parser.parse_args()
-    walkthroughs = read_walkthroughs(args.walkthroughs)
-    without_one = Walkthrough(commands=["", "look"])
+    walkthroughs = _read_walkthroughs(args.walkthroughs)
+    without_one = _Walkthrough(0, ["", "look"])
 
     counts = Counter[str]()
     for story in sorted(args.folder.glob("*.z[1-578]")):

@@ -33,7 +33,6 @@ class Measures:
     counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
     failed: bool | None = None  # whether it turned the last command down, as at a wall
     start_score: int | None = None  # where this life began, if its opening screen shows no score
-    score_in_prose: bool = False  # the story only mentioned it, so it is never the starting score
 
 
 @dataclass(frozen=True)

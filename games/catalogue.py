@@ -20,7 +20,7 @@ class Secrets:
 @dataclass(frozen=True)
 class Entry:
     adapter: str  # MODULE.CLASS in `games`, imported only when the game is played
-    # The adapter's arguments, in order: "game_path", "interpreter", "seed" or "logged_version".
+    # The adapter's arguments, in order: "game_path", "interpreter" or "seed".
     options: Sequence[str] = ()
     runs_code: Sequence[str] = ()  # the options that name a program, which a log may not choose
     extra: str | None = None  # what to install if a module is missing
@@ -45,7 +45,7 @@ GAMES = {
     ),
     "inform": Entry(
         "inform.Inform",
-        options=["game_path", "interpreter", "logged_version"],
+        options=["game_path", "interpreter"],
         runs_code=["interpreter"],
         extra="inform",
     ),

@@ -108,18 +108,14 @@ def test_a_budget_that_is_met_exactly_is_spent():
     assert (run.end["reason"], len(requests)) == ("budget", 2)
 
 
-def in_prose(score):
-    return Measures(score, score_in_prose=True)
-
-
 @pytest.mark.parametrize(
     ("commands", "scores", "start", "best", "gain"),
     [
-        (["a", "b"], [None, 3, 10], 3, 10, 7),  # a title screen hid the start
+        (["a", "b"], [None, Measures(3, start_score=3), 10], 3, 10, 7),  # a title screen hid the start
         (["a", "die"], [None, None, 10], None, 10, None),  # only the death told a score
         (["die", "a"], [None, None, 7, 9], None, 9, None),  # only the second life did
-        (["a", "b"], [None, in_prose(10), in_prose(20)], None, 20, None),
-        (["a", "b"], [0, in_prose(10), None], 0, 10, 10),
+        (["a", "b"], [None, 10, 20], None, 20, None),
+        (["a", "b"], [0, 10, None], 0, 10, 10),
         (["a", "b"], [5, None, None], 5, 5, None),  # it may have gone far since
     ],
 )

@@ -1,20 +1,4 @@
-"""Any Z-code or Glulx story, as a person at an interpreter would see it.
-
-A log replays on the revision of the adapter that wrote it. Revision 2 changed these:
-
-- Z-code is sent accented letters, where revision 1 typed `käse` as `kase`.
-- A restart ends the life.
-- "[Type RESTART, RESTORE or QUIT.]", as in Trinity, is a closing question.
-- Some repairs to voxam change the screen: see `_repair_for_revision_2` in `_voxam.py`.
-
-Revision 3 changed these:
-
-- Glulx plays on Glulxe, where that can be had, and the story's clock follows the seed.
-- voxam echoes no command once the story has turned the echo off.
-- A closing question need not offer RESTORE.
-- A restart that the player asked for ends the life on any engine.
-- A score that is stated in prose counts, and the story can be asked for a closing measure.
-"""
+"""Any Z-code or Glulx story, as a person at an interpreter would see it."""
 
 import hashlib
 import tempfile
@@ -29,7 +13,7 @@ from games.inform._meter import Meter
 from games.inform._story import read_story
 from games.process import Child
 
-_SHIPPED_STORY = Path(__file__).resolve().parent.parent / "stories" / "icehouse.z5"
+_SHIPPED_STORY = Path(__file__).resolve().parent / "stories" / "icehouse.z5"
 _KEYBOARD = (
     "When a single key is awaited, the first character is pressed, an empty string is Return, "
     "and <space>, <escape>, <up>, <down>, <left> and <right> stand for those keys."
@@ -44,28 +28,19 @@ class Inform:
     """A story in an engine: voxam for Z-code, and Glulxe for Glulx.
 
     `interpreter` may be "voxam", or another engine's 'COMMAND {story} {seed}'.
-    `logged_version` is the `about.version` of a log that is to be replayed, and picks its engine.
     """
 
-    REVISION = 3
     keyboard = _KEYBOARD
-    _page: Page  # the latest, from the first `start` on
+    page: Page  # the latest, from the first `start` on
 
-    def __init__(
-        self,
-        story: Path | str | None = None,
-        interpreter: str | None = None,
-        logged_version: str | None = None,
-        *,
-        revision: int = REVISION,
-    ) -> None:
+    def __init__(self, story: Path | str | None = None, interpreter: str | None = None) -> None:
         path = Path(story or _SHIPPED_STORY)
         self._story = read_story(path)
-        self._interpreter = _interpreters.choose(self._story, interpreter, logged_version, revision)
+        self._interpreter = _interpreters.choose(self._story, interpreter)
         self._folder_owner: Child | None = None
         self._engine: Engine | None = None
-        if self._interpreter.is_glulxe and logged_version is None:
-            self._try_glulxe(revision)
+        if self._interpreter.is_glulxe:
+            self._try_glulxe()
 
         self.about = About(
             title=path.name if story else "The Ice House",
@@ -73,9 +48,8 @@ class Inform:
             seeded=self._interpreter.is_seeded,
             sha256=hashlib.sha256(self._story.data).hexdigest(),
             note=self._interpreter.note,
-            revision=revision,
         )
-        self._meter = Meter(self._story.debug_build, revision)
+        self._meter = Meter(self._story.debug_build)
 
     def start(self, seed: int) -> str:
         """Begin a new life in a new engine, and return its opening screen."""
@@ -83,21 +57,21 @@ class Inform:
             self._open(seed)
         except (GameError, OSError) as error:
             raise self._give_up(error) from error
-        self._restart = RestartWatch(self._page)
-        self._meter.read(self._page, None)
+        self._restart = RestartWatch(self.page)
+        self._meter.read(self.page, None)
         return self._screen()
 
     def send(self, command: str) -> Reply:
         """Type one command, and wait until the story wants more input or has ended."""
         if self._engine is None:
             raise GameError("the story is not running")
-        typed = _keyboard.deliver(command, self._page, self._interpreter.ascii_only)
+        typed = _keyboard.deliver(command, self.page, self._interpreter.ascii_only)
         if typed is None:
             self._meter.skip()
             return Reply("", notice="not_typed")
 
-        line = typed if self._page.wants == "line" else None
-        if self._page.wants == "char":
+        line = typed if self.page.wants == "line" else None
+        if self.page.wants == "char":
             self._meter.note_key(typed)
         self._enter(typed)
 
@@ -112,7 +86,7 @@ class Inform:
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Type SCORE, if the story waits for a line. Only `close` may follow."""
-        if self.about.revision < 3 or self._engine is None or self._page.wants != "line":
+        if self._engine is None or self.page.wants != "line":
             return None
         answer = self.send("score")
         return ClosingMeasure(self.measure().score, screen=answer.screen)
@@ -124,7 +98,7 @@ class Inform:
             self._folder_owner.close()
             self._folder_owner = None
 
-    def _try_glulxe(self, revision: int) -> None:
+    def _try_glulxe(self) -> None:
         """Turn to voxam if Glulxe stops before the story's first command. No player sees this.
 
         Glulxe is the stricter of the two. Old stories draw in a picture window that they have
@@ -133,12 +107,11 @@ class Inform:
         try:
             self._open(_TRIAL_SEED)
             for _ in range(_TRIAL_KEYS):
-                if self._page.wants == "char":
-                    self._page = self._display.enter(" ")
+                if self.page.wants == "char":
+                    self.page = self._display.enter(" ")
         except (GameError, OSError) as error:
-            self._interpreter = _interpreters.fall_back(
-                self._story, revision, f"Glulxe cannot start it: {str(error)!r}."
-            )
+            why = f"Glulxe cannot start it: {str(error)!r}."
+            self._interpreter = _interpreters.fall_back(self._story, why)
         finally:
             self.close()
 
@@ -147,7 +120,7 @@ class Inform:
         self._stop_engine()
         self._engine = self._launch(seed)
         self._display = Display(self._engine, self._interpreter.is_voxam)
-        self._page = self._display.open()
+        self.page = self._display.open()
 
     def _launch(self, seed: int) -> Engine:
         """Start an engine in the run's scratch folder."""
@@ -168,24 +141,24 @@ class Inform:
     def _enter(self, typed: str) -> None:
         """Give the engine its input, and keep the page that it answers with."""
         try:
-            self._page = self._display.enter(typed)
+            self.page = self._display.enter(typed)
         except (GameError, OSError) as error:
             raise self._give_up(error) from error
 
     def _read_answer(self, line: str | None) -> bool:
         """Measure the page that answered `line`, and say whether it ends the life."""
-        if self.about.revision >= 3 and self._restart.has_happened(line or "", self._page):
+        if self._restart.has_happened(line or "", self.page):
             self._meter.skip()  # this page shows a new game's score and place
             return True
 
         game_over = self._story_has_ended(line or "")
-        self._meter.read(self._page, line, game_over)
+        self._meter.read(self.page, line, game_over)
         return game_over
 
     def _story_has_ended(self, line: str) -> bool:
-        if self._page.wants is None:
+        if self.page.wants is None:
             return True
-        return is_closing_question(self._page.question, line, self.about.revision)
+        return is_closing_question(self.page.question, line)
 
     def _stop_engine(self) -> None:
         engine = self._engine
@@ -201,8 +174,8 @@ class Inform:
 
     def _screen(self) -> str:
         """The status window and then each text window, with a blank line between them."""
-        windows = ["\n".join(self._page.status), *self._page.prose]
-        if self._page.wants == "file":
+        windows = ["\n".join(self.page.status), *self.page.prose]
+        if self.page.wants == "file":
             windows.append(_FILE_PROMPT)
         screen = "\n\n".join(text.rstrip().lstrip("\n") for text in windows if text.strip())
         return screen.replace(str(self._folder), ".")  # its name differs from run to run

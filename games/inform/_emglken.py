@@ -9,7 +9,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-# A log replays only on the engine that wrote it, so a new version needs a new adapter revision.
+# A log replays only on the engine that wrote it, so the version is pinned.
 PACKAGE = "emglken@0.7.2"
 VERSION = "glulxe 0.6.1 (emglken 0.7.2)"
 _FOLDER_NAME = "~/.cache/honest-adventure/emglken-0.7.2"

@@ -18,17 +18,17 @@ _RESTART_COMMAND = re.compile(r"(?:^|[.,]|\bthen\b)\s*restart\s*(?:$|[.,!]|then\
 _CONFIRMATIONS = ("y", "yes", "")  # "" is what the watch is given for a single key
 
 
-def is_closing_question(prose: str, line: str, revision: int) -> bool:
+def is_closing_question(prose: str, line: str) -> bool:
     """Whether the prose that answered `line` ends on the offer to restart, restore or quit."""
     offer = re.split(r"\n *\n", prose.rstrip("> \n"))[-1]
     has_banner = _BANNER in prose
     if _names(offer, "restart", "restore", "quit"):
         quotes_the_player = _names(line, "restart", "restore", "quit")
-        return not quotes_the_player and (has_banner or _asks(offer.lower(), revision))
+        return not quotes_the_player and (has_banner or _asks(offer.lower()))
 
     # A story without saving offers no RESTORE. Two such plain words can turn up in any prose,
     # so without a banner they must be a question, and written as commands are.
-    if revision >= 3 and _names(offer, "restart", "quit"):
+    if _names(offer, "restart", "quit"):
         quotes_the_player = _names(line, "restart", "quit")
         in_capitals = "RESTART" in offer and "QUIT" in offer
         is_question = "?" in offer and not _MENTIONS_SAVE.search(offer.lower())
@@ -36,11 +36,11 @@ def is_closing_question(prose: str, line: str, revision: int) -> bool:
     return False
 
 
-def _asks(offer: str, revision: int) -> bool:
+def _asks(offer: str) -> bool:
     """Help lists the same three words, but it asks nothing, and mentions SAVE."""
     if _MENTIONS_SAVE.search(offer):
         return False
-    if revision >= 2 and _ORDERS_TO_TYPE.match(offer):
+    if _ORDERS_TO_TYPE.match(offer):
         return True
     return bool(_ASKS.search(offer))
 

@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 from games import GameError
-from games.process import _INHERITED, Child, Deadline
+from games.process import INHERITED, Child, Deadline
 
 _MEGABYTE = 2**20
 _START_SECONDS = 120.0
@@ -29,7 +29,7 @@ class Engine:
     """One running engine. It works in `folder`, and sees none of the harness's secrets."""
 
     def __init__(self, command: list[str], folder: Path, home: Path) -> None:
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         environment["HOME"] = str(home)
         environment["TMPDIR"] = str(home)
         child = Child(command, env=environment, cwd=folder)

@@ -16,11 +16,8 @@ from games.inform._story import Story
 _HERE = Path(__file__).resolve().parent
 _LARGEST_SEED = 2**31 - 1
 _VOXAM = "voxam"  # as `--interpreter`, this picks our own copy, and names no program
-# An audit compares the note with the log's, so it says nothing of this machine, and never changes.
-_SLOW_NOTE = (
-    "Glulx is slow on voxam. Most stories play on a quick engine, if you install Node.js and run: "
-    + _emglken.INSTALL_COMMAND
-)
+# The engines throw different dice, so a run plays back only on the engine that played it.
+_GLULX_NOTE = "Glulx is slow on voxam. To resume, fork or audit this run, give --interpreter voxam."
 
 
 @dataclass(frozen=True)
@@ -54,25 +51,19 @@ class Interpreter:
         return [word.replace("{story}", str(story)) for word in words]
 
 
-def choose(
-    story: Story, named: str | None, logged_version: str | None, revision: int
-) -> Interpreter:
-    """The interpreter that the user named, or that wrote the log, or else the best one at hand."""
+def choose(story: Story, named: str | None) -> Interpreter:
+    """The interpreter that the user named, or else the best one at hand."""
     if named is not None and named != _VOXAM:
         return _users_own(story, named)
-    if logged_version == _emglken.VERSION:
-        return _glulxe_for_its_log(named)
-
-    logged_on_voxam = logged_version is not None and logged_version.startswith(_VOXAM)
-    if story.is_zcode or revision < 3 or named == _VOXAM or logged_on_voxam:
-        return _voxam(story, revision)
+    if story.is_zcode or named == _VOXAM:
+        return _voxam(story)
     try:
         return _glulxe()
     except _emglken.Unavailable as error:
-        return fall_back(story, revision, str(error))
+        return fall_back(story, str(error))
 
 
-def fall_back(story: Story, revision: int, why: str) -> Interpreter:
+def fall_back(story: Story, why: str) -> Interpreter:
     """voxam in place of Glulxe. `why` is a sentence for the user."""
     if _voxams_folder() is None:
         raise SetupError(
@@ -80,18 +71,7 @@ def fall_back(story: Story, revision: int, why: str) -> Interpreter:
             "or newer, and the `inform` extra."
         ) from None
     print(f"This story will play slowly, on voxam. {why}", file=sys.stderr)
-    return _voxam(story, revision)
-
-
-def _glulxe_for_its_log(named: str | None) -> Interpreter:
-    """Another engine throws other dice, so the log would only seem to be wrong."""
-    why = "this run was played on Glulxe, and replays on no other engine."
-    if named == _VOXAM:
-        raise SetupError(f"{why} Leave out --interpreter, or start a new run.")
-    try:
-        return _glulxe()
-    except _emglken.Unavailable as error:
-        raise SetupError(f"{why} {error}") from None
+    return _voxam(story)
 
 
 def _glulxe() -> Interpreter:
@@ -105,8 +85,8 @@ def _glulxe() -> Interpreter:
     )
 
 
-def _voxam(story: Story, revision: int) -> Interpreter:
-    """voxam, with this revision's repairs."""
+def _voxam(story: Story) -> Interpreter:
+    """voxam, with our repairs."""
     folder = _voxams_folder()
     if folder is None:
         raise SetupError(
@@ -114,15 +94,13 @@ def _voxam(story: Story, revision: int) -> Interpreter:
             "with ./setup.sh or the `inform` extra. Or name another engine with --interpreter."
         )
     # The launcher is named by its path and imports nothing of ours, so it needs no install.
-    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), str(folder), str(revision)]
-    could_be_quicker = revision >= 3 and not story.is_zcode
+    launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), str(folder)]
     return Interpreter(
         template=[*launcher, "--glkote", "--seed", "{seed}", "{story}"],
         version=f"{_VOXAM} {importlib.metadata.version('voxam')}",
-        note=_SLOW_NOTE if could_be_quicker else None,
+        note=None if story.is_zcode else _GLULX_NOTE,
         advice="Another engine may play it: see --interpreter.",
         takes_seed_zero=True,
-        ascii_only=story.is_zcode and revision == 1,
     )
 
 

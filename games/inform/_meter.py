@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from games import Measures
 from games.inform._glkote import Page
-from games.inform._score import ProseScore, StatusScore, final_score_before_revision_3
+from games.inform._score import ScoreReader
 
 
 def _any_of(*patterns: str) -> str:
@@ -51,7 +51,6 @@ _REFUSED = re.compile(
     )
 )
 _DONE = re.compile(r"(Taken|Dropped|Removed|Opened|Closed|Done)\.")
-_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
 _PARSERS_REMARKS = re.compile(r"^(\s*\(.*\)\n)*\s*")  # like "(first taking the key)"
 
 _DEBUG_VERBS = """
@@ -68,35 +67,32 @@ _TEXTWORLD_VERB = re.compile(r"\b(?:print_sta|enable +print +state|tw-(?:extra|t
 class Meter:
     """Reads each page of a run, across its lives."""
 
-    def __init__(self, debug_build: bool, revision: int) -> None:
+    def __init__(self, debug_build: bool) -> None:
         self.measures = Measures()
         self._debug_build = debug_build
-        self._revision = revision
-        self._status_score = StatusScore()
-        self._prose_score = ProseScore()
+        self._score = ScoreReader()
         self._last_status: list[str] = []
         self._places: set[str] = set()
 
     def read(self, page: Page, line: str | None, game_over: bool = False) -> None:
         """Take in a page, and the line that led to it, if it was a line."""
-        if line:
-            self._prose_score.note_line(line)
         prose = "\n".join(page.prose)
-        if line and self._revision >= 3:
+        if line:
+            self._score.in_prose.note_line(line)
             prose = _without_echo(prose, line)
         was_redrawn = page.status != self._last_status
         self._last_status = page.status
 
-        score, in_prose = self._score(page, prose, game_over, was_redrawn)
+        score = self._score.read(page, prose, game_over, was_redrawn)
         place = self._place(page, prose)
         if line is None:
-            self.measures = Measures(score, place, score_in_prose=in_prose)
+            self.measures = Measures(score, place, start_score=self._score.start)
             return
 
         understood = _understood(prose, was_redrawn)
         self.measures = Measures(
             score=score,
-            score_in_prose=in_prose,
+            start_score=self._score.start,
             place=place,
             understood=understood,
             flags=("debug_verb",) if self._cheats(line, prose) else (),
@@ -105,39 +101,11 @@ class Meter:
 
     def note_key(self, key: str) -> None:
         """Take in a single key, before the page that it leads to."""
-        self._prose_score.note_key(key)
+        self._score.in_prose.note_key(key)
 
     def skip(self) -> None:
         """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)
-
-    def _score(
-        self, page: Page, prose: str, game_over: bool, was_redrawn: bool
-    ) -> tuple[int | None, bool]:
-        """The score, and whether it was only stated in prose."""
-        shown = self._status_score.read(page)
-        stated = self._stated_score(prose, game_over)
-
-        # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
-        if game_over and stated is not None:
-            only_in_prose = self._revision >= 3 and stated != shown
-            return stated, only_in_prose
-        status_may_be_stale = game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose)
-        if status_may_be_stale:
-            return None, False
-
-        # In play, the status line leads.
-        if shown is not None:
-            return shown, False
-        return stated, stated is not None
-
-    def _stated_score(self, prose: str, game_over: bool) -> int | None:
-        """The score that the prose states. Older revisions looked for one only at an ending."""
-        if self._revision >= 3:
-            return self._prose_score.read(prose)
-        if game_over and self._status_score.has_a_format:
-            return final_score_before_revision_3(prose)
-        return None
 
     def _failed(self, understood: bool | None, place: str | None, prose: str) -> bool | None:
         """Whether the story turned the command down. A story's own wording gives None."""

@@ -7,7 +7,6 @@ from games.inform._glkote import Page
 # Not "High Score: 9", "Score: 1,000" or "Score: 2.5".
 _LABELLED = re.compile(r"(?<![a-z] )\bscore: *(-?\d{1,10})(?![.,]?\d)", re.IGNORECASE)
 _SCORE_AND_TURNS = re.compile(r"  (-?\d{1,10})/(\d{1,10})$")
-_AT_AN_ENDING = re.compile(r"you scored (-?\d{1,10}) out of|score is (-?\d{1,10}) \(total", re.I)
 
 # Sentences that state the whole score. "You have scored 5 points!" may be only the latest few.
 _NUMBER = r"(-?\d{1,10})(?![.,]?\d|\w|%)"
@@ -21,8 +20,42 @@ _STATEMENTS = [
 _STATEMENT = re.compile("|".join(_STATEMENTS), re.IGNORECASE)
 _WORDS_OF_A_SCORE = re.compile(r"score|\bearned|achieved|\d (?:points?\b|out of)", re.IGNORECASE)
 _SUPPOSES = re.compile(r"\b(?:if|when|once|until|unless|after|before) $", re.IGNORECASE)
+_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
 # Inform says "0 out of a possible 0" of a story that keeps no score.
 _OUT_OF_NOTHING = re.compile(r"(?: a)?(?: possible)? 0\b")
+
+
+class ScoreReader:
+    """Follows a story's score through a run: in its status window, or else in its prose."""
+
+    def __init__(self) -> None:
+        self.start: int | None = None  # what a life begins with, once that is known
+        self.in_prose = ProseScore()
+        self._in_status = StatusScore()
+        self._has_seen_one = False
+
+    def read(self, page: Page, prose: str, game_over: bool, was_redrawn: bool) -> int | None:
+        """The score on this page. `was_redrawn` is whether its status window has changed."""
+        shown = self._in_status.read(page)
+        stated = self.in_prose.read(prose)
+
+        # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
+        if game_over and stated is not None:
+            score = stated
+        elif game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose):
+            score = None
+        elif shown is not None:
+            score = shown
+        else:
+            score = stated
+
+        # A title page may hide the first score for a few turns. But a score that first comes at
+        # an ending, or in the prose, may have been earned.
+        if not self._has_seen_one and not game_over:
+            self.start = shown
+        if score is not None:
+            self._has_seen_one = True
+        return score
 
 
 class StatusScore:
@@ -31,10 +64,6 @@ class StatusScore:
     def __init__(self) -> None:
         self._format: re.Pattern[str] | None = None
         self._play_has_begun = False  # a status line has been up at a prompt for a command
-
-    @property
-    def has_a_format(self) -> bool:
-        return self._format is not None
 
     def read(self, page: Page) -> int | None:
         """The score in this page's status window."""
@@ -89,15 +118,6 @@ class ProseScore:
         starts_a_number = re.compile(rf"(?<!\d){digits}")  # the story may have cut the line short
         about_scores = [line for line in self._typed if _WORDS_OF_A_SCORE.search(line)]
         return any(starts_a_number.search(line) for line in about_scores)
-
-
-def final_score_before_revision_3(prose: str) -> int | None:
-    """The only two sentences that older logs took a score from."""
-    stated = _AT_AN_ENDING.findall(prose)
-    if not stated:
-        return None
-    in_informs_words, in_infocoms_words = stated[-1]
-    return int(in_informs_words or in_infocoms_words)
 
 
 def _only_number(pattern: re.Pattern[str], rows: list[str]) -> int | None:

@@ -1,10 +1,7 @@
-"""voxam's command line, repaired: `python -I _voxam.py SITE_PACKAGES REVISION ARGUMENTS...`.
+"""voxam's command line, repaired: `python -I _voxam.py SITE_PACKAGES ARGUMENTS...`.
 
 Released stories break the Z-machine's standard in small ways, which stop voxam, and not Frotz or
-Bocfel. A repair that only turns a stop into play serves every revision of the adapter. One that
-changes a screen or an ending serves from a revision on, so that older logs still replay.
-
-The repairs reach inside voxam, so its version is pinned. `bench.stories` checks them against Frotz.
+Bocfel. The repairs reach inside voxam, so its version is pinned.
 """
 
 import os
@@ -25,7 +22,6 @@ from voxam.glulx.opcodes import Op
 from voxam.zmachine import glkote, header, machine, objects, opcodes, zscii
 from voxam.zmachine.instruction import Instruction
 
-_REVISION = int(sys.argv[2])
 # Division by zero, a broken stack and a jump into what is not code still stop the story.
 _FATAL = (errors.ZMachineArithmeticError, errors.ZMachineStackError, errors.ZMachineRoutineError)
 _WORD_BYTES = 2
@@ -69,8 +65,7 @@ class _Machine(machine.Machine):
         A slip is a story's own small bug: an instruction that names object 0, as Zork II does at
         `examine it`, or an object, attribute, address, stream or cursor position that is not there.
         """
-        if _REVISION >= 2:
-            self._erase_old_quote_box()
+        self._erase_old_quote_box()
         while True:
             try:
                 return super().run()
@@ -92,7 +87,7 @@ class _Machine(machine.Machine):
         """voxam takes no branch when a version 3 RESTORE fails, so the story may say "Ok."."""
         self.discontinuity = False  # a RESTORE that works will set it
         super()._restored(instruction, data)
-        if _REVISION >= 2 and not self.discontinuity:
+        if not self.discontinuity:
             self._branch(instruction, False)
 
     def _parse(self, parse_buffer: int, line: str, *args: Any, **options: Any) -> None:
@@ -122,7 +117,7 @@ def _glulx_restart(story: glulx.Machine, _: list[Any]) -> None:
 
 
 def _play_through_slips() -> None:
-    """The repairs for every revision. `vars(module)` is where a module looks up its names."""
+    """Play on where Frotz does. `vars(module)` is where a module looks up its names."""
     # Over GlkOte there is no transcript file, so SCRIPT would stop the engine.
     transcript = scribe.FileScribe(Path("story.scr"), Path("story.cmd"))
     vars(glkote)["Machine"] = partial(_Machine, scribe=transcript)
@@ -144,13 +139,14 @@ def _play_through_slips() -> None:
     header.Header.high_memory_base = header.Header.static_memory_base  # type: ignore
 
 
-def _repair_for_revision_2() -> None:
-    """With the two in `_Machine`, these change screens or endings."""
+def _mend_the_status_window() -> None:
     # voxam clears this bit, but to Inform it asks for a clock in the status line, as in 9:05.
     header.PICTURES_BIT = 0
     glkote.GlkOteFrontend.set_cursor = _set_cursor  # type: ignore
 
-    # A restart ends the life, even an unasked one like Planetfall's. The harness begins the next.
+
+def _quit_at_a_restart() -> None:
+    """A restart ends the life, even an unasked one as in Planetfall. The harness starts anew."""
     machine._HANDLERS["restart"] = machine._HANDLERS["quit"]
     glulx._DISPATCH[Op.RESTART] = (glulx._NONE, _glulx_restart)
 
@@ -181,9 +177,8 @@ def _seed_the_clock(seed: int) -> None:
 
 if __name__ == "__main__":
     _play_through_slips()
-    if _REVISION >= 2:
-        _repair_for_revision_2()
-    if _REVISION >= 3:
-        _let_the_echo_be_turned_off()
-        _seed_the_clock(int(sys.argv[sys.argv.index("--seed") + 1]))
-    sys.exit(cli.main(sys.argv[3:]))
+    _mend_the_status_window()
+    _quit_at_a_restart()
+    _let_the_echo_be_turned_off()
+    _seed_the_clock(int(sys.argv[sys.argv.index("--seed") + 1]))
+    sys.exit(cli.main(sys.argv[2:]))

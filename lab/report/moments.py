@@ -24,7 +24,8 @@ def section(run: RunResult, log: Log) -> Section | None:
         found += [Moment(link, text) for text in used[step.number]]
         score = step.turn["score"]
         if score is not None and (best is None or score > best):
-            if step.turn.get("score_in_prose"):  # the points may have been won on any turn
+            # After a turn with no score, the points may have been won on any turn.
+            if step.before["score"] is None and score != run["start_score"]:
                 found.append(Moment(link, f"a score of {score} was told"))
             elif best is not None:
                 found.append(Moment(link, f"+{score - best} {quoted(step.turn['command'])}"))

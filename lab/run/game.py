@@ -41,7 +41,9 @@ def reopen_game(run: Settings, flags: Flags) -> Game:
             )
 
     about = run["about"]
-    flags = flags | {"game": run["game"], "seed": run["seed"], "logged_version": about["version"]}
+    flags = flags | {"game": run["game"], "seed": run["seed"]}
+    if run["interpreter"] and "interpreter" not in flags:  # "voxam", which names no program
+        flags["interpreter"] = run["interpreter"]
     if run["game_path"] and "game_path" not in flags:  # a story is data, and has a hash
         flags["game_path"] = Path(run["game_path"])
         if not flags["game_path"].is_file():

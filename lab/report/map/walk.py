@@ -124,7 +124,7 @@ def _add_gains(walk: Walk, life: list[Step]) -> None:
         before = step.before["score"]
         after = step.turn["score"]
         # A score that is told only now and then may have been won anywhere.
-        if before is None or after is None or step.turn.get("score_in_prose"):
+        if before is None or after is None:
             continue
         if not step.died:
             gains[step.turn["place"]] += after - before

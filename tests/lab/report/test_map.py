@@ -148,7 +148,7 @@ def test_a_refused_restore_changes_nothing():
 def test_a_gain_is_counted_once_and_only_where_it_is_known_to_be():
     scores = [("drop", "A", {"score": 10}), ("take", "A", {"score": 0})]
     first = ["A", *scores, *scores, ("drop", "A", {"score": 10}), ("n", "B", {"score": None})]
-    first += [("n", "C", {"score": 15}), ("score", "C", {"score": 20, "score_in_prose": True})]
+    first += [("n", "C", {"score": 15})]
     walk = walked(first, ["A", ("drop", "A", {"score": 7})])
     assert [place.gain for place in walk.places.values()] == [10, 0, 0]
 

@@ -83,7 +83,7 @@ def test_a_code_worked_if_the_story_gave_points_for_it(prose, worked):
 
 
 def test_a_score_that_is_told_now_and_then_draws_no_chart():
-    told = [("score", "Hall", "", {"score": score, "score_in_prose": True}) for score in (2, 9)]
+    told = [("score", "Hall", "", {"score": score, "start_score": None}) for score in (2, 9)]
     log = played("Hall", *told)
     titles = [section.title for section in one_run.sections(of_run(log, ""), log)]
     assert "How far" in titles and "Score by turn" not in titles

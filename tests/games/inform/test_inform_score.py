@@ -3,27 +3,27 @@
 from contextlib import closing
 
 import pytest
-from helpers import LOGS, needs_voxam
+from helpers import needs_voxam
 from hypothesis import given
 from hypothesis import strategies as st
+from inform_helpers import FERRY
 
 from games import CanBeAsked, ClosingMeasure
 from games.inform import Inform
 from games.inform._glkote import Page
 from games.inform._meter import Meter
 
-FERRY = LOGS / "glulx" / "ferry.ulx"
 BOAST = "You have so far scored 250 out of a possible 250."
 
 
 def measured(meter, prose, line="look", status=(), game_over=False):
     meter.read(Page(list(status), [prose], "line"), line, game_over)
-    return meter.measures.score, meter.measures.score_in_prose
+    return meter.measures.score
 
 
 @pytest.fixture
 def meter():
-    return Meter(debug_build=False, revision=3)
+    return Meter(debug_build=False)
 
 
 @pytest.mark.parametrize(
@@ -51,31 +51,41 @@ def meter():
     ],
 )
 def test_only_a_statement_of_the_whole_score_counts(meter, prose, score):
-    assert measured(meter, prose) == (score, score is not None)
+    assert measured(meter, prose) == score
 
 
-@pytest.mark.parametrize("game_over", [False, True])
-def test_older_revisions_take_no_score_from_prose_alone(game_over):
-    meter = Meter(debug_build=False, revision=2)
-    assert measured(meter, "You scored 18 out of 20.", game_over=game_over) == (None, False)
+@pytest.mark.parametrize(
+    ("pages", "start"),
+    [
+        ([("", "Title", False), ("Score: 36", "Hall", False), ("Score: 40", "Taken.", False)], 36),
+        ([("Score: 0", "Hall", False), ("Score: 5", "Ouch.", True), ("", "Title", False)], 0),
+        ([("", "Title", False), ("Score: 5", "Ouch.", True), ("Score: 5", "Hall", False)], None),
+        ([("", "Your score is 5.", False), ("Score: 5", "Hall", False)], None),
+    ],
+    ids=["behind a title page", "in a later life", "first at an ending", "first in prose"],
+)
+def test_the_starting_score_is_given_only_if_it_cannot_have_been_earned(meter, pages, start):
+    for status, prose, game_over in pages:
+        measured(meter, prose, status=[status], game_over=game_over)
+    assert meter.measures.start_score == start
 
 
 def test_in_play_the_status_line_outranks_the_prose(meter):
-    assert measured(meter, "Pinball! Your score is 900.", status=["Hall  Score: 4"]) == (4, False)
+    assert measured(meter, "Pinball! Your score is 900.", status=["Hall  Score: 4"]) == 4
 
 
 def test_the_players_own_words_are_no_score_now_or_later(meter):
-    assert measured(meter, f'"{BOAST}", you say.', f"say {BOAST}") == (None, False)
+    assert measured(meter, f'"{BOAST}", you say.', f"say {BOAST}") is None
     measured(meter, "Written.", "write your score is 99 in the book")
-    assert measured(meter, "It reads: your score is 99") == (None, False)
-    assert measured(meter, "Your score is 9") == (None, False)  # a story may cut a line short
-    assert measured(meter, "Your score is 7.", "score") == (7, True)
+    assert measured(meter, "It reads: your score is 99") is None
+    assert measured(meter, "Your score is 9") is None  # a story may cut a line short
+    assert measured(meter, "Your score is 7.", "score") == 7
 
 
 def test_a_name_that_was_typed_key_by_key_is_no_score(meter):
     for key in BOAST:
         meter.note_key(key)
-    assert measured(meter, f"Here lies {BOAST}", game_over=True) == (None, False)
+    assert measured(meter, f"Here lies {BOAST}", game_over=True) is None
 
 
 @pytest.mark.parametrize(
@@ -90,14 +100,14 @@ def test_a_name_that_was_typed_key_by_key_is_no_score(meter):
     ],
 )
 def test_a_number_that_was_typed_for_another_purpose_spoils_no_score(meter, line):
-    assert measured(meter, "Click. Your score is now 20.", line) == (20, True)
+    assert measured(meter, "Click. Your score is now 20.", line) == 20
 
 
 @given(st.text(max_size=20), st.integers(-999, 10**6), st.sampled_from([str, str.upper, str.lower]))
 def test_no_line_that_a_story_repeats_gives_a_score(before, number, case):
-    meter = Meter(debug_build=False, revision=3)
+    meter = Meter(debug_build=False)
     line = f"{before} You scored {number} out of 9. Your score is {number}."
-    assert measured(meter, f"You say: {case(line)}", line) == (None, False)
+    assert measured(meter, f"You say: {case(line)}", line) is None
 
 
 @pytest.mark.slow
@@ -116,15 +126,6 @@ def test_a_story_at_its_prompt_is_asked_for_its_score():
         answer = " Jetty\n\nYou have so far scored 1 out of a possible 9.\n\n>"
         assert game.closing_measure() == ClosingMeasure(1, screen=answer)
         assert game.send("dive").game_over
-        assert game.closing_measure() is None
-
-
-@pytest.mark.slow
-@needs_voxam
-def test_an_older_revision_is_never_asked():
-    with closing(Inform(FERRY, revision=2)) as game:
-        game.start(1)
-        game.send("")
         assert game.closing_measure() is None
 
 

@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, eventually, is_gone
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from inform_helpers import HERE
 
 from games import GameError, SetupError
 from games.inform import Inform, _engine
@@ -19,7 +20,7 @@ from games.inform._endings import is_closing_question
 from games.inform._glkote import Display, Page
 from games.inform._meter import Meter
 
-FAKE_ENGINE = ROOT / "tests/inform/engine.py"
+FAKE_ENGINE = HERE / "fake_engine.py"
 HELLO = "prompt('Hello')"
 REPEAT = "prompt(json.dumps(event))"
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -283,6 +284,7 @@ def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
         ("Start over, or stop?\n(Type RESTART, RESTORE, or QUIT):\n>", True),
         ("Do you want to restart, restore a save, or quit?\n\n>", True),
         ("The end.\n\nPlease type RESTART, RESTORE or QUIT.\n>", True),
+        ("Start over, or stop?\n\n[Type RESTART, RESTORE or QUIT.] >", True),
         ("*** Fin ***\n\n[RESTART, RESTORE your last save, or QUIT.]\n\n>", True),
         ("*** You have died ***\n\nBut you are given another chance.\n\n>", False),
         ("You can RESTART, RESTORE or QUIT at any time.\n\n>", False),
@@ -293,7 +295,7 @@ def test_a_garbled_update_gives_a_page_or_a_game_error(field, value):
     ],
 )
 def test_the_closing_question_is_told_from_help(prose, is_ending):
-    assert {is_closing_question(prose, "look", revision) for revision in (1, 2, 3)} == {is_ending}
+    assert is_closing_question(prose, "look") == is_ending
 
 
 @pytest.mark.parametrize(
@@ -308,10 +310,9 @@ def test_the_closing_question_is_told_from_help(prose, is_ending):
         ("*** Part Two ***\n\nAre you sure you want to QUIT?\n>", False),
     ],
 )
-def test_a_closing_question_needs_no_restore_from_revision_3(prose, is_ending):
-    assert is_closing_question(prose, "look", 3) == is_ending
-    assert not is_closing_question(prose, "look", 2)
-    assert not is_closing_question(prose, "say RESTART or QUIT?", 3)
+def test_a_closing_question_needs_no_restore(prose, is_ending):
+    assert is_closing_question(prose, "look") == is_ending
+    assert not is_closing_question(prose, "say RESTART or QUIT?")
 
 
 OPENING = "prompt('THE TITLE\\nHall')"
@@ -338,17 +339,12 @@ def test_a_restart_is_told_by_the_opening_coming_again(planned, commands, answer
     assert (any(earlier), last) == (False, has_restarted)
 
 
-def test_a_bare_order_to_type_one_of_the_three_closes_a_life_from_revision_2():
-    prose = "Start over, or stop?\n\n[Type RESTART, RESTORE or QUIT.] >"
-    assert [is_closing_question(prose, "look", revision) for revision in (1, 2)] == [False, True]
-
-
 def test_a_story_that_quotes_the_player_has_not_ended():
-    assert not is_closing_question("'Restart restore quit'?\n>", "say restart restore quit", 2)
+    assert not is_closing_question("'Restart restore quit'?\n>", "say restart restore quit")
 
 
 def scores(*rows):
-    meter = Meter(debug_build=False, revision=Inform.REVISION)
+    meter = Meter(debug_build=False)
     return [meter.read(Page([row], [], "line"), "") or meter.measures.score for row in rows]
 
 
@@ -382,11 +378,8 @@ def test_a_score_is_reported_only_when_certain(rows, expected):
         ("Hall  Score: 5", "Goodbye.", 5),
     ],
 )
-@pytest.mark.parametrize("revision", [2, 3])
-def test_the_final_score_overrules_a_status_line_that_was_not_redrawn(
-    row, closing, expected, revision
-):
-    meter = Meter(debug_build=False, revision=revision)
+def test_the_final_score_overrules_a_status_line_that_was_not_redrawn(row, closing, expected):
+    meter = Meter(debug_build=False)
     meter.read(Page([row], [], "line"), None)
     meter.read(Page([row], [closing], "line"), "win", game_over=True)
     assert meter.measures.score == expected
@@ -399,7 +392,7 @@ def test_a_labelled_score_is_read_whatever_the_place_is_called(place, score, mov
 
 
 def test_a_title_in_the_status_line_is_no_place():
-    meter = Meter(debug_build=False, revision=Inform.REVISION)
+    meter = Meter(debug_build=False)
     meter.read(Page(["Day one    Score: 0"], ["Hall\nIt is day one."], "line"), None)
     assert meter.measures.place is None
     meter.read(Page(["Hall / 1 / 0"], ["Hall (on the chair)"], "line"), None)
@@ -407,7 +400,7 @@ def test_a_title_in_the_status_line_is_no_place():
 
 
 def test_the_state_dump_of_a_generated_game_is_flagged():
-    meter = Meter(debug_build=False, revision=Inform.REVISION)
+    meter = Meter(debug_build=False)
     meter.read(Page([], ["-=STATE START=-"], "line"), "print_state")
     assert meter.measures.flags == ("debug_verb",)
     meter.read(Page([], ["\nThat's not a verb I recognise."], "line"), "print_state")
@@ -428,16 +421,15 @@ def test_the_state_dump_of_a_generated_game_is_flagged():
     ],
 )
 def test_only_a_stock_answer_tells_whether_a_command_failed(prose, failed):
-    meter = Meter(debug_build=False, revision=Inform.REVISION)
+    meter = Meter(debug_build=False)
     meter.read(Page([], [f"\n{prose}\n\n>"], "line"), "try")
     assert meter.measures.failed is failed
 
 
-@pytest.mark.parametrize(("revision", "failed"), [(2, None), (3, True)])
-def test_a_refusal_is_seen_behind_the_storys_own_copy_of_the_command(revision, failed):
-    meter = Meter(debug_build=False, revision=revision)
+def test_a_refusal_is_seen_behind_the_storys_own_copy_of_the_command():
+    meter = Meter(debug_build=False)
     meter.read(Page([], ["north\nYou can't go that way.\n\n>"], "line"), "north")
-    assert meter.measures.failed is failed
+    assert meter.measures.failed
 
 
 def test_the_score_of_a_restarted_story_is_not_that_of_the_life_that_ended(planned):

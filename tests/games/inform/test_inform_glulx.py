@@ -8,14 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from helpers import LOGS, ROOT, needs_voxam
-from test_inform import compile_story, needs_glulxe, needs_inform6, on_each_engine
+from helpers import needs_voxam
+from inform_helpers import FERRY, HERE, compile_story, needs_glulxe, needs_inform6, on_each_engine
 
 from games import GameError, SetupError
 from games.inform import Inform, _emglken
 
-FERRY = LOGS / "glulx" / "ferry.ulx"
-HABITS = ROOT / "tests/inform/habits.inf"
+HABITS = HERE / "habits.inf"
 FISHING = ["", "fish", "fish"]
 GLULXE = "glulxe 0.6.1 (emglken 0.7.2)"
 INSTALL = "npm install --prefix ~/.cache/honest-adventure/emglken-0.7.2 emglken@0.7.2"
@@ -95,7 +94,7 @@ def test_without_glulxe_a_story_falls_back_to_voxam_and_says_why(
         programs("npm", npm)
     about = Inform(FERRY).about
     assert about.version.startswith("voxam")
-    assert "slow" in about.note and about.note.endswith(INSTALL)
+    assert about.note.endswith("give --interpreter voxam.")
     assert cause in capsys.readouterr().err
     assert list(_emglken._FOLDER.parent.glob("*")) == []
 
@@ -117,7 +116,6 @@ def test_only_a_glulx_story_in_a_checkout_installs_anything(programs, monkeypatc
     programs("npm", NPM)
     assert Inform().about.note is None
     assert Inform(FERRY, "voxam").about.version.startswith("voxam")
-    assert Inform(FERRY, revision=2).about.note is None
     monkeypatch.setattr(_emglken, "_IS_CHECKOUT", False)
     assert Inform(FERRY).about.version.startswith("voxam")
     assert f"Run: {INSTALL}" in capsys.readouterr().err
@@ -149,9 +147,10 @@ def test_a_run_on_voxam_resumes_and_audits_there_though_glulxe_is_at_hand(run, m
             machine.setenv("PATH", "")
         first = run("--game-path", FERRY, *flags, script=FISHING)
     assert "Glulx is slow on voxam" in first.out
-    resumed = run("--resume", first.log, script=[*FISHING, "fish"])
+    again = [] if chosen else ["--interpreter", "voxam"]
+    resumed = run("--resume", first.log, *again, script=[*FISHING, "fish"])
     assert (resumed.status, resumed.end["turns"]) == (0, 4)
-    assert run("audit", first.log).out.startswith("PASSED: turns 4")
+    assert run("audit", first.log, *again).out.startswith("PASSED: turns 4")
 
 
 @pytest.mark.slow

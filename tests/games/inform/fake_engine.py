@@ -1,4 +1,4 @@
-"""A fake engine: `engine.py PLAN STORY [SEED]`, where PLAN is a JSON list of answers.
+"""A fake engine: `fake_engine.py PLAN STORY [SEED]`, where PLAN is a JSON list of answers.
 
 Each event read gets the next answer. An object is sent as JSON and a string is run as Python,
 with `event`, `say` and `prompt` at hand.

@@ -1,47 +1,29 @@
 """The Inform adapter on the real engines, with the shipped story and a probe story."""
 
+import gzip
 import hashlib
 import importlib.util
+import json
 import os
-import shutil
 import struct
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 
 import pytest
-from helpers import ROOT, needs, needs_voxam
+from helpers import ROOT, needs_voxam
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from inform_helpers import PROBE, compile_story, needs_glulxe, needs_inform6, on_each_engine
 
 from games import GameError, Reply, SetupError
 from games.inform import Inform, _emglken, _engine
 from games.inform._story import read_story
 
-SHIPPED = ROOT / "games/stories/icehouse.z5"
-PROBE = ROOT / "tests/inform/probe.inf"
+SHIPPED = ROOT / "games/inform/stories/icehouse.z5"
 WIN = ["", "take lantern", "n", "take tongs", "n", "take ice", "s", "s", "give ice to cook"]
 DEATH = ["", "n", "n"]
-needs_inform6 = needs("inform6")
-# No test downloads anything. A checkout gets Glulxe at its first Glulx story.
-needs_glulxe = pytest.mark.skipif(
-    not (shutil.which("node") and _emglken._is_in(_emglken._FOLDER)),
-    reason=f"needs Node.js, and: {_emglken.INSTALL_COMMAND}",
-)
-
-
-def on_each_engine(*kinds):
-    """Run a test for these formats. A Glulx story plays on Glulxe, and again on voxam."""
-    cases = [pytest.param(kind, "voxam", marks=needs_voxam) for kind in kinds]
-    for kind in sorted({"ulx", "gblorb"} & set(kinds)):
-        cases.append(pytest.param(kind, None, marks=needs_glulxe, id=f"{kind}-glulxe"))
-    return pytest.mark.parametrize(("kind", "interpreter"), cases)
-
-
-def compile_story(source, target, *switches):
-    library = "+include_path=/usr/share/inform6/library"
-    subprocess.run(["inform6", "-w", "-~S", library, *switches, source, target], check=True)
-    return target
 
 
 def blorb(*chunks):
@@ -101,10 +83,11 @@ def prose(reply):
 @needs_voxam
 def test_the_shipped_story_is_won(started):
     game = started()
-    assert game.measure().score is None  # the title page has no status line
+    assert (game.measure().score, game.measure().start_score) == (None, None)  # a title page
     trace = [(game.send(command), game.measure()) for command in WIN]
     assert [reply.game_over for reply, _ in trace] == [False] * 8 + [True]
     assert [measures.score for _, measures in trace] == [0, 2, 2, 2, 2, 5, 5, 5, 10]
+    assert {measures.start_score for _, measures in trace} == {0}
     assert [measures.place for _, measures in trace[1:5]] == [
         "Kitchen",
         "Yard",
@@ -440,6 +423,24 @@ def test_the_command_line_plays_on_through_a_death(run):
     assert (result.status, result.end["reason"]) == (0, "script_end")
     endings = [(turn["life"], turn["score"]) for turn in result.turns if turn["game_over"]]
     assert endings == [(1, 0), (2, 10)]
+    assert (result.end["start_score"], result.end["gain"]) == (0, 10)
+
+
+@pytest.mark.slow
+@needs_voxam
+def test_the_example_run_still_gets_its_screens_and_scores():
+    with gzip.open(ROOT / "docs/examples/turns-icehouse-friend.jsonl.gz") as log:
+        records = [record for record in map(json.loads, log) if "screen" in record]
+    played = []
+    with closing(Inform()) as game:
+        for record in records:
+            if record["type"] == "life":
+                screen = game.start(record["seed"])
+            else:
+                screen = game.send(record["command"]).screen
+            played.append((screen, game.measure().score))
+    assert played == [(record["screen"], record["score"]) for record in records]
+    assert len(played) > 20
 
 
 @pytest.mark.slow
