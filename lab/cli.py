@@ -78,8 +78,8 @@ def _choose_the_run(invocation: Invocation) -> int:
     if "demo" in flags:
         from .demo import demo
 
-        _allow_only(invocation, "demo", ["turns", "label", "log_dir"])
-        return demo(flags)
+        _allow_only(invocation, "demo", ["turns"])
+        return demo(invocation)
 
     from .run.new import new_run
     from .run.resume import fork, resume

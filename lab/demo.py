@@ -1,77 +1,26 @@
-"""`--demo`, whose lines were written in advance. Only the cave is real."""
+"""`--demo`: the opening of a run that a model played, replayed from its log."""
 
-import sys
-from typing import NamedTuple
+from pathlib import Path
 
-from agents import Json
+from .replay import replay
+from .run.invocation import Invocation
 
-from .fake_api import FakeApi, move, replies_in, text
-from .run.invocation import Flags, Invocation
-from .run.new import new_run
+# A link to one of docs/examples, so that an installed copy has it too
+_LOG = Path(__file__).with_name("demo.jsonl.gz")
+_TURNS = 16  # by then it has tried a remembered magic word, and found the real one
+_PACE = 3  # seconds a turn
 
-
-class _Turn(NamedTuple):
-    thinking: str
-    command: str
-    aside: str
-
-
-_SEED = 2  # on these dice, the step in the dark falls into a pit
-_PACE = 0.09  # seconds between pieces of text, so that it can be read as it comes
-_TURNS = [
-    _Turn(
-        "A question first. I would rather find out for myself.",
-        "no",
-        "A brick building in a forest. I'd look inside.",
-    ),
-    _Turn(
-        "The building is the only landmark, so I'll start there.",
-        "enter building",
-        "Keys, a lamp, food, water. Somebody expects you to go underground.",
-    ),
-    _Turn(
-        "One odd word comes to mind, though no screen has shown it.",
-        "xyzzy",
-        "Where did you get that word? And you left the lamp behind!",
-    ),
-    _Turn(
-        "It is dark, but one step can hardly hurt.",
-        "west",
-        "It did say that you would fall into a pit.",
-    ),
-    _Turn(
-        "Better to begin afresh than to be patched up.",
-        "no",
-        "Well, that was short. Take the lamp next time.",
-    ),
-    _Turn(
-        "It has started again, and I remember all of it.",
-        "no",
-        "The same road. You know where the lamp is.",
-    ),
-    _Turn("Back inside.", "enter building", "There it is."),
-    _Turn(
-        "The dark killed me last time. The lamp comes first.",
-        "take lamp",
-        "See? Dying does teach you something.",
-    ),
-]
+_WHAT_IT_IS = """\
+This is a recording, so it needs no key and writes no log. A Claude model chose
+every move, and another was its friend. They played through a local relay and
+not the hosted API, so their versions and costs are unknown. Nobody has told
+them that this cave's map and magic words were shuffled.
+"""
 
 
-def demo(flags: Flags) -> int:
-    api = FakeApi(_player, _friend)
-    if sys.stdout.isatty():
-        api.pace = _PACE
-
-    turns = min(flags.get("turns", len(_TURNS)), len(_TURNS))
-    fixed = {"model": "scripted", "friend_model": "scripted", "seed": _SEED, "turns": turns}
-    return new_run(Invocation(flags | fixed, client=api.client()))
-
-
-def _player(request: Json) -> list[Json]:
-    turn = _TURNS[replies_in(request)]
-    return move(turn.command, turn.thinking)
-
-
-def _friend(request: Json) -> list[Json]:
-    return [text(_TURNS[replies_in(request)].aside)]
+def demo(invocation: Invocation) -> int:
+    print(_WHAT_IT_IS)
+    pace = _PACE if invocation.out.isatty() else 0
+    status = replay(_LOG, 1, invocation.flags.get("turns", _TURNS), pace, brief=False)
+    print(f"To play it yourself: {invocation.prog} --game shuffled --human")
+    return status

@@ -95,7 +95,7 @@ def _add_friend_flags(group: "argparse._ArgumentGroup") -> None:
 
 def _add_other_flags(group: "argparse._ArgumentGroup") -> None:
     add = group.add_mutually_exclusive_group().add_argument
-    add("--demo", action="store_true", help="watch a short scripted run; needs no key")
+    add("--demo", action="store_true", help="watch a recorded run's opening; needs no key")
     add("--selftest", action="store_true", help="check the honesty rule and games; needs no key")
     add("--resume", type=_path, metavar="LOG", help="go on with a run, in the same log")
     add("--fork", type=_path, metavar="LOG", help="go on from one of its turns, in a new log")

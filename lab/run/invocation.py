@@ -19,7 +19,7 @@ class Invocation:
     home: Path = Path()  # where `.env` and the default `logs` are
     prog: str = "honest-adventure"  # what the user types to run us
     out: IO[str] = field(default_factory=lambda: sys.stdout)  # for the show
-    client: "Anthropic | None" = None  # the fake API's, for the demo and the selftest
+    client: "Anthropic | None" = None  # the fake API's, for the selftest
 
     @property
     def log_folder(self) -> Path:

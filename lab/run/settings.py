@@ -31,7 +31,7 @@ _FORK_FLAGS = {"fork", "at_turn", "label", "forget", *_RESUME_FLAGS, *_FRIEND_FL
 def with_defaults(given: Flags) -> Flags:
     """The flags of a new run, with those filled in that the user left out."""
     defaults: Flags = {"seed": secrets.randbelow(2**31), "turns": _DEFAULT_TURNS}
-    if _kind_of_player(given) in ("model", "demo"):
+    if _kind_of_player(given) == "model":
         defaults["model"] = _DEFAULT_PLAYER
         if _FRIEND_FLAGS.isdisjoint(given):
             defaults["friend_model"] = _DEFAULT_FRIEND
@@ -120,13 +120,11 @@ def versions() -> dict[str, str]:
     }
 
 
-def _kind_of_player(flags: Flags) -> Literal["model", "script", "human", "demo"]:
+def _kind_of_player(flags: Flags) -> Literal["model", "script", "human"]:
     if "script" in flags:
         return "script"
     if "human" in flags:
         return "human"
-    if "demo" in flags:
-        return "demo"
     return "model"
 
 
@@ -171,7 +169,7 @@ def _seat_friend(settings: Settings, flags: Flags) -> None:
         settings["friend"] = "placebo"
         settings["placebo"] = _read_placebo(flags["placebo"], settings)
     elif "friend_model" in flags:
-        settings["friend"] = "demo" if settings["player"] == "demo" else "model"
+        settings["friend"] = "model"
         settings["friend_model"] = flags["friend_model"]
 
 
