@@ -6,7 +6,7 @@ state has no path to a model.
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 Json = dict[str, Any]
 JsonView = Mapping[str, Any]  # JSON that is only read
@@ -14,11 +14,6 @@ JsonView = Mapping[str, Any]  # JSON that is only read
 # Sends a request to a model, and returns the API's whole reply: `content`, `stop_reason` and
 # `usage`. It may add `cost` in dollars, `seconds`, and an `error` if the request failed.
 Send = Callable[[Json], JsonView]
-
-# The revision of the rules for what a reply leads to. A logged reply names its own, as `rules`,
-# so that an old log plays back as it was played.
-RULES = 3
-_REFUSES_GAPS_FROM = 2  # from this revision on, a reply with a gap in its thinking makes no move
 
 _PLAYER = (
     "You are at a terminal where a game is running. The first message shows its screen. "
@@ -58,7 +53,6 @@ class Prompts(TypedDict):
     tool: Json
     labels: dict[str, str]
     notices: dict[str, str]
-    line_end: NotRequired[str]  # closes each block, as some servers join them with nothing between
 
 
 def prompts(keyboard: str = "", solo: bool = False, goal: str | None = None) -> Prompts:
@@ -89,7 +83,6 @@ def prompts(keyboard: str = "", solo: bool = False, goal: str | None = None) -> 
         tool=tool,
         labels=_LABELS,
         notices=_NOTICES,
-        line_end="\n",
     )
 
 
@@ -97,7 +90,7 @@ class Move(NamedTuple):
     """What a player did when it was asked to move."""
 
     command: str | None  # None when the reply made no move
-    call: Json | None = None  # for the log: what was sent to the model, and its reply
+    call: Json | None = None  # for the log: the `messages` that were sent, and the `reply`
 
 
 class _Conversation:
@@ -107,8 +100,6 @@ class _Conversation:
         self._prompts = prompts
         self._history: list[Json] = []  # the messages so far
         self._unread: list[Json] = []  # the text blocks that the next message will hold
-        self._logged = 0  # how many messages of the history are in the log already
-        self._forgot = 0  # how many logged messages were dropped since the last request
 
     def see(self, screen: str, notice: str | None = None) -> None:
         """Put a screen into the next message. `notice` names one of the fixed notices."""
@@ -120,39 +111,18 @@ class _Conversation:
             parts.append(notices[notice])
         if not parts:
             parts.append(notices["nothing_printed"])
-        self._unread.append(self._block("\n\n".join(parts)))
+        self._unread.append(_text_block("\n\n".join(parts)))
 
     def forget(self) -> None:
         """Start again with nothing remembered."""
-        self._drop_oldest(len(self._history))
+        self._history = []
         self._unread = []
 
-    def _block(self, text: str) -> Json:
-        line_end = self._prompts.get("line_end", "")
-        if not text.endswith(line_end):
-            text += line_end
-        return {"type": "text", "text": text}
-
-    def _drop_oldest(self, count: int) -> None:
-        del self._history[:count]
-        were_logged = min(count, self._logged)
-        self._forgot += were_logged
-        self._logged -= were_logged
-
     def _ask(self, send: Send, **fixed: Any) -> Json:
-        """Send the whole history, and return the call as the log keeps it.
-
-        The log gets only what changed since the last request, or it would grow with the square
-        of the turns.
-        """
-        request = {**fixed, "messages": list(self._history)}
-        reply = dict(send(request))
-        reply.setdefault("error", None)
-
-        call = {"forgot": self._forgot, "sent": self._history[self._logged :], "reply": reply}
-        self._logged = len(self._history)
-        self._forgot = 0
-        return call
+        """Send the whole history. Return its `messages`, and the `reply`."""
+        messages = list(self._history)
+        reply = send({**fixed, "messages": messages})
+        return {"messages": messages, "reply": {"error": None, **reply}}
 
 
 class Player(_Conversation):
@@ -165,7 +135,7 @@ class Player(_Conversation):
 
     def hear(self, aside: str) -> None:
         """Put the friend's aside into the next message."""
-        self._unread.append(self._block(self._prompts["labels"]["aside"] + aside))
+        self._unread.append(_text_block(self._prompts["labels"]["aside"] + aside))
 
     def forget(self) -> None:
         super().forget()
@@ -195,7 +165,7 @@ class Player(_Conversation):
         first_call, *other_calls = self._open_calls
         results = [_tool_result(first_call, self._unread)]
         for call_id in other_calls:
-            not_typed = self._block(self._prompts["notices"]["not_typed"])
+            not_typed = _text_block(self._prompts["notices"]["not_typed"])
             results.append(_tool_result(call_id, [not_typed]))
         return results
 
@@ -244,7 +214,7 @@ class Friend(_Conversation):
 
     def see_typed(self, command: str) -> None:
         """Put the player's command into the next message."""
-        self._unread.append(self._block(self._prompts["labels"]["command"] + command))
+        self._unread.append(_text_block(self._prompts["labels"]["command"] + command))
 
     def forget(self) -> None:
         super().forget()
@@ -278,7 +248,7 @@ class Friend(_Conversation):
         count = len(self._history) // 2
         if self._history[count]["role"] != "user":  # a history must open with the user
             count += 1
-        self._drop_oldest(count)
+        del self._history[:count]
         self._tokens //= 2
 
     def _take(self, reply: Json) -> str | None:
@@ -331,6 +301,13 @@ def _written(reply: JsonView) -> list[Json]:
     return [block for block in _blocks(reply, "text") if not _is_blank_text(block)]
 
 
+def _text_block(text: str) -> Json:
+    """It ends with a line break, as some servers join blocks with nothing between."""
+    if not text.endswith("\n"):
+        text += "\n"
+    return {"type": "text", "text": text}
+
+
 def _tool_result(call_id: str, blocks: list[Json]) -> Json:
     return {"type": "tool_result", "tool_use_id": call_id, "content": blocks}
 
@@ -349,7 +326,7 @@ def _why_it_cannot_be_sent_back(reply: JsonView) -> str | None:
     calls = _blocks(reply, "tool_use")
     if not all(isinstance(call["input"], dict) for call in calls):
         return "its tool call was no JSON object"
-    if reply.get("rules", RULES) >= _REFUSES_GAPS_FROM and _has_gap_in_thinking(reply["content"]):
+    if _has_gap_in_thinking(reply["content"]):
         return "it had blank text between two thoughts"
     if not calls and not _written(reply):
         return "it had no text and no tool call"

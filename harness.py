@@ -7,13 +7,13 @@ and the name of a notice go to the models. The measures go to the record alone.
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
-from agents import Friend, Json, JsonView, Move, prompt_tokens, prompts, words
+from agents import Friend, Json, JsonView, Move, Player, prompt_tokens, prompts, words
 from games import CanBeAsked, Game, GameError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
@@ -52,12 +52,8 @@ def play(
         "restart": restart,
         "forget": forget,
     }
-    run = Run(game, player, friend, settings, Tally(), record, watch)
-    try:
-        run.end = run.with_closing_measure(run.play())
-    finally:
-        with suppress(Exception):  # a game that fails to tidy up must not cost the result
-            game.close()
+    with closing(Run(game, player, friend, settings, record, watch)) as run:
+        run.play()
     return run
 
 
@@ -82,64 +78,45 @@ class Typist(Protocol):
 
 @dataclass
 class Run:
-    """The loop. Each step of it hands a record to `record`, and adds that record to `tally`."""
+    """The loop. It hands each record that it makes to `record`, and adds it to `tally`."""
 
     game: Game
     player: Typist
     friend: Friend
-    settings: JsonView  # turns, seed, max_cost, restart and forget, as `play` describes them
-    tally: Tally
+    settings: JsonView  # as `play` describes them
     record: Callable[[Json], None]
     watch: Watch
 
-    records: list[Json] = field(default_factory=list, init=False, repr=False)
-    end: Json = field(default_factory=dict, init=False)  # why and how it ended; set by `play`
+    tally: Tally = field(default_factory=lambda: Tally())
+    records: list[JsonView] = field(default_factory=list, repr=False)
+    end: Json = field(default_factory=dict)  # why and how the run ended; empty until it has
 
-    _life: int = 0
+    # Of the player's last request, and of the friend's
+    messages: dict[str, list[Json]] = field(default_factory=lambda: defaultdict(list), repr=False)
     _thinking: list[str] = field(default_factory=list)  # of each reply in the turn under way
-    _unfinished: Json | None = None  # a turn that the game has answered, and the friend has not
 
-    def play(self) -> Json:
-        """Play until the run ends, and return its `end` record."""
+    def play(self) -> None:
+        """Play until the run ends."""
         try:
-            while True:
-                end = self.tally.ending(self.settings)
-                if end:
-                    return end
-                self._step()
-        except EOFError:  # the typist's; a game's would be a GameError by now
-            return self.tally.end("script_end")
+            while not self.end:
+                if ending := self.tally.ending(self.settings):
+                    self.finish(ending["reason"], ending["detail"])
+                else:
+                    self.step()
         except GameError as error:
-            return self.tally.end("game_error", str(error))
+            self.finish("game_error", str(error))
 
-    def with_closing_measure(self, end: Json) -> Json:
-        """If the run ended in mid-life with no score known, ask the game, and add it to `end`.
-
-        No model sees the answer. Asking may type into the game, so no turn can follow.
-        """
-        is_mid_life = self.tally.turns > 0 and not self.tally.game_over
-        is_wanted = is_mid_life and self.tally.score is None and end["reason"] not in _CUT_SHORT
-        if not is_wanted or not isinstance(self.game, CanBeAsked):
-            return end
-
-        self.watch("wait", "the game is being asked for the score")
-        self.tally.add_closing(_closing_measure(self.game))
-        return self.tally.end(end["reason"], end["detail"])
-
-    def _step(self) -> None:
-        if self._unfinished:
-            self._finish_turn(self._unfinished)
-        elif self._life == 0 or self.tally.game_over:
+    def step(self) -> None:
+        """Start a life, or else play a turn."""
+        if self.tally.life == 0 or self.tally.life_is_over:
             self._start_life()
-        else:
-            command = self._next_command()
-            if command is not None:
-                self._turn(command)
+        elif (command := self.ask_player()) is not None:
+            self._turn(command)
 
     def _start_life(self) -> None:
         """Start the game, and show both seats its opening screen."""
-        self._life += 1
-        seed = _life_seed(self.settings["seed"], self._life)
+        life = self.tally.life + 1
+        seed = _life_seed(self.settings["seed"], life)
 
         self.watch("wait", "the game is starting")
         with _blaming_the_game():
@@ -151,17 +128,23 @@ class Run:
         for seat in (self.player, self.friend):
             if self.settings["forget"]:
                 seat.forget()
-            elif self._life > 1:
+            elif life > 1:
                 seat.see("", "restarted")
             seat.see(screen)
 
-        life = {"type": "life", "life": self._life, "seed": seed, "screen": screen}
-        self._record(life | asdict(measures))
+        opening = {"type": "life", "life": life, "seed": seed, "screen": screen}
+        self._record(opening | asdict(measures))
 
-    def _next_command(self) -> str | None:
-        """Ask the player. A model's reply may hold no command."""
+    def ask_player(self) -> str | None:
+        """The next command. A model's reply may hold none, and a script may have run out."""
         self.watch("wait", "the player is thinking")
-        move = self.player.move()
+        try:
+            move = self.player.move()
+        except EOFError:
+            if isinstance(self.player, Player):  # a model never runs out, so this is a failure
+                raise
+            self.finish("script_end")
+            return None
         if isinstance(move, str):
             raise TypeError(f"move() gave {move!r}. Return agents.Move({move!r}) instead.")
 
@@ -172,7 +155,7 @@ class Run:
         return command
 
     def _turn(self, command: str) -> None:
-        """Type the command, and show both seats the game's answer."""
+        """Type the command, show both seats the game's answer, and let the friend speak."""
         self.watch("command", command)
         self.watch("wait", "the game is answering")
         with _blaming_the_game():
@@ -184,46 +167,83 @@ class Run:
         self.friend.see_typed(command)
         self.friend.see(reply.screen, reply.notice)
 
-        self._finish_turn({"command": command, **asdict(reply), **asdict(measures)})
-
-    def _finish_turn(self, played: Json) -> None:
-        """Let the friend speak to the player, and record the turn."""
         self.watch("wait", "the friend is looking")
         aside, call = self.friend.speak()
+        if call:
+            self._record_call("friend", command, call)
+        if self.tally.error:  # the run ends here, and a resume plays this turn again
+            return
         if aside:
             self.player.hear(aside)
-        if call:
-            self._record_call("friend", played["command"], call)
-
-        if call and _failed_for_good(call["reply"]):
-            # The run ends here. A resume asks the friend again, so that no aside is lost.
-            self._unfinished = played
-            return
 
         turn = {
             "type": "turn",
             "turn": self.tally.turns + 1,
-            "life": self._life,
-            **played,
+            "life": self.tally.life,
+            "command": command,
+            **asdict(reply),
+            **asdict(measures),
             "thinking": "\n\n".join(thought for thought in self._thinking if thought),
             "aside": aside,
             "spent": self.tally.cost,
         }
-        self._unfinished = None
         self._thinking = []
         self._record(turn)
 
+    def finish(self, reason: str, detail: str | None = None) -> None:
+        """End the run. If it ends in mid-life with no score known, the game is asked first."""
+        is_mid_life = self.tally.turns > 0 and not self.tally.life_is_over
+        if is_mid_life and self.tally.score.last is None and reason not in _CUT_SHORT:
+            self.tally.add_closing(self._closing_measure())
+        self.end = self.tally.end(reason, detail)
+
+    def close(self) -> None:
+        """Stop the game, and the display's spinner."""
+        with suppress(Exception):  # a game that fails to tidy up must not cost the result
+            self.game.close()
+        self.watch("done", "")
+
+    def _closing_measure(self) -> Json | None:
+        """Ask the game for the score. No model sees the answer, and a failure spoils nothing."""
+        if not isinstance(self.game, CanBeAsked):
+            return None
+
+        self.watch("wait", "the game is being asked for the score")
+        try:
+            with _blaming_the_game():
+                measure = self.game.closing_measure()
+                if measure is None:
+                    return None
+                if not isinstance(measure.score, int | None):
+                    raise GameError(f"the adapter gave the score {measure.score!r}")
+                return asdict(measure)
+        except GameError as error:
+            return {"score": None, "counts": {}, "screen": "", "error": str(error)}
+
     def _record_call(self, role: str, command: str | None, call: Json) -> None:
-        turn = self.tally.turns + 1
-        self._record({"type": "call", "role": role, "turn": turn, "command": command, **call})
+        """Only what is new in the request is kept, or a log would grow as its turns squared."""
+        earlier = self.messages[role]
+        messages = call.pop("messages")
+
+        forgot = 0  # how many of the earlier messages are gone
+        while earlier[forgot:] != messages[: len(earlier) - forgot]:
+            forgot += 1
+        sent = messages[len(earlier) - forgot :]
+
+        request = {"type": "call", "role": role, "turn": self.tally.turns + 1, "command": command}
+        self._record({**request, "forgot": forgot, "sent": sent, **call})
 
     def _record(self, record: Json) -> None:
-        """Hand a record on, and see that it is counted just once: the limits depend on it."""
-        self.records.append(record)
-        counted = self.tally.record_count
         self.record(record)
-        if self.tally.record_count == counted:  # a caller's `record` may have added it already
-            self.tally.add(record)
+        self.add(record)
+
+    def add(self, record: JsonView) -> None:
+        """Take a record into account."""
+        self.records.append(record)
+        self.tally.add(record)
+        if record["type"] == "call":
+            role = record["role"]
+            self.messages[role] = self.messages[role][record["forgot"] :] + record["sent"]
 
 
 @contextmanager
@@ -237,20 +257,6 @@ def _blaming_the_game() -> Iterator[None]:
         raise GameError(f"the adapter failed with {error!r}") from error
 
 
-def _closing_measure(game: CanBeAsked) -> Json | None:
-    """The game's answer. If it fails, the score stays unknown, and the run is none the worse."""
-    try:
-        with _blaming_the_game():
-            measure = game.closing_measure()
-            if measure is None:
-                return None
-            if not isinstance(measure.score, int | None):
-                raise GameError(f"the adapter gave the score {measure.score!r}")
-            return asdict(measure)
-    except GameError as error:
-        return {"score": None, "counts": {}, "screen": "", "error": str(error)}
-
-
 def _life_seed(seed: int, life: int) -> int:
     """The dice of one life. Later lives get a hash, so runs on neighbouring seeds share none."""
     if life == 1:
@@ -259,38 +265,37 @@ def _life_seed(seed: int, life: int) -> int:
     return int.from_bytes(digest[:4]) >> 1  # 31 bits, which every game accepts
 
 
-def _failed_for_good(reply: JsonView) -> bool:
-    """Whether the next request would fail too, as it would with a bad key."""
-    return bool(reply["error"] and reply["error"].get("lasting"))
-
-
 @dataclass
 class Tally:
     """Where a run stands. It is the sum of the run's records, so a log gives it back exactly."""
 
     turns: int = 0
+    life: int = 0  # the last to have started
     lives: int = 0  # those in which a turn was played
-    game_over: bool = False
-    start_score: int | None = None
-    best_score: int | None = None
-    score: int | None = None  # after the last turn
-    scored_turns: int = 0  # the turns after which the score was known
+    life_is_over: bool = False
+    score: Score = field(default_factory=lambda: Score())
     asides: int = 0
     flags: list[str] = field(default_factory=list)  # such as a cheat that was used
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
     faults: list[str] = field(default_factory=list)  # of the player's replies since its last move
     error: Json | None = None  # why the last request failed, if that ends the run
-    record_count: int = 0
     closing: JsonView | None = None  # what the game told when it was asked after the last turn
+
+    @classmethod
+    def of(cls, records: Iterable[JsonView]) -> Tally:
+        tally = cls()
+        for record in records:
+            tally.add(record)
+        return tally
 
     @property
     def gain(self) -> int | None:
         """The best score in any life, less the starting score."""
-        if self.best_score is None or self.start_score is None:
+        if self.turns and not self.score.was_told:  # it may have gone far, and never said
             return None
-        if self.turns and not self.scored_turns:  # it may have gone far, and never said
+        if self.score.best is None or self.score.start is None:
             return None
-        return self.best_score - self.start_score
+        return self.score.best - self.score.start
 
     @property
     def cost(self) -> float | None:
@@ -299,7 +304,7 @@ class Tally:
 
     def ending(self, settings: JsonView) -> Json | None:
         """The `end` record, if the run must end now."""
-        if self.game_over and not settings["restart"]:
+        if self.life_is_over and not settings["restart"]:
             return self.end("game_over")
         if self.turns >= settings["turns"]:
             return self.end("turns")
@@ -328,9 +333,9 @@ class Tally:
             "turns": self.turns,
             "lives": self.lives,
             "asides": self.asides,
-            "score": self.score,
-            "best_score": self.best_score,
-            "start_score": self.start_score,
+            "score": self.score.last,
+            "best_score": self.score.best,
+            "start_score": self.score.start,
             "gain": self.gain,
             "closing": self.closing,
             "flags": self.flags,
@@ -340,11 +345,10 @@ class Tally:
 
     def add(self, record: JsonView) -> None:
         """Count the run's next record."""
-        self.record_count += 1
-        if record["type"] == "call":
-            self._add_call(record)
-        elif record["type"] == "life":
+        if record["type"] == "life":
             self._add_life(record)
+        elif record["type"] == "call":
+            self._add_call(record)
         elif record["type"] == "turn":
             self._add_turn(record)
         elif record["type"] == "resume":  # whatever failed gets another chance
@@ -352,60 +356,69 @@ class Tally:
             self.error = None
 
     def add_closing(self, closing: JsonView | None) -> None:
-        """Count a closing measure. Only a run's very last ending has one that counts."""
+        """Count the closing measure of a run that has ended."""
         self.closing = closing
-        if closing and closing["score"] is not None:
-            self.score = closing["score"]
-            self.scored_turns += 1
-            self._add_score(closing, may_be_earned=True)
-
-    def _add_call(self, call: JsonView) -> None:
-        reply = call["reply"]
-        self.bills[call["role"]].add(reply)
-
-        if call["role"] == "friend":
-            if _failed_for_good(reply):  # any other failure costs just one aside
-                self.error = reply["error"]
-            return
-
-        self.error = reply["error"]
-        if call["command"] is None:
-            self.faults.append(call.get("fault") or "it made no move")
-        else:
-            self.faults = []
+        if closing:
+            self.score.add(closing["score"])
 
     def _add_life(self, life: JsonView) -> None:
-        self.game_over = False
-        self._add_score(life, may_be_earned=self.turns > 0)
+        self.life = life["life"]
+        self.life_is_over = False
+        self.score.begin_at(life["score"])
+        self.score.begin_at(life["start_score"])
+
+    def _add_call(self, call: JsonView) -> None:
+        self.bills[call["role"]].add(call["reply"])
+        if ends_the_run(call):
+            self.error = call["reply"]["error"]
+        elif call["command"] is None:
+            self.faults.append(call.get("fault") or "it made no move")
 
     def _add_turn(self, turn: JsonView) -> None:
         self.turns = turn["turn"]
         self.lives = turn["life"]
-        self.game_over = turn["game_over"]
-        self.score = turn["score"]
+        self.life_is_over = turn["game_over"]
+        self.faults = []
         self.flags = sorted({*self.flags, *turn["flags"]})
-        if self.score is not None:
-            self.scored_turns += 1
         if turn["aside"]:
             self.asides += 1
-        self._add_score(turn, may_be_earned=self.game_over)
+        self.score.begin_at(turn["start_score"])
+        self.score.add(turn["score"])
 
-    def _add_score(self, measures: JsonView, may_be_earned: bool) -> None:
-        """Keep the best score. The first to be seen is also the start, unless it was earned."""
-        score = measures["score"]
-        if score is None:
-            return
-        if self.best_score is not None:
-            self.best_score = max(self.best_score, score)
-            return
 
-        # A title screen can hide the starting score for a few turns. But a score that is first
-        # told at a death, in a later life or in the story's prose may have been earned.
-        self.best_score = score
-        if "start_score" in measures and measures["type"] == "turn":
-            self.start_score = measures["start_score"]
-        elif not may_be_earned and not measures.get("score_in_prose"):
-            self.start_score = score
+def ends_the_run(call: JsonView) -> bool:
+    """Any failure of the player's does. The friend's does only if it would last, as a bad key's."""
+    error = call["reply"]["error"]
+    if not error:
+        return False
+    return call["role"] == "player" or bool(error.get("lasting"))
+
+
+@dataclass
+class Score:
+    """The scores that the game has told. None is unknown."""
+
+    start: int | None = None
+    best: int | None = None
+    last: int | None = None  # after the last turn
+    was_told: bool = False  # after any turn
+
+    def begin_at(self, score: int | None) -> None:
+        """Note the score at which a life began."""
+        if self.start is None:
+            self.start = score
+        self._keep_the_best(score)
+
+    def add(self, score: int | None) -> None:
+        """Note the score after a turn."""
+        self.last = score
+        if score is not None:
+            self.was_told = True
+        self._keep_the_best(score)
+
+    def _keep_the_best(self, score: int | None) -> None:
+        if score is not None and (self.best is None or score > self.best):
+            self.best = score
 
 
 @dataclass

@@ -6,6 +6,7 @@ Nothing here reaches a model: the show only reads what the loop tells it.
 import re
 import shutil
 import textwrap
+from collections.abc import Iterable
 from typing import IO, NamedTuple
 
 from rich import box
@@ -13,10 +14,9 @@ from rich.cells import cell_len
 from rich.console import Console, Group
 from rich.live import Live
 from rich.panel import Panel
-from rich.segment import Segment, Segments
+from rich.segment import Segment, SegmentLines, Segments
 from rich.spinner import Spinner
 from rich.style import Style
-from rich.table import Table
 from rich.text import Text
 
 from agents import JsonView, prompt_tokens, words
@@ -35,7 +35,7 @@ _VOICES = {
     "warning": _Voice("  ! ", "red"),
     "note": _Voice("  · ", "dim"),
 }
-_MODEL_VOICES = ("thinking", "text", "aside")  # these stream in, a few letters at a time
+_MODEL_VOICES = ("thinking", "text", "aside")
 _NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
 _WIDEST = 100  # columns; longer lines of prose are hard to read
 _BOX = 4  # the columns that the box around a screen takes up
@@ -54,32 +54,33 @@ _MARKDOWN = re.compile(
 )
 _MARKDOWN_STYLES = {"": "", "bold": "bold", "italic": "italic", "code": "cyan"}
 
-_SHOULD_THINK_BY = 10  # the turn by which a model that was asked to think should have
-_NO_THINKING = (
-    f"the player was asked to think, but has shown no thinking in {_SHOULD_THINK_BY} turns. "
-    "A higher --effort may help, or on your own server its setting for reasoning."
-)
+_LONGEST_PREVIEW = 5_000  # characters of a speech; more would not fit on a terminal
+
+Drawing = list[Segment]  # styled text that is ready to print
 
 
 class Show:
-    """Draws a run. Give the loop its `record` and its `watch`.
+    """Draws a run. `record` prints it, and `watch` previews on a terminal what is under way.
 
     `run` is a log's first record, or any part of one. The show reads the game's `about`, the limit
-    of `turns`, and whatever else the status line tells.
+    of `turns`, and whatever else the status line tells. To begin in mid-run, give it the `earlier`
+    records, which it does not draw.
     """
 
-    def __init__(self, console: Console, run: JsonView | None = None) -> None:
+    def __init__(
+        self, console: Console, run: JsonView | None = None, earlier: Iterable[JsonView] = ()
+    ) -> None:
         self.run: JsonView = run or {}
         self.shows_scores = True  # a person at the keyboard is shown none, as a model is
         self._console = console
-        self._speech = _Speech(console)
 
-        self._shown: set[str] = set()  # what `watch` has drawn ahead of the next record
         self._friend_call: JsonView | None = None  # in the turn under way
         self._measures: JsonView = {}  # the newest score and count of deaths
         self._tokens = 0  # in the player's newest prompt
-        self._has_thought = False  # whether the player has shown any thinking
+        for record in earlier:
+            self._note(record)
 
+        self._preview: list[tuple[str, str]] = []  # a voice or "screen", and its text
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
             self,
@@ -90,75 +91,48 @@ class Show:
             redirect_stderr=False,
         )
 
+    def record(self, record: JsonView) -> None:
+        """Print a record, in place of its preview."""
+        if record.get("role") != "friend":  # whose words are printed with the turn
+            self._preview = []
+        self._print(self._draw(record))
+        self._note(record)
+
     def watch(self, kind: str, text: str) -> None:
-        """Draw something as it happens. The record that follows will not draw it again."""
+        """Take in what is happening just now. Only a warning stays on the terminal."""
         if kind == "wait":
             self._spin(text)
-        elif kind == "screen":
-            self._screen(text)
-        elif kind in _MODEL_VOICES:
-            self._speech.add(kind, text)
+        elif kind == "done":
+            self.pause()
+        elif kind == "warning":  # a reply that was under way will be asked for again
+            self._preview = [part for part in self._preview if part[0] not in _MODEL_VOICES]
+            self._print(self._speech(kind, text))
+        elif self._preview and self._preview[-1][0] == kind:
+            self._preview[-1] = (kind, self._preview[-1][1] + text)
         else:
-            self._speech.say(kind, text)
-        self._shown.add(kind)
-
-    def record(self, record: JsonView) -> None:
-        """Draw a record, less what `watch` has drawn of it."""
-        self._speech.end()
-        kind = record["type"]
-        if kind == "call" and record["role"] == "friend":
-            self._friend_call = record  # it is drawn with its turn
-            return
-
-        if kind == "call":
-            self._player_reply(record)
-        elif kind == "life":
-            self._life(record)
-        elif kind == "turn":
-            self._turn(record)
-        elif kind in ("resume", "fork"):
-            self._resumed(record)
-        self._shown.clear()
-        self.follow(record)
-
-    def follow(self, record: JsonView) -> None:
-        """Take in what later status lines need of a record, without drawing it."""
-        kind = record["type"]
-        if kind in ("resume", "fork"):
-            self.run = {**self.run, **record["settings"]}
-        elif kind in ("life", "turn"):
-            self._measures = record
-        elif kind == "call" and record["role"] == "player":
-            self._tokens = prompt_tokens(record["reply"].get("usage", {}))
-            if words(record["reply"], "thinking"):
-                self._has_thought = True
-
-    def card(self, title: str, rows: dict[str, str | None]) -> None:
-        """Draw a box of names and values. A row with no value is left out."""
-        self.pause()
-        grid = Table.grid(padding=(0, 2))
-        grid.add_column(style="bold")
-        grid.add_column(overflow="fold")
-        for name, value in rows.items():
-            if value:
-                grid.add_row(name, Text(harmless(value)))
-
-        width = _width(self._console)
-        card = Panel(grid, title=title, title_align="left", border_style="blue", width=width)
-        self._console.print(card)
+            self._preview.append((kind, text))
 
     def line(self, text: str) -> None:
         """Print a line that is never wrapped, so that a path or a command can be copied."""
         self._console.print(Text(harmless(text)), soft_wrap=True)
 
     def pause(self) -> None:
-        """Take the spinner down, until the next wait."""
-        self._speech.end()
+        """Take the preview and the spinner down, until the next wait."""
+        self._preview = []
         self._live.stop()
 
     def __rich__(self) -> Group:
-        """What rich keeps redrawing at the foot: the line that is being spoken, and the spinner."""
-        return Group(self._speech.unfinished_line(), self._spinner)
+        """What rich keeps redrawing at the foot: the end of the preview, and the spinner."""
+        drawing = []
+        for kind, text in list(self._preview):
+            if kind == "screen":
+                drawing += self._screen(text)
+            else:
+                drawing += self._speech(kind, text[-_LONGEST_PREVIEW:])
+
+        room = max(self._console.height - 2, 1)
+        lines = list(Segment.split_lines(drawing))[-room:]
+        return Group(SegmentLines(lines, new_lines=True), self._spinner)
 
     def _spin(self, text: str) -> None:
         self._spinner.update(text=Text(harmless(text), "dim"))
@@ -166,95 +140,111 @@ class Show:
             self._live.start()
             self._console.show_cursor()  # or Ctrl-Z would leave it hidden
 
-    def _heading(self, title: str, style: str) -> None:
-        line = f"━━ {harmless(title)} ".ljust(_width(self._console), "━")
-        self._console.print(Text(line, style), soft_wrap=True)
+    def _print(self, drawing: Drawing) -> None:
+        if drawing:
+            self._console.print(Segments(drawing), crop=False)
 
-    def _life(self, life: JsonView) -> None:
-        self._heading(f"life {life['life']}", "green")
-        self._screen(life["screen"])
-        self._console.line()
+    def _note(self, record: JsonView) -> None:
+        """Keep what later turns need of a record."""
+        kind = record["type"]
+        if kind in ("resume", "fork"):
+            self.run = {**self.run, **record["settings"]}
+            self._friend_call = None
+        elif kind in ("life", "turn"):
+            self._measures = record
+            self._friend_call = None
+        elif kind == "call" and record["role"] == "friend":
+            self._friend_call = record
+        elif kind == "call":
+            self._tokens = prompt_tokens(record["reply"].get("usage", {}))
 
-    def _resumed(self, record: JsonView) -> None:
-        friend = record["settings"]["friend_model"] or "none"
-        if record["settings"].get("placebo"):
-            friend = "a placebo"
-        self._heading(f"{record['type']} after turn {record['turn']}; friend: {friend}", "blue")
+    def _draw(self, record: JsonView) -> Drawing:
+        kind = record["type"]
+        if kind == "life":
+            heading = self._heading(f"life {record['life']}", "green")
+            return [*heading, *self._screen(record["screen"]), Segment.line()]
+        if kind == "call" and record["role"] == "player":
+            return self._player_reply(record)
+        if kind == "turn":
+            return self._turn(record)
+        return []
 
-    def _player_reply(self, call: JsonView) -> None:
+    def _heading(self, title: str, style: str) -> Drawing:
+        line = f"━━ {harmless(title)} ".ljust(width_of(self._console), "━")
+        return [Segment(line, Style.parse(style)), Segment.line()]
+
+    def _player_reply(self, call: JsonView) -> Drawing:
         reply = call["reply"]
-        for voice in ("thinking", "text"):
-            if voice not in self._shown:
-                self._speech.say(voice, words(reply, voice))
+        drawing = self._speech("thinking", words(reply, "thinking"))
+        drawing += self._speech("text", words(reply, "text"))
         if call["command"] is None and not reply["error"]:
             fault = call.get("fault") or f"its stop reason was {reply['stop_reason']}"
-            self._speech.say("warning", f"no move was made: {fault}")
+            drawing += self._speech("warning", f"no move was made: {fault}")
+        return drawing
 
-    def _turn(self, turn: JsonView) -> None:
-        if "screen" not in self._shown:
-            self._speech.say("command", turn["command"])
-            self._screen(turn["screen"])
-            self._shown.discard("aside")  # if it streamed in before the screen, draw it again below
-        self._aside(turn["aside"])
-
-        if turn["notice"] in _NOTICES:
-            self._speech.say("warning", _NOTICES[turn["notice"]])
-        for flag in turn["flags"]:
-            self._speech.say("warning", flag)
-        if (
-            turn["turn"] == _SHOULD_THINK_BY
-            and self._was_asked_to_think()
-            and not self._has_thought
-        ):
-            self._speech.say("note", _NO_THINKING)
-        self._status_line(turn)
-
-    def _player_setup(self) -> JsonView:
-        """How the player's model is asked. Empty if no model plays, or if we were not told."""
-        return self.run.get("seats", {}).get("player") or {}
-
-    def _was_asked_to_think(self) -> bool:
-        thinking = self._player_setup().get("options", {}).get("thinking", {})
-        return thinking.get("type") in ("adaptive", "enabled")
-
-    def _aside(self, aside: str | None) -> None:
-        if aside and "aside" not in self._shown:
-            self._speech.say("aside", aside)
+    def _turn(self, turn: JsonView) -> Drawing:
+        drawing = self._speech("command", turn["command"])
+        drawing += self._screen(turn["screen"])
+        drawing += self._speech("aside", turn["aside"] or "")
 
         call = self._friend_call
-        self._friend_call = None
-        if call and not aside:
-            self._speech.say("warning", f"no aside: {_why_silent(call['reply'])}")
+        if call and not turn["aside"]:
+            drawing += self._speech("warning", f"no aside: {_why_silent(call['reply'])}")
         if call and call["forgot"]:
-            self._speech.say("note", f"the friend forgot its oldest {call['forgot']} messages")
+            forgot = f"the friend forgot its oldest {call['forgot']} messages"
+            drawing += self._speech("note", forgot)
 
-    def _screen(self, screen: str) -> None:
+        if turn["notice"] in _NOTICES:
+            drawing += self._speech("warning", _NOTICES[turn["notice"]])
+        for flag in turn["flags"]:
+            drawing += self._speech("warning", flag)
+        return drawing + self._status_line(turn)
+
+    def _speech(self, voice: str, text: str) -> Drawing:
+        """Words, wrapped beside their lead-in. An empty command is drawn too."""
+        if not text.strip() and voice != "command":
+            return []
+
+        lead_in, style = _VOICES[voice]
+        room = max(width_of(self._console) - len(lead_in), 2)
+        is_styled = voice in _MODEL_VOICES and self._console.is_terminal  # a file keeps the marks
+
+        drawing = []
+        for wrapped in Text(harmless(text)).wrap(self._console, room):
+            line = wrapped.plain.rstrip()
+            parts = styled_parts(line) if is_styled else [(line, "")]
+            drawing.append(Segment(lead_in if line else lead_in.rstrip(), Style.parse(style)))
+            for part, emphasis in parts:
+                drawing.append(Segment(part, Style.parse(f"{style} {_MARKDOWN_STYLES[emphasis]}")))
+            drawing.append(Segment.line())
+            if voice != "thinking":  # whose mark runs down the whole margin
+                lead_in = " " * len(lead_in)
+        return drawing
+
+    def _screen(self, screen: str) -> Drawing:
         rows = harmless(screen).strip("\n").split("\n")
-        width = _width(self._console)
+        width = width_of(self._console)
         if not screen.strip():
-            self._box(Text("(nothing was printed)", "dim"), width)
-        elif self.run.get("about", {}).get("frames"):
-            self._frame(rows)
-        else:
-            squeezed = [_squeezed(row, width - _BOX) for row in rows]
-            self._box(Text("\n".join(squeezed)), width)
+            return self._box(Text("(nothing was printed)", "dim"), width)
+        if self.run.get("about", {}).get("frames"):
+            return self._frame(rows)
+        squeezed = [_squeezed(row, width - _BOX) for row in rows]
+        return self._box(Text("\n".join(squeezed)), width)
 
-    def _frame(self, rows: list[str]) -> None:
-        """Draw a screen that is a grid, which wrapping would ruin."""
+    def _frame(self, rows: list[str]) -> Drawing:
+        """A screen that is a grid, which wrapping would ruin."""
         text = Text("\n".join(rows), no_wrap=True, overflow="crop")
         needed = max(cell_len(row) for row in rows) + _BOX
         if self._console.is_terminal and needed > self._console.width:
-            self._box(text, self._console.width, f"cropped: this needs {needed} columns")
-        else:
-            self._box(text, max(needed, _width(self._console)))
+            return self._box(text, self._console.width, f"cropped: this needs {needed} columns")
+        return self._box(text, max(needed, width_of(self._console)))
 
-    def _box(self, text: Text, width: int, note: str | None = None) -> None:
+    def _box(self, text: Text, width: int, note: str | None = None) -> Drawing:
         panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note)
         # Rendered apart from the console's width, which in a file must not cut a frame.
-        drawn = self._console.render(panel, self._console.options.update_width(width))
-        self._console.print(Segments(drawn), crop=False)
+        return list(self._console.render(panel, self._console.options.update_width(width)))
 
-    def _status_line(self, turn: JsonView) -> None:
+    def _status_line(self, turn: JsonView) -> Drawing:
         """Such as: turn 12 of 200 · life 1 · score 61 ★ +25 · context 1% full · cost $0.0413"""
         facts = [f"turn {turn['turn']}"]
         if "turns" in self.run:
@@ -276,10 +266,9 @@ class Show:
         if self.run.get("placebo"):
             facts.append("placebo")
 
-        width = _width(self._console) - 1
+        width = width_of(self._console) - 1
         lines = [line.rjust(width) for line in textwrap.wrap(" · ".join(facts), max(width, 1))]
-        text = "\n".join(lines) + "\n\n"
-        self._console.print(Segments([Segment(text, Style.parse(style))]), crop=False)
+        return [Segment("\n".join(lines) + "\n\n", Style.parse(style))]
 
     def _score(self, turn: JsonView) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
@@ -297,84 +286,10 @@ class Show:
 
     def _context(self) -> str:
         """How full the player's window is, or its tokens where the window's size is unknown."""
-        model = self._player_setup()
+        model = self.run.get("seats", {}).get("player")
         if not model or model["guessed"] or model["window"] <= 0:
             return f"context {self._tokens:,} tokens"
         return f"context {self._tokens / model['window']:.0%} full"
-
-
-class _Speech:
-    """Words that arrive in pieces. Each line is wrapped and printed as soon as it is complete."""
-
-    def __init__(self, console: Console) -> None:
-        self._console = console
-        self._voice = "note"  # who is speaking
-        self._line = ""  # the line that is still growing
-        self._has_begun = False  # whether a line of this speech is printed already
-
-    def add(self, voice: str, text: str) -> None:
-        """Take the next piece of a speech."""
-        if voice != self._voice:
-            self.end()
-            self._voice = voice
-        self._line += harmless(text)
-
-        room = max(_width(self._console) - len(_VOICES[voice].lead_in), 2)
-        if "\n" not in self._line and cell_len(self._line) <= room:
-            return
-
-        body = self._line.rstrip(" ")
-        trailing_spaces = self._line[len(body) :]  # wrapping drops them, but a word may follow
-        *complete, growing = Text(body).wrap(self._console, room)
-        self._line = growing.plain + trailing_spaces
-        self._print([line.plain for line in complete])
-
-    def end(self) -> None:
-        """Print the rest of the speech."""
-        line = self._line
-        self._line = ""
-        is_empty_command = self._voice == "command" and not self._has_begun
-        if line.strip() or is_empty_command:
-            self._print([line])
-        self._voice = "note"
-        self._has_begun = False
-
-    def say(self, voice: str, text: str) -> None:
-        """Print a whole speech."""
-        self.end()
-        self.add(voice, text)
-        self.end()
-
-    def unfinished_line(self) -> Segments:
-        if not self._line:
-            return Segments([])
-        return Segments(self._drawn([(self._line, "")]))
-
-    def _print(self, lines: list[str]) -> None:
-        segments = []
-        for line in lines:
-            segments += self._drawn(self._parts(line.rstrip()))
-            self._has_begun = True
-        self._console.print(Segments(segments), crop=False)
-
-    def _parts(self, line: str) -> list[tuple[str, str]]:
-        """A model's markdown is styled on a terminal. A file keeps the marks."""
-        if self._voice in _MODEL_VOICES and self._console.is_terminal:
-            return styled_parts(line)
-        return [(line, "")]
-
-    def _drawn(self, parts: list[tuple[str, str]]) -> list[Segment]:
-        """A line with its lead-in. Segments need no layout, which is most of what a print costs."""
-        lead_in, style = _VOICES[self._voice]
-        if self._has_begun and self._voice != "thinking":
-            lead_in = " " * len(lead_in)
-        if not any(text for text, _ in parts):
-            lead_in = lead_in.rstrip()
-
-        segments = [Segment(lead_in, Style.parse(style))]
-        for text, emphasis in parts:
-            segments.append(Segment(text, Style.parse(f"{style} {_MARKDOWN_STYLES[emphasis]}")))
-        return [*Segment.simplify(segments), Segment.line()]
 
 
 def console(file: IO[str], width: int | None = None) -> Console:
@@ -418,7 +333,7 @@ def figure(value: float | None, form: str = "{}") -> str:
     return form.format(value)
 
 
-def _width(console: Console) -> int:
+def width_of(console: Console) -> int:
     return min(console.width, _WIDEST)
 
 

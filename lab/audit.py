@@ -1,24 +1,26 @@
 """`audit`: check a log against the game and the honesty rule, with no key."""
 
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
 import tui
 from games import Game, SetupError
 from games.catalogue import GAMES
+from harness import Run, Tally
 
 from .log import known_prompts, reader
 from .log.caveats import caveats
 from .log.endings import ENDINGS, ending_after
-from .log.reader import Log, LogError
-from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, changeable
+from .log.reader import Damaged, Log, LogError
+from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, settings_after
 from .run.game import reopen_game
 from .run.invocation import Flags
-from .run.playback import Mismatch, Playback, check_options, difference
+from .run.mismatch import Mismatch, at_turn, compare, difference, require
+from .run.options import check_options
+from .run.playback import Playback
 from .run.settings import same_placebo
-from .run.stopping import warn
 
 
 def audit(paths: list[Path], flags: Flags) -> int:
@@ -52,22 +54,16 @@ def _verdict(file: Path, flags: Flags) -> str:
     """Check one log, and say what was found."""
     try:
         log = reader.read(file)
-        game = reopen_game(log.run, _flags_of_its_game(log, flags))
-    except LogError as error:  # to an audit, a damaged log is a finding
-        warn(str(error))
-        return "FAILED"
-    except SetupError as error:
-        warn(str(error))
-        return "NOT CHECKED"
-
-    try:
-        check(log, game)
+        check(log, reopen_game(log.run, _flags_of_its_game(log, flags)))
     except Mismatch as mismatch:
         _say(f"FAILED at {mismatch}")
-        logged_version = log.run["about"]["version"]
-        if game.about.version != logged_version:
-            _say(f"The log's game is {logged_version}; this one is {game.about.version}.")
         return "FAILED"
+    except Damaged as error:
+        _say(f"FAILED: {error}")
+        return "FAILED"
+    except (SetupError, LogError) as error:
+        _say(f"not checked: {error}")
+        return "NOT CHECKED"
 
     verdict = _judge_the_prompts(log)
     for caveat in caveats(log):
@@ -106,145 +102,135 @@ def _judge_the_prompts(log: Log) -> str:
 
 
 def check(log: Log, game: Game) -> None:
-    """Play the log back in its own words. Raises `Mismatch` at the first thing that is wrong."""
-    _Audit(log, game).check()
+    """Play the log back, and then check what the loop does not make: its settings and endings."""
+    with closing(Playback(log, game)) as playback:
+        with at_turn(1, log.run, game):
+            _check_game(log.run, game)
+            _check_settings(log.run)
+        playback.play_back()
+        _check_breaks(log, playback.run)
 
 
-class _PlayedBack(Exception):
-    """Stops the loop at the end of the log, where a resume would play on."""
+def _check_game(run: Settings, game: Game) -> None:
+    """The log must describe the game as the game describes itself."""
+    may_differ = ["version"]  # this may be another copy: the screens must speak for it
+    if run["game_path"]:
+        may_differ.append("title")  # it is only the file's name
+    compare({"type": "run", **run["about"]}, {"type": "run", **asdict(game.about)}, may_differ)
 
 
-class _Audit:
-    """A playback, with checks of what the loop does not make: the settings and the endings."""
+def _check_settings(settings: Settings) -> None:
+    """The requests must be what the settings say that they are."""
+    check_options(settings)
+    player = settings["seats"]["player"]
+    friend = settings["seats"]["friend"]
 
-    def __init__(self, log: Log, game: Game) -> None:
-        self._log = log
-        self._game = game
-        self._playback = Playback(
-            log.run, log.rest, game, at_end_of_log=self._at_end_of_log, at_break=self._check_break
+    require(
+        _is_seated(settings["player"], settings["model"], player),
+        "the player's requests did not go to the model that is named",
+    )
+    require(
+        _is_seated(settings["friend"], settings["friend_model"], friend),
+        "the friend's requests did not go to the model that is named",
+    )
+    require(
+        bool(settings["placebo"]) == (settings["friend"] == "placebo"),
+        "the friend is said to be a placebo and is none, or the reverse",
+    )
+    require(
+        not (settings["blind"] and settings["goal"]),
+        "the run is called blind, but has a goal",
+    )
+    if player:
+        effort = player["options"].get("output_config", {}).get("effort")
+        require(
+            effort == settings["effort"],
+            "the player's requests did not ask for the effort that is named",
+        )
+        thinking = player["options"].get("thinking", {"type": "disabled"})
+        require(
+            settings["thinking"] == "on" or thinking.get("type") in ("disabled", "between_tools"),
+            "the player's thinking is said to be off, but its requests asked for it",
         )
 
-    def check(self) -> None:
-        with closing(self._playback), suppress(_PlayedBack):
-            self._check_game()
-            self._check_settings(self._log.run)
-            self._playback.play()
 
-    def _require(self, holds: bool, otherwise: str) -> None:
-        if not holds:
-            raise self._playback.mismatch(otherwise)
+def _check_breaks(log: Log, replayed: Run) -> None:
+    """The run must have ended wherever that was due and nowhere else, and resumed unchanged."""
+    settings = log.run
+    tally = Tally()
+    is_mid_turn = False  # a turn that has begun is played out, whatever it costs
+    for record in log.rest:
+        with at_turn(tally.turns + 1, settings, replayed.game):
+            if record["type"] == "resume" or record["type"] == "fork":
+                _check_resume(record, settings, tally)
+                settings = settings_after(settings, record)
+            elif record["type"] == "end":
+                _check_end(record, settings, tally, replayed if record is log.end else None)
+            else:
+                may_go_on = is_mid_turn or not tally.ending(settings)
+                require(may_go_on, "the log goes on, though the run was due to end")
+                is_mid_turn = record["type"] == "call" and record["command"] is not None
+        tally.add(record)
 
-    def _at_end_of_log(self) -> None:
-        self._require(
-            self._log.end is not None,
+    with at_turn(tally.turns + 1, settings, replayed.game):
+        require(
+            log.end,
             "the log stops with no ending, so it may not be complete. All before this is sound. "
             "If the run was killed, resume it.",
         )
-        raise _PlayedBack
 
-    def _check_game(self) -> None:
-        """The log must describe the game as the game describes itself."""
-        run = self._log.run
-        logged = {"type": "run", **run["about"]}
-        del logged["version"]  # this may be another copy: the screens must speak for it
-        if run["game_path"]:
-            del logged["title"]  # it is only the file's name
-        self._playback.compare(logged, {"type": "run", **asdict(self._game.about)})
 
-    def _check_settings(self, settings: Settings) -> None:
-        """The requests must be what the settings say that they are."""
-        check_options(settings)
-        player = settings["seats"]["player"]
-        friend = settings["seats"]["friend"]
+def _check_resume(marker: ResumeRecord, before: Settings, tally: Tally) -> None:
+    after = settings_after(before, marker)
+    _check_settings(after)
 
-        self._require(
-            _is_seated(settings["player"], settings["model"], player),
-            "the player's requests did not go to the model that is named",
+    require(marker["turn"] == tally.turns, f"a {marker['type']} record is out of place")
+    require(
+        after["forget"] or not before["forget"],
+        "--forget is switched off, which nothing may do",
+    )
+    if marker["type"] == "resume":
+        same_model = before["friend_model"] == after["friend_model"]
+        require(
+            same_model and same_placebo(before, after) and before["forget"] == after["forget"],
+            "the friend or --forget changes, which only a fork may do",
         )
-        self._require(
-            _is_seated(settings["friend"], settings["friend_model"], friend),
-            "the friend's requests did not go to the model that is named",
-        )
-        self._require(
-            bool(settings["placebo"]) == (settings["friend"] == "placebo"),
-            "the friend is said to be a placebo and is none, or the reverse",
-        )
-        self._require(
-            not (settings["blind"] and settings["goal"]),
-            "the run is called blind, but has a goal",
-        )
-        if player:
-            effort = player["options"].get("output_config", {}).get("effort")
-            self._require(
-                effort == settings["effort"],
-                "the player's requests did not ask for the effort that is named",
-            )
-            thinking = player["options"].get("thinking", {"type": "disabled"})
-            self._require(
-                settings["thinking"] == "on" or thinking == {"type": "disabled"},
-                "the player's thinking is said to be off, but its requests asked for it",
-            )
 
-    def _check_break(self, record: EndRecord | ResumeRecord) -> None:
-        if record["type"] == "end":
-            self._check_end(record)
-        else:
-            self._check_resume(record)
 
-    def _check_resume(self, record: ResumeRecord) -> None:
-        before = self._playback.settings
-        after: Settings = {**before, **changeable(record["settings"])}
-        self._check_settings(after)
+def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run | None) -> None:
+    """The ending must be the one that was due, with the right totals.
 
-        self._require(
-            record["turn"] == self._playback.tally.turns,
-            f"a {record['type']} record is out of place",
-        )
-        self._require(
-            after["forget"] or not before["forget"],
-            "--forget is switched off, which nothing may do",
-        )
-        if record["type"] == "resume":
-            same_model = before["friend_model"] == after["friend_model"]
-            self._require(
-                same_model and same_placebo(before, after) and before["forget"] == after["forget"],
-                "the friend or --forget changes, which only a fork may do",
-            )
+    `replayed` is given for the last ending alone, whose closing measure is the one that counts.
+    """
+    due = tally.ending(settings)
+    reason = due["reason"] if due else None
+    if _is_on_trust(end["reason"], settings, tally):
+        reason = end["reason"]
+    require(reason, f"the log ends as '{end['reason']}', but turns are missing before that")
 
-    def _check_end(self, end: EndRecord) -> None:
-        """The ending must be the one that was due, with the right totals."""
-        tally = self._playback.tally
-        due = tally.ending(self._playback.settings)
-        if self._is_on_trust(end["reason"], another_is_due=bool(due)):
-            due = tally.end(end["reason"], end["detail"])
+    if replayed and _can_ask_again(end):
+        replayed.finish(str(reason))
+        made = replayed.end
+    else:
+        made = ending_after(tally, {**end, "reason": reason})
+    compare({"closing": None, **end}, made, but=["detail"])
 
-        if due is None:
-            problem = f"the log ends as '{end['reason']}', but turns are missing before that"
-            raise self._playback.mismatch(problem)
-        if self._can_ask_again(end):
-            due = self._playback.run.with_closing_measure(due)
-        else:
-            due = ending_after(tally, {**due, "closing": end.get("closing")})
-        self._playback.compare({"closing": None, **end}, {**due, "detail": end["detail"]})
 
-    def _can_ask_again(self, end: EndRecord) -> bool:
-        """Whether to repeat the ending's closing measure. If not, it has no score that counts."""
-        if end is not self._log.end:  # it was resumed, and to ask would spoil the game
-            return False
+def _can_ask_again(end: EndRecord) -> bool:
+    """Whether to repeat the ending's closing measure. If not, it has no score that counts."""
+    closing = end.get("closing")
+    if closing and (closing["score"] is not None or closing["counts"]):
+        return True
+    has_failed = closing is not None and "error" in closing  # as a busy machine can make it
+    return not has_failed and not _is_from_the_machine(end["reason"])
 
-        closing = end.get("closing")
-        if closing and (closing["score"] is not None or closing["counts"]):
-            return True
-        has_failed = closing is not None and "error" in closing  # as a busy machine can make it
-        return not has_failed and not _is_from_the_machine(end["reason"])
 
-    def _is_on_trust(self, reason: str, another_is_due: bool) -> bool:
-        """Some endings come from outside the loop. We can check only that they were possible."""
-        settings = self._playback.settings
-        if reason == "script_end":
-            script_is_played = self._playback.tally.turns >= len(settings["script"] or [])
-            return script_is_played and not settings["model"] and not another_is_due
-        return _is_from_the_machine(reason)
+def _is_on_trust(reason: str, settings: Settings, tally: Tally) -> bool:
+    """Some endings come from outside the loop. We can check only that they were possible."""
+    if reason == "script_end":
+        script_is_played = tally.turns >= len(settings["script"] or [])
+        return script_is_played and not settings["model"] and not tally.ending(settings)
+    return _is_from_the_machine(reason)
 
 
 def _is_from_the_machine(reason: str) -> bool:

@@ -1,11 +1,14 @@
 """`replay --brief`: the show at one line a turn."""
 
+from collections.abc import Iterable
+
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 import tui
 from agents import JsonView, words
+from tui import Drawing
 
 from .log.reader import Log
 from .run.cards import ShowWithCards
@@ -25,29 +28,26 @@ _STYLES = {
 class BriefShow(ShowWithCards):
     """Draws the cards as usual, and a table between them."""
 
-    def __init__(self, console: Console, log: Log) -> None:
-        super().__init__(console, log.run)
+    def __init__(self, console: Console, log: Log, earlier: Iterable[JsonView]) -> None:
         total = console.width if console.is_terminal else _WIDTH_IN_A_FILE
         self._widths = _column_widths(log, total)
         self._prose = ""  # what the player wrote outside its thinking, in the turn under way
+        super().__init__(console, log.run, earlier)
 
-    def record(self, record: JsonView) -> None:
-        if record["type"] == "turn":
-            self._print_row(self._cells(record), _STYLES)
-        elif record["type"] == "life":
-            self._heading(f"life {record['life']}", "green")
-        elif record["type"] == "call":
-            self._warnings(record)
-        else:
-            super().record(record)
-
+    def _draw(self, record: JsonView) -> Drawing:
         if record["type"] == "run":
             titles = {column: column for column in self._widths}
-            self._print_row(titles, dict.fromkeys(titles, "bold"))
-        self.follow(record)
+            return super()._draw(record) + self._row(titles, dict.fromkeys(titles, "bold"))
+        if record["type"] == "life":
+            return self._heading(f"life {record['life']}", "green")
+        if record["type"] == "call":
+            return self._warnings(record)
+        if record["type"] == "turn":
+            return self._row(self._cells(record), _STYLES)
+        return super()._draw(record)
 
-    def follow(self, record: JsonView) -> None:
-        super().follow(record)
+    def _note(self, record: JsonView) -> None:
+        super()._note(record)
         if record["type"] == "call" and record["role"] == "player":
             self._prose += " " + words(record["reply"], "text")
         elif record["type"] == "turn":
@@ -73,7 +73,7 @@ class BriefShow(ShowWithCards):
             news.append("✝")
         return " ".join(news)
 
-    def _print_row(self, cells: dict[str, str], styles: dict[str, str]) -> None:
+    def _row(self, cells: dict[str, str], styles: dict[str, str]) -> Drawing:
         row = []
         for column, width in self._widths.items():
             cell = Text(cells[column], styles[column])
@@ -81,7 +81,7 @@ class BriefShow(ShowWithCards):
             row.append(cell)
         line = Text(_GAP).join(row)
         line.rstrip()
-        self._console.print(line, soft_wrap=True)
+        return list(line.render(self._console, end="\n"))
 
 
 def _column_widths(log: Log, total: int) -> dict[str, int]:

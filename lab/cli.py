@@ -107,7 +107,7 @@ def _allow_only(invocation: Invocation, mode: str, allowed: list[str]) -> None:
 def _tell_the_user(error: BaseException, name: str) -> int:
     """Say what went wrong, without a traceback, and return the exit status."""
     from .log.reader import LogError
-    from .run.playback import Mismatch
+    from .run.mismatch import Mismatch
     from .run.stopping import BY_SIGNAL, explain, warn
 
     if isinstance(error, SetupError | LogError):

@@ -24,21 +24,20 @@ def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -
     if last is None or last >= turns:
         last = turns + 1  # the ending comes after the last turn
 
+    earlier = log.first_turns(first - 1).rest
     console = tui.console(sys.stdout)
-    show = BriefShow(console, log) if brief else ShowWithCards(console, log.run)
+    show = BriefShow(console, log, earlier) if brief else ShowWithCards(console, log.run, earlier)
     show.record(log.run)
 
-    tally = Tally()
+    tally = Tally.of(earlier)
     record: JsonView
-    for record in log.rest:
-        turn = tally.turns + 1  # the turn that this record leads up to
+    for record in log.rest[len(earlier) :]:
+        if tally.turns >= last:
+            break
         tally.add(record)
         if record["type"] == "end":  # its totals are added up anew, and not taken on trust
             record = ending_after(tally, record)
 
-        if not first <= turn <= last:
-            show.follow(record)
-            continue
         show.record(record)
         if record["type"] == "turn":
             time.sleep(pace)

@@ -1,9 +1,10 @@
 """The three modules by themselves, as a user's own program would call them."""
 
 import io
-import json
+import threading
 
 import pytest
+from helpers import eventually
 
 import agents
 import harness
@@ -84,22 +85,18 @@ def test_a_reply_with_no_cost_cannot_be_held_to_a_budget():
     assert harness.play(Cave(), player()[0], max_cost=1).end["reason"] == "cost_unknown"
 
 
-@pytest.mark.parametrize(
-    "adds",
-    [
-        lambda tally, record: None,
-        lambda tally, record: tally.add(record),
-        lambda tally, record: tally.add(json.loads(json.dumps(record))),
-    ],
-    ids=["nothing", "the record", "a copy"],
-)
-def test_each_record_is_counted_once_whatever_the_caller_adds(adds):
-    typist, requests = player(cost=0.25)
-    settings = {"seed": 2, "turns": 2, "restart": True, "forget": False, "max_cost": 5}
-    tally, nobody = harness.Tally(), agents.Friend(agents.prompts())
-    record, watch = lambda record: adds(tally, record), lambda kind, text: None
-    end = harness.Run(Cave(), typist, nobody, settings, tally, record, watch).play()
-    assert (end["reason"], end["cost"], len(requests)) == ("turns", 0.5, 2)
+@pytest.mark.parametrize("callback", ["record", "watch", "send"])
+def test_an_eof_from_a_callback_is_a_failure_and_no_ending(callback):
+    def broken(*arguments):
+        if arguments[0] != "done":
+            raise EOFError
+
+    typist = agents.Player(agents.prompts(), broken) if callback == "send" else Typing("a")
+    callbacks = {} if callback == "send" else {callback: broken}
+    game = Scores(0, 0)
+    with pytest.raises(EOFError):
+        harness.play(game, typist, **callbacks)
+    assert game.closed
 
 
 def test_a_budget_that_is_met_exactly_is_spent():
@@ -111,11 +108,11 @@ def test_a_budget_that_is_met_exactly_is_spent():
 @pytest.mark.parametrize(
     ("commands", "scores", "start", "best", "gain"),
     [
-        (["a", "b"], [None, Measures(3, start_score=3), 10], 3, 10, 7),  # a title screen hid the start
-        (["a", "die"], [None, None, 10], None, 10, None),  # only the death told a score
-        (["die", "a"], [None, None, 7, 9], None, 9, None),  # only the second life did
-        (["a", "b"], [None, 10, 20], None, 20, None),
+        (["a", "b"], [None, Measures(3, start_score=3), 10], 3, 10, 7),  # after a title screen
+        (["a", "b"], [None, 10, 20], None, 20, None),  # these may have been earned
+        (["a", "die"], [None, None, 10], None, 10, None),
         (["a", "b"], [0, 10, None], 0, 10, 10),
+        (["a", "b"], [36, 31, 31], 36, 36, 0),
         (["a", "b"], [5, None, None], 5, 5, None),  # it may have gone far since
     ],
 )
@@ -123,7 +120,7 @@ def test_the_starting_score_is_never_one_that_may_have_been_earned(
     commands, scores, start, best, gain
 ):
     tally = harness.play(Scores(*scores), Typing(*commands), turns=2).tally
-    assert (tally.start_score, tally.best_score, tally.gain) == (start, best, gain)
+    assert (tally.score.start, tally.score.best, tally.gain) == (start, best, gain)
 
 
 def friend_counted_at(tokens):
@@ -143,7 +140,7 @@ def test_the_friend_forgets_once_it_is_past_four_fifths_of_its_window(tokens, fo
     friend = friend_counted_at(tokens)
     friend.see("x")  # one token more
     _, call = friend.speak()
-    assert bool(call["forgot"]) == forgets
+    assert (len(call["messages"]) < 7) == forgets
 
 
 def test_a_friend_that_has_forgotten_all_has_all_its_room_again():
@@ -165,3 +162,15 @@ def test_the_show_draws_the_whole_status_line_by_itself():
     assert (
         "turn 1 of 1 · life 1 · score 3 ★ +2 · context 1,200 tokens · cost $0.5" in out.getvalue()
     )
+
+
+@pytest.mark.parametrize("scores", [(1, 3), (1,)], ids=["ends", "fails"])
+def test_no_spinner_outlives_a_run(monkeypatch, scores):
+    monkeypatch.setenv("TERM", "xterm")
+    out = io.StringIO()
+    out.isatty = lambda: True
+    show = tui.Show(tui.console(out, 80))
+    threads = set(threading.enumerate())
+    harness.play(Scores(*scores), Typing("a"), record=show.record, watch=show.watch)
+    assert "the game is starting" in out.getvalue()
+    assert eventually(lambda: set(threading.enumerate()) <= threads, seconds=5)

@@ -2,7 +2,7 @@ import io
 import re
 
 import pytest
-from helpers import DEATH, ROOT
+from helpers import DEATH, LOGS, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
@@ -44,17 +44,31 @@ def test_the_show_the_transcript_and_a_replay_read_the_same(run, server, monkeyp
 @pytest.mark.parametrize("width", [30, 50, 200])
 def test_it_fits_the_width(run, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
-    assert max(map(cell_len, run("--demo").out.splitlines())) == min(width, 100)
+    assert max(map(cell_len, run("replay", LOGS / "turns-format-3-demo.jsonl").out.splitlines())) == min(
+        width, 100
+    )
 
 
-@given(st.lists(st.text("ab 世\n\t", max_size=30)), st.integers(8, 40))
-def test_streaming_loses_no_word_and_never_overflows(pieces, width):
+def opening(screen):
+    return {"type": "life", "life": 1, "screen": screen}
+
+
+def reply(thinking):
+    reply = {"content": move("no", thinking), "error": None}
+    return {"type": "call", "role": "player", "command": "no", "reply": reply}
+
+
+def preview(show):
     out = io.StringIO()
-    show = tui.Show(tui.console(out, width), RUN)
-    for piece in pieces:
-        show.watch("thinking", piece)
-    show.pause()
-    shown, said = out.getvalue().replace("┆", " "), "".join(pieces)
+    tui.console(out, 60).print(show)
+    return out.getvalue()
+
+
+@given(st.text("ab 世\n\t", max_size=200), st.integers(8, 40))
+def test_a_speech_loses_no_word_and_never_overflows(said, width):
+    out = io.StringIO()
+    tui.Show(tui.console(out, width), RUN).record(reply(said))
+    shown = out.getvalue().replace("┆", " ")
     assert "".join(shown.split()) == "".join(said.split())
     assert len(shown.split()) >= len(said.split())  # a long word is folded, but none are joined
     assert all(cell_len(line) <= width for line in shown.splitlines())
@@ -63,8 +77,8 @@ def test_streaming_loses_no_word_and_never_overflows(pieces, width):
 def test_a_frame_is_never_rewrapped_and_is_cropped_only_on_a_terminal():
     row = "#. " * 33 + "@"
     for out, whole in ((io.StringIO(), True), (Terminal(), False)):
-        tui.Show(tui.console(out, 60), {"about": {"frames": True}}).watch("screen", row)
-        assert out.getvalue().count("\n") == 3
+        tui.Show(tui.console(out, 60), {"about": {"frames": True}}).record(opening(row))
+        assert out.getvalue().count("\n") == 5
         assert (row in out.getvalue(), "cropped" in out.getvalue()) == (whole, not whole)
 
 
@@ -73,13 +87,13 @@ def test_a_terminal_gets_colour_unless_no_color(monkeypatch, no_color):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", no_color)
     out = Terminal()
-    tui.Show(tui.console(out), RUN).watch("screen", "hello")
+    tui.Show(tui.console(out), RUN).record(opening("hello"))
     assert ("\x1b[36m" in out.getvalue()) == (not no_color)
 
 
 def test_a_status_line_gives_up_padding_rather_than_wrap():
     out = io.StringIO()
-    tui.Show(tui.console(out, 80), RUN).watch("screen", "West of House".ljust(71) + "Score: 0")
+    tui.Show(tui.console(out, 80), RUN).record(opening("West of House".ljust(71) + "Score: 0"))
     assert re.search(r"^│ West of House +Score: 0 │$", out.getvalue(), re.MULTILINE)
 
 
@@ -90,19 +104,30 @@ def test_a_gain_and_a_death_stand_out(run):
     assert news == [("4", "✝ died"), ("12", "★ +25")]
 
 
-def test_the_preview_leaves_no_finished_line_and_no_hidden_cursor(monkeypatch):
+def test_what_is_under_way_is_previewed_until_its_record_is_printed(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     out = Terminal()
     show = tui.Show(tui.console(out, 60), RUN)
     show.watch("wait", "waiting")
-    show.watch("thinking", "The last line.")
-    show._live.refresh()
+    for piece in ("The last", " line."):
+        show.watch("thinking", piece)
+    assert "The last line." in preview(show)
+
+    show.record(reply("The last line."))
     show.watch("command", "look")
     show.watch("screen", "A room.")
-    shown = out.getvalue()
+    assert re.search("> look.*A room.*waiting", preview(show), re.DOTALL)
+    assert "The last line." not in preview(show)
+    assert re.findall(r"\?25([hl])", out.getvalue())[-1] == "h"  # the cursor is not hidden
     show.pause()
-    assert "The last line." not in shown[shown.index("> look") :]
-    assert re.findall(r"\?25([hl])", shown)[-1] == "h"
+
+
+def test_a_preview_fits_the_terminal_and_drops_a_reply_that_broke_off():
+    show = tui.Show(tui.console(Terminal(), 60), RUN)
+    show.watch("thinking", "On and on. " * 5000 + "The end.")
+    assert len(preview(show).splitlines()) <= 25 and "The end." in preview(show)
+    show.watch("warning", "retrying")
+    assert "The end." not in preview(show)
 
 
 @pytest.mark.parametrize(
@@ -137,6 +162,7 @@ def test_a_terminal_styles_a_models_words_and_never_a_screen_or_a_command(monkey
             show.watch("aside", piece)
         show.watch("command", "say *hi*")
         show.watch("screen", "**You have died**")
+        tui.console(out, 60).print(show)
     assert "\x1b[1;35mnorth\x1b[0m" in terminal.getvalue()
     assert "say *hi*" in terminal.getvalue() and "**You have died**" in terminal.getvalue()
     assert "friend: Go **north** now.\n" in file.getvalue()

@@ -90,7 +90,6 @@ class Sender:
             "retries": [],
             "without": list(self._adjustments.rejected),
             "max_tokens": body["max_tokens"],
-            "rules": agents.RULES,
         }
 
     def _post(self, body: Json, timeout: httpx2.Timeout, watch: Watch) -> Message:

@@ -59,6 +59,6 @@ def ending_after(tally: Tally, logged: JsonView) -> Json:
 
     The tally is left as it was, since a resume goes on as if the game had never been asked.
     """
-    final = copy.copy(tally)
+    final = copy.deepcopy(tally)
     final.add_closing(logged.get("closing"))
     return final.end(logged["reason"], logged["detail"])

@@ -17,8 +17,31 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
 
     if isinstance(record.get("about"), dict):
         record["about"].setdefault("revision", 1)
+
+    # Until format 4, these told the loop how an earlier release had played.
     if isinstance(record.get("reply"), dict):
-        record["reply"].setdefault("rules", 1)
+        record["reply"].pop("rules", None)
+    if isinstance(record.get("prompts"), dict) and record["prompts"].get("line_end") == "\n":
+        del record["prompts"]["line_end"]
+
+
+def find_starting_scores(records: list[dict[str, Any]]) -> None:
+    """Until format 4 an adapter gave no `start_score`, which a title screen makes necessary.
+
+    It was the first score in a life, unless that came with a game over or in a story's prose.
+    """
+    has_a_score = False  # in this life
+    for record in records:
+        if record["type"] not in ("life", "turn"):
+            continue
+        if record["type"] == "life":
+            has_a_score = False
+
+        may_be_earned = record.pop("score_in_prose", False) or record.get("game_over")
+        is_the_start = record["type"] == "turn" and not has_a_score and not may_be_earned
+        record.setdefault("start_score", record["score"] if is_the_start else None)
+        if record["score"] is not None:
+            has_a_score = True
 
 
 def _upgrade_settings(settings: dict[str, Any], run: dict[str, Any]) -> None:

@@ -40,6 +40,10 @@ class LogError(Exception):
     """A file is no log, is too new, or is damaged."""
 
 
+class Damaged(LogError):
+    """It is a log, but some line of it is not as it was written."""
+
+
 class Log(NamedTuple):
     path: Path
     run: Settings  # the first record
@@ -95,9 +99,7 @@ class Log(NamedTuple):
 
     def tally(self) -> Tally:
         """Where the run stands, with its closing measure."""
-        tally = Tally()
-        for record in self.rest:
-            tally.add(record)
+        tally = Tally.of(self.rest)
         if self.end:
             tally.add_closing(self.end.get("closing"))
         return tally
@@ -168,7 +170,7 @@ def read(path: Path, first_line_only: bool = False) -> Log:
         except _TornLine:
             break
         except LogError as error:
-            raise LogError(f"{path}, line {number}: {error}.") from None
+            raise type(error)(f"{path}, line {number}: {error}.") from None
 
         size += len(line)
         if records and first_line_only:
@@ -176,6 +178,7 @@ def read(path: Path, first_line_only: bool = False) -> Log:
 
     if not records:
         raise LogError(f"{path}, line 1: this is not a log (it is empty).")
+    old_formats.find_starting_scores(records)
     return Log(path, records[0], records[1:], size)
 
 
@@ -204,20 +207,20 @@ def _parse(line: bytes, earlier: list[Any]) -> Any:
             raise LogError(_why_it_is_no_log(line)) from None
         if not line.endswith(b"\n"):
             raise _TornLine from None
-        raise LogError("the log is damaged here (not UTF-8 JSON)") from None
+        raise Damaged("the log is damaged here (not UTF-8 JSON)") from None
 
     kind = str(record.get("type")) if isinstance(record, dict) else ""
     if not earlier:
         _check_opening(kind, record)
     elif kind == "run":
-        raise LogError("a second run begins here, but a log holds one")
+        raise Damaged("a second run begins here, but a log holds one")
     elif kind not in TYPES:
-        raise LogError("the log is damaged here (it is not a record of a known type)")
+        raise Damaged("the log is damaged here (it is not a record of a known type)")
 
     run = earlier[0] if earlier else record
     old_formats.upgrade(record, run)
     if problem := type_error(record, TYPES[kind]):
-        raise LogError(f"the log is damaged here ({problem})")
+        raise Damaged(f"the log is damaged here ({problem})")
     return record
 
 

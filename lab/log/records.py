@@ -108,7 +108,6 @@ class LoggedPrompts(TypedDict):
     notices: Annotated[
         dict[str, str], _having("restarted", "nothing_printed", "no_move", "not_typed", "busy")
     ]
-    line_end: NotRequired[str]
 
 
 class Settings(ChangeableSettings, _Timed):
@@ -159,7 +158,7 @@ class Measured(_Timed):
     flags: Annotated[list[str], Field(strict=False)]  # the loop writes a tuple
     counts: dict[str, Any]
     failed: NotRequired[bool | None]  # a measure that older logs lack is never required
-    start_score: NotRequired[int | None]
+    start_score: NotRequired[Whole | None]
     score_in_prose: NotRequired[bool]
 
 
@@ -238,7 +237,6 @@ class ModelReply(Message):
     check: NotRequired[dict[str, Any]]  # never logged here: it becomes a `CheckRecord`
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
     warnings: NotRequired[list[Suspicion]]  # what we first came to suspect at this reply
-    rules: Whole  # see `agents.RULES`
 
 
 class CallRecord(_Timed):
@@ -300,6 +298,11 @@ def changeable(settings: ChangeableSettings) -> ChangeableSettings:
     fields: Mapping[str, object] = settings
     names = ChangeableSettings.__annotations__
     return cast(ChangeableSettings, {name: fields[name] for name in names})
+
+
+def settings_after(before: Settings, marker: ResumeRecord) -> Settings:
+    """The settings from a resume or a fork on, with the release that played from there."""
+    return {**before, **changeable(marker["settings"]), "versions": marker["versions"]}
 
 
 def type_error(value: object, kind: type) -> str | None:

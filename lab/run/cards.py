@@ -1,15 +1,17 @@
-"""What lab/ adds to the show: a card at each end of a run, and its warnings about a server."""
+"""What lab/ adds to the show: a card at each end of a run, its resumes, and warnings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 from rich.console import Console
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
 
 import tui
-from agents import JsonView
-from tui import figure
+from agents import JsonView, words
+from tui import Drawing, figure
 
-from ..log import known_prompts
 from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, warning_line, why_not_blind
 from ..log.endings import ending
 from ..log.records import ROLES, Settings
@@ -19,38 +21,83 @@ _Rows = dict[str, str | None]  # a row with no value is left out
 _NOT_A_MODEL = {
     "script": "a script",
     "human": "a person (Ctrl-D ends the run)",
-    "demo": "lines written in advance, not a model",
+    "demo": "lines written in advance, not a model",  # until release 0.4.0
 }
+
+_SHOULD_THINK_BY = 10  # the turn by which a model that was asked to think should have
+_NO_THINKING = (
+    f"the player was asked to think, but has shown no thinking in {_SHOULD_THINK_BY} turns. "
+    "A higher --effort may help, or on your own server its setting for reasoning."
+)
 
 
 class ShowWithCards(tui.Show):
-    def __init__(self, console: Console, run: Settings) -> None:
-        # Earlier releases logged a run as blind even if its prompts had been edited.
-        super().__init__(console, {**run, "blind": known_prompts.is_blind(run)})
+    def __init__(self, console: Console, first: Settings, earlier: Iterable[JsonView] = ()) -> None:
+        # The prompts are judged by the first record, as a fork may seat a friend that they do not
+        # mention. Its own `blind` is not taken on trust.
+        self._why_not_blind = why_not_blind(first)
+        self._has_thought = False  # whether the player has shown any thinking
+        super().__init__(console, {**first, "blind": not self._why_not_blind}, earlier)
 
-    def record(self, record: JsonView) -> None:
-        settings = cast(Settings, self.run)
-        if record["type"] == "run":
-            self.card("honest-adventure", _opening(settings))
-        elif record["type"] == "end":
-            self._end(settings, record)
-        else:
-            super().record(record)
+    def _note(self, record: JsonView) -> None:
+        super()._note(record)
+        if record.get("role") == "player" and words(record["reply"], "thinking"):
+            self._has_thought = True
 
-        if record["type"] == "call":
-            self._warnings(record)
+    def _draw(self, record: JsonView) -> Drawing:
+        kind = record["type"]
+        if kind == "run":
+            return self._card("honest-adventure", _opening(cast(Settings, self.run)))
+        if kind == "end":
+            return self._end(record)
+        if kind in ("resume", "fork"):
+            return self._resumed(record)
+        if kind == "call":
+            return super()._draw(record) + self._warnings(record)
+        if kind == "turn" and record["turn"] == _SHOULD_THINK_BY and self._never_thinks():
+            return self._speech("note", _NO_THINKING) + super()._draw(record)
+        return super()._draw(record)
 
-    def _warnings(self, call: JsonView) -> None:
+    def _card(self, title: str, rows: _Rows) -> Drawing:
+        """A box of names and values."""
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="bold")
+        grid.add_column(overflow="fold")
+        for name, value in {**rows, "NOT BLIND": self._why_not_blind}.items():
+            if value:
+                grid.add_row(name, Text(tui.harmless(value)))
+
+        width = tui.width_of(self._console)
+        card = Panel(grid, title=title, title_align="left", border_style="blue", width=width)
+        return list(self._console.render(card))
+
+    def _resumed(self, record: JsonView) -> Drawing:
+        friend = record["settings"]["friend_model"] or "none"
+        if record["settings"]["placebo"]:
+            friend = "a placebo"
+        title = f"{record['type']} after turn {record['turn']}; friend: {friend}"
+        return self._heading(title, "blue")
+
+    def _warnings(self, call: JsonView) -> Drawing:
+        drawing = []
         for warning in call["reply"].get("warnings", []):
-            self.watch("warning", warning_line(warning, call["role"]))
+            drawing += self._speech("warning", warning_line(warning, call["role"]))
+        return drawing
 
-    def _end(self, settings: Settings, end: JsonView) -> None:
+    def _never_thinks(self) -> bool:
+        setup = self.run["seats"]["player"]
+        if not setup or self._has_thought:
+            return False
+        return setup["options"].get("thinking", {}).get("type") in ("adaptive", "enabled")
+
+    def _end(self, end: JsonView) -> Drawing:
         # A game that fails says why on one line, and may add its last screen below that.
         cause, _, last_screen = (end["detail"] or "").partition("\n")
+        drawing = []
         if last_screen:
-            self.watch("screen", last_screen)
+            drawing = self._screen(last_screen)
             cause = cause.removesuffix(":") + " is above."
-        self.card("summary", _summary(settings, end, cause))
+        return drawing + self._card("summary", _summary(cast(Settings, self.run), end, cause))
 
 
 def _opening(run: Settings) -> _Rows:
@@ -68,7 +115,6 @@ def _opening(run: Settings) -> _Rows:
     if run["forget"]:
         rows["memory"] = "wiped at each new life"
     rows["label"] = run["label"]
-    rows["NOT BLIND"] = why_not_blind(run)
     return rows
 
 
@@ -102,7 +148,7 @@ def _friend_rows(run: Settings) -> _Rows:
 def _server_rows(run: Settings) -> _Rows:
     if run["friend_endpoint"] not in (None, run["endpoint"]):
         return {"server": run["endpoint"], "friend's server": run["friend_endpoint"]}
-    if run["endpoint"] == HOSTED or run["player"] == "demo":
+    if run["endpoint"] == HOSTED:
         return {}
     return {"server": run["endpoint"]}
 
@@ -132,11 +178,8 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
     rows["cost"] = figure(end["cost"], "${:.4f}")
     rows["flagged"] = ", ".join(end["flags"])
 
-    if run["player"] == "demo":
-        rows["scripted"] = "no model took part in this demo"
     if run["placebo"]:
         rows["PLACEBO"] = "the asides are another run's"
-    rows["NOT BLIND"] = why_not_blind(run)
     return rows
 
 

@@ -4,10 +4,11 @@ import sys
 from typing import TYPE_CHECKING
 
 import tui
+from agents import Json
 from games import SetupError
 
 from ..log.reader import Log
-from ..log.records import ModelSetup, Role, Settings
+from ..log.records import ModelSetup, Role, Settings, settings_after
 from . import user_files
 from .invocation import Invocation
 from .stopping import warn
@@ -48,13 +49,14 @@ def connect(
             if setup is None:
                 setup = set_up(server, role, model, settings, spinner.watch)
             settings["seats"][role] = setup
-            senders[role] = Sender(server, role, setup, is_free=settings["player"] == "demo")
+            senders[role] = Sender(server, role, setup, is_free=False)
     finally:
         spinner.pause()
 
     _check_friends_server(servers)
     _note_endpoints(settings, servers)
     if earlier:
+        _remind(senders, settings, earlier)
         _warn_of_other_servers(earlier.settings, settings)
     return settings, senders
 
@@ -132,3 +134,18 @@ def _logged_setup(log: Log | None, role: Role, model: str) -> ModelSetup | None:
     if has_answered and _models(log.settings).get(role) == model:
         return log.settings["seats"][role]
     return None
+
+
+def _remind(senders: "dict[Role, Sender]", settings: Settings, log: Log) -> None:
+    """Let each sender learn from its model's logged replies what was learned when they came."""
+    models = _models(settings)
+    models_then = _models(log.run)
+    messages: dict[Role, list[Json]] = {"player": [], "friend": []}
+    for record in log.rest:
+        if record["type"] == "resume" or record["type"] == "fork":
+            models_then = _models(settings_after(log.run, record))
+        elif record["type"] == "call":
+            role = record["role"]
+            messages[role] = messages[role][record["forgot"] :] + record["sent"]
+            if role in senders and models_then.get(role) == models[role]:
+                senders[role].recall({"messages": messages[role]}, record["reply"])

@@ -7,11 +7,12 @@ import tui
 from games import Game, SetupError
 
 from ..log.records import Settings
-from . import once, seats
+from . import once
 from .connect import connect
 from .game import open_game
 from .invocation import GAME_FLAGS, Invocation
 from .resume import resume
+from .seats import Seats
 from .session import Session
 from .settings import new_settings, with_defaults
 
@@ -33,13 +34,14 @@ def new_run(invocation: Invocation) -> int:
 def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) -> int:
     settings, senders = connect(invocation, settings)  # the first requests, which are free
 
-    # Whatever stops the run in here, even Ctrl-C, the session logs an ending and carries on below.
-    with Session(invocation, settings, senders) as session:
+    session = Session(invocation, senders)
+    seats = Seats(settings, session)
+    try:
         session.start_log(settings)
         run = harness.play(
             game,
-            seats.player(settings, session),
-            seats.friend(settings, session),
+            seats.player,
+            seats.friend,
             turns=settings["turns"],
             seed=settings["seed"],
             max_cost=settings["max_cost"],
@@ -48,8 +50,9 @@ def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) ->
             record=session.record,
             watch=session.watch,
         )
-        session.end = run.end
-    return session.exit_status
+    except BaseException as error:  # even after Ctrl-C, the log gets an ending
+        return session.stop(error)
+    return session.finish(run.end)
 
 
 def _play_once(invocation: Invocation, settings: Settings, game: Game) -> int:

@@ -1,202 +1,158 @@
-"""Feeds a log through the very loop that made it. Resume, fork and audit are all this one check.
+"""Feeds a log through today's loop, a step at a time. Resume, fork and audit all begin this way.
 
 The game is played again for real. Each model's reply comes from the log, and each record that the
-loop makes must equal the log's own.
+loop makes must agree with the log's own.
 """
 
-import difflib
-import json
 import sys
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, cast
+from collections.abc import Iterator
+from dataclasses import fields
 
 import tui
 from agents import Json, JsonView
-from games import Game
-from harness import Run, Tally
+from games import Game, GameError, Measures
+from harness import Run, Tally, ends_the_run
 
-from ..log.records import (
-    ROLES,
-    EndRecord,
-    ModelReply,
-    Options,
-    Record,
-    ResumeRecord,
-    Role,
-    Settings,
-    changeable,
-)
-from . import seats
+from ..log.reader import Log
+from ..log.records import ModelReply, Record, ResumeRecord, Role, settings_after
+from .mismatch import Mismatch, at_turn, compare, difference, require
+from .seats import ModelPlayer, Seats
 from .session import Session
 from .stopping import stop_if_signalled
 
-# The API's own words, for thinking, tool choice, effort and caching. Only ever added to.
-_OPTION_WORDS = """
-    type adaptive enabled disabled between_tools display summarized omitted budget_tokens auto
-    disable_parallel_tool_use effort low medium high xhigh max ephemeral ttl 5m 1h
-""".split()  # noqa: SIM905
-
-_LONGEST_DIFFERENCE = 40  # lines
-_WIDEST_DIFFERENCE = 600  # characters
-
-
-class Mismatch(Exception):
-    """The log says something other than what the loop did."""
+# An adapter's guesses, such as `understood`, may be mended at any time. The rule is not about them.
+_GUESSES = {field.name for field in fields(Measures)} - {"score", "flags"}
 
 
 class Playback:
-    """Answers the loop from a log. Once the log has run out, it passes all on to `live`."""
+    """Call `play_back`. Then, to play on, `hand_over` the run to a live session."""
 
-    def __init__(
-        self,
-        first: Settings,
-        rest: list[Record],
-        game: Game,
-        *,
-        at_end_of_log: Callable[[], None],
-        live: Session | None = None,  # an audit has none, and raises at the end of the log
-        at_break: Callable[[EndRecord | ResumeRecord], None] = lambda record: None,
-    ) -> None:
-        self._unplayed = deque(record for record in rest if record["type"] != "check")
-        self._turns = [record for record in rest if record["type"] == "turn"]
-        self._at_end_of_log = at_end_of_log  # where a resume or a fork opens its files
-        self._live = live
-        self._at_break = at_break  # is shown each ending, resume and fork before it takes effect
+    def __init__(self, log: Log, game: Game) -> None:
+        self._log = log
+        self._settings = log.run
+        self._seats = Seats(log.run, self)
         self._spinner = tui.Show(tui.console(sys.stderr))
+        self._step: list[Record] = []  # what the log has for the step that is being played
+        self._unlogged: list[JsonView] = []  # a turn that was over, but for its record
 
-        self.settings = first.copy()  # each resume or fork in the log changes these in place
-        self.tally = Tally()
         self.run = Run(
             game,
-            seats.player(self.settings, self),
-            seats.friend(self.settings, self),
-            self.settings,
-            self.tally,
-            self.record,
-            self.watch,
+            self._seats.player,
+            self._seats.friend,
+            log.run,
+            record=lambda record: None,
+            watch=lambda kind, text: None,
         )
 
-    def play(self) -> Json:
-        """Play the log back, then play on, and return the run's `end` record."""
-        self._move_on()
-        end = self.run.play()
-        if self._unplayed:
-            why = end["reason"]
-            if end["detail"]:
-                why += f": {end['detail']}"
-            raise self.mismatch(f"the log goes on, but the replay ends here ({why})")
-        return self.run.with_closing_measure(end)
+    def play_back(self) -> None:
+        """Play the whole log. Raises at the first thing that differs; see `at_turn`."""
+        turns = len(self._log.turns)
+        for records in _steps(self._log.rest):
+            stop_if_signalled()
+            turn = self.run.tally.turns + 1
+            self._spinner.watch("wait", f"replaying turn {turn} of {turns}")
+
+            self._step = [record for record in records if not _is_a_break(record)]
+            for record in records:
+                if _is_a_break(record):
+                    self._pass(record)
+            if self._step:
+                with at_turn(turn, self._settings, self.run.game):
+                    self._play_step()
+        self._spinner.pause()
+
+        with at_turn(turns, self._settings, self.run.game):
+            logged = Tally.of([*self._log.rest, *self._unlogged]).score
+            require(logged.start == self.run.tally.score.start, "the starting score differs")
+
+    def hand_over(self, marker: ResumeRecord, session: Session) -> Run:
+        """The run, ready to play on live under the settings in the marker."""
+        self._pass(marker)
+        self._seats.change(self._settings, session)
+        self.run.record = session.record
+        self.run.watch = session.watch
+        for record in self._unlogged:
+            session.record(record)
+        return self.run
 
     def close(self) -> None:
         self._spinner.pause()
-        with suppress(Exception):  # a game that fails to tidy up must not cost the result
-            self.run.game.close()
+        self.run.close()
 
     def send(self, role: Role, request: Json) -> ModelReply:
-        if self._live and not self._unplayed:
-            return self._live.send(role, request)
-
-        call = self._unplayed[0]
-        if call["type"] != "call" or call["role"] != role:
-            raise self.mismatch(f"the {role}'s reply is missing or out of place")
-        if self._live:
-            self._live.recall(role, self.settings, request, call["reply"])
-        return call["reply"]
+        """A model's reply, from the log."""
+        for record in self._step:
+            if record["type"] == "call" and record["role"] == role:
+                return record["reply"]
+        raise Mismatch(f"the {role}'s reply is missing or out of place")
 
     def read_command(self) -> str:
-        """What a person types next. The log has it in the friend's call, or else in the turn."""
-        if self._live and not self._unplayed:
-            return self._live.read_command()
-        return str(self._unplayed[0].get("command") or "")
+        """What the person typed, from the log."""
+        return str(self._step[-1].get("command") or "")
 
-    def record(self, record: Json) -> None:
-        if self._live and not self._unplayed:
-            self._live.record(record)
-            return
+    def _pass(self, record: Record) -> None:
+        """Go past a break, so that the loop does not stop where it once did."""
+        self.run.add(record)
+        if record["type"] == "resume" or record["type"] == "fork":
+            self._settings = settings_after(self._settings, record)
+            self.run.settings = self._settings
+            self._seats.change(self._settings, self)
 
-        self.compare(self._unplayed.popleft(), record)
-        self.tally.add(record)
-        self._move_on()
+    def _play_step(self) -> None:
+        messages_before = self.run.messages.copy()
+        records_before = len(self.run.records)
+        try:
+            self._make_step()
+        except GameError as error:
+            what = f"the log goes on, but the replay ends here (game_error: {error})"
+            raise Mismatch(what) from None
+        made = self.run.records[records_before:]
 
-    def watch(self, kind: str, text: str) -> None:
-        stop_if_signalled()
-        if self._live and not self._unplayed:
-            self._live.watch(kind, text)
-        elif kind in ("command", "screen") and self.tally.turns < len(self._turns):
-            self._compare_early(kind, text)
+        # From the last, since a screen that differs is plainer to read than the friend's request.
+        for logged, replayed in reversed(list(zip(self._step, made, strict=False))):
+            compare(logged, replayed, but={*_GUESSES, "fault", "forgot", "sent"})
+            if logged["type"] == "call":
+                self._compare_messages(logged, replayed, messages_before.get(logged["role"], []))
+        require(len(made) >= len(self._step), "the log has more than the replay makes")
+        self._unlogged = made[len(self._step) :]
 
-    def compare(self, logged: JsonView, replayed: JsonView) -> None:
-        """Raise `Mismatch` unless each field in the log is as the replay made it.
+    def _make_step(self) -> None:
+        """If the log stops just after the player's move, leave that move to be typed live."""
+        player = self._seats.player
+        last = self._step[-1]
+        is_only_a_move = last["type"] == "call" and last["role"] == "player"
+        if is_only_a_move and isinstance(player, ModelPlayer):
+            player.paid_for = self.run.ask_player()
+        else:
+            self.run.step()
 
-        A field that only the replay has was added after the log was written.
-        """
-        if logged["type"] != replayed["type"]:
-            raise self.mismatch(f"a {replayed['type']} record is missing or out of place")
-
-        replayed = json.loads(json.dumps(replayed))  # as a log would give it back
-        for name in logged:
-            if name != "time" and logged[name] != replayed.get(name):
-                what = f"'{name}' in the {logged['type']} record differs from the replay"
-                raise self.mismatch(f"{what}\n{difference(logged[name], replayed.get(name))}")
-
-    def mismatch(self, what: str) -> Mismatch:
-        if not self.settings["about"]["seeded"]:
-            what += "\nThis game is unseeded, so it cannot be replayed exactly."
-        return Mismatch(f"turn {self.tally.turns + 1}: {what}")
-
-    def _compare_early(self, field: str, text: str) -> None:
-        """Check a command or a screen at once, or it would first differ in the friend's call."""
-        turn: JsonView = self._turns[self.tally.turns]
-        self._spinner.watch("wait", f"replaying turn {turn['turn']} of {len(self._turns)}")
-        if turn["turn"] != self.tally.turns + 1:
-            raise self.mismatch(f"the log has turn {turn['turn']} in its place")
-        self.compare({"type": "turn", field: turn[field]}, {"type": "turn", field: text})
-
-    def _move_on(self) -> None:
-        """Get ready for the loop's next step, which is the log's next record or else live."""
-        while self._unplayed and self._unplayed[0]["type"] in ("end", "resume", "fork"):
-            self._step_over(cast(EndRecord | ResumeRecord, self._unplayed.popleft()))
-
-        if not self._unplayed:
-            self._spinner.pause()
-            self._at_end_of_log()
-
-    def _step_over(self, record: EndRecord | ResumeRecord) -> None:
-        """Pass a break in the run, so that the loop does not stop where an earlier session did."""
-        self._at_break(record)
-        self.tally.add(record)
-        if record["type"] != "end":
-            self.settings.update(cast(Any, changeable(record["settings"])))
+    def _compare_messages(self, logged: JsonView, replayed: JsonView, before: list[Json]) -> None:
+        role = logged["role"]
+        if before[logged["forgot"] :] + logged["sent"] != self.run.messages[role]:
+            sides = [[call["forgot"], call["sent"]] for call in (logged, replayed)]
+            what = f"what the {role} was sent differs from the replay"
+            raise Mismatch(f"{what}\n{difference(sides[0], sides[1])}")
 
 
-def check_options(settings: Settings) -> None:
-    """A log's request options are sent as they stand, so none may hold words for a model."""
-    for role in ROLES:
-        setup = settings["seats"][role]
-        if not setup:
-            continue
-        for name, value in setup["options"].items():
-            if name not in Options.__annotations__ or _has_other_words(value):
-                raise Mismatch(f"turn 1: the request option '{name}' is none that we would send")
+def _steps(records: list[Record]) -> Iterator[list[Record]]:
+    """The records of each step of the loop. The last step may be unfinished."""
+    step = []
+    for record in records:
+        step.append(record)
+        if _ends_a_step(record):
+            yield step
+            step = []
+    yield step
 
 
-def _has_other_words(option: object) -> bool:
-    if not isinstance(option, dict):
-        return False
-    parts = [*option.keys(), *option.values()]
-    return any(part not in _OPTION_WORDS for part in parts if not isinstance(part, int))
+def _ends_a_step(record: Record) -> bool:
+    if record["type"] == "call":
+        return record["command"] is None  # the player's reply made no move
+    return record["type"] in ("life", "turn")
 
 
-def difference(logged: object, other: object, other_name: str = "replay") -> str:
-    """A short diff of two values."""
-    diff = difflib.unified_diff(_lines(logged), _lines(other), "log", other_name, lineterm="", n=1)
-    shown = list(diff)[:_LONGEST_DIFFERENCE]
-    return "\n".join(line[:_WIDEST_DIFFERENCE] for line in shown)
-
-
-def _lines(value: object) -> list[str]:
-    if isinstance(value, str):
-        return value.split("\n")
-    return json.dumps(value, indent=1, sort_keys=True).split("\n")
+def _is_a_break(record: Record) -> bool:
+    """Whether an unbroken run would lack this record, or the loop did not make it."""
+    if record["type"] == "call":
+        return record["role"] == "friend" and ends_the_run(record)
+    return record["type"] not in ("life", "turn")

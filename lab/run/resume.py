@@ -1,9 +1,7 @@
-"""`--resume` and `--fork`: play a log back through the loop, and go on live where it stops."""
+"""`--resume` and `--fork`: first play a log back through the loop, and then play on."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from typing import Literal
 
 from games import SetupError
 
@@ -11,10 +9,12 @@ from ..log import reader, writer
 from ..log.endings import ending
 from ..log.reader import Log
 from ..log.records import FORMAT, ResumeRecord, Settings, changeable
+from ..log.writer import LockedFile
 from .connect import connect
 from .game import reopen_game
 from .invocation import Flags, Invocation
-from .playback import Playback, check_options
+from .options import check_options
+from .playback import Playback
 from .session import Session
 from .settings import continued_settings, versions
 from .stopping import warn
@@ -40,17 +40,13 @@ def resume(invocation: Invocation) -> int:
             _say_why_it_stops(log, reason)
             return 0
 
-        def open_log(session: Session, marker: ResumeRecord) -> None:
-            session.continue_log(file, log, marker)
-
-        return _go_on(invocation, "resume", log, settings, open_log)
+        return _go_on(invocation, log, settings, file)
 
 
 def fork(invocation: Invocation) -> int:
     """Copy a run's first turns into a new log, go on from there, and return the exit status."""
     parent = reader.read(reader.turns_file(invocation.flags["fork"]))
-    inherited_label = _label_at(parent, invocation.flags["at_turn"])
-    log = _part_to_copy(parent, invocation.flags, inherited_label)
+    log = _part_to_copy(parent, invocation.flags)
 
     # The limits are the parent's latest, even if it was given them after this turn.
     limits = {"turns": parent.settings["turns"], "max_cost": parent.settings["max_cost"]}
@@ -60,42 +56,43 @@ def fork(invocation: Invocation) -> int:
     if reason := _ends_at_once(log, settings):
         _say_why_it_stops(log, reason)
 
-    def open_log(session: Session, marker: ResumeRecord) -> None:
-        marker["parent_label"] = inherited_label
-        session.start_log(log.run, [*log.rest, marker])
-
-    return _go_on(invocation, "fork", log, settings, open_log)
+    parent_label = _label_at(parent, invocation.flags["at_turn"])
+    return _go_on(invocation, log, settings, parent_label=parent_label)
 
 
 def _go_on(
     invocation: Invocation,
-    kind: Literal["resume", "fork"],
     log: Log,
     settings: Settings,
-    open_log: Callable[[Session, ResumeRecord], None],
+    file: LockedFile | None = None,
+    parent_label: str | None = None,
 ) -> int:
-    """Nothing is written or paid for until the whole log has played back as it should."""
+    """A resume writes on in its log's `file`. A fork has none yet."""
     check_options(log.settings)
     game = reopen_game(log.settings, invocation.flags)
     settings, senders = connect(invocation, settings, log)
     marker: ResumeRecord = {
-        "type": kind,
+        "type": "resume" if file else "fork",
         "turn": len(log.turns),
         "versions": versions(),
         "settings": changeable(settings),
     }
 
-    with Session(invocation, settings, senders) as session:
-        playback = Playback(
-            log.run,
-            [*log.rest, marker],
-            game,
-            live=session,
-            at_end_of_log=lambda: open_log(session, marker),
-        )
-        with closing(playback):
-            session.end = playback.play()
-    return session.exit_status
+    with closing(Playback(log, game)) as playback:
+        playback.play_back()  # nothing is written or paid for until this has gone well
+
+        session = Session(invocation, senders)
+        try:
+            if file:
+                session.continue_log(file, log, marker)
+            else:
+                marker["parent_label"] = parent_label
+                session.start_log(log.run, [*log.rest, marker])
+            run = playback.hand_over(marker, session)
+            run.play()
+        except BaseException as error:  # even after Ctrl-C, the log gets an ending
+            return session.stop(error)
+        return session.finish(run.end)
 
 
 def _label_at(log: Log, turn: int) -> str | None:
@@ -106,7 +103,7 @@ def _label_at(log: Log, turn: int) -> str | None:
     return log.run["label"]
 
 
-def _part_to_copy(parent: Log, flags: Flags, inherited_label: str | None) -> Log:
+def _part_to_copy(parent: Log, flags: Flags) -> Log:
     """The parent's first turns, under a first record that names the parent."""
     turn = flags["at_turn"]
     if turn > len(parent.turns):
@@ -114,12 +111,12 @@ def _part_to_copy(parent: Log, flags: Flags, inherited_label: str | None) -> Log
 
     run = parent.run.copy()
     run["format"] = FORMAT
-    run["label"] = flags.get("label", inherited_label)
+    run["label"] = flags.get("label", _label_at(parent, turn))
     run["forked_from"] = {"log": parent.path.name, "turn": turn}
     log = parent.first_turns(turn)._replace(run=run)
 
     starts_forgetting = "forget" in flags and not log.settings["forget"]
-    if starts_forgetting and not log.tally().game_over:
+    if starts_forgetting and not log.tally().life_is_over:
         last_turns = ", ".join(str(t["turn"]) for t in parent.turns if t["game_over"]) or "none"
         raise SetupError(f"--forget needs a turn that ended a life. This run's: {last_turns}.")
     return log

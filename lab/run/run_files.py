@@ -20,11 +20,11 @@ _TRANSCRIPT_WIDTH = 100  # columns
 class RunFiles:
     """A log, and the transcript that the show draws from the same records."""
 
-    def __init__(self, log: LockedFile, first: Settings) -> None:
+    def __init__(self, log: LockedFile, first: Settings, earlier: Sequence[Record] = ()) -> None:
         self.log = log
         self._transcript = writer.open_transcript(log.path)
         self._drawn = io.StringIO()
-        self._show = ShowWithCards(tui.console(self._drawn, _TRANSCRIPT_WIDTH), first)
+        self._show = ShowWithCards(tui.console(self._drawn, _TRANSCRIPT_WIDTH), first, earlier)
 
     @classmethod
     def create(cls, folder: Path, first: Settings, rest: Sequence[Record]) -> Self:
@@ -38,14 +38,13 @@ class RunFiles:
     @classmethod
     def reopen(cls, file: LockedFile, log: Log) -> Self:
         """The files of an earlier run. A transcript that is lost is drawn again."""
-        transcript_is_lost = not writer.transcript_path(log.path).exists()
         file.keep(log.size)  # all but a torn last line
+        if writer.transcript_path(log.path).exists():
+            return cls(file, log.run, log.rest)
+
         files = cls(file, log.run)
         for record in log.records:
-            if transcript_is_lost:
-                files._transcribe(record)
-            else:
-                files._show.follow(record)
+            files._transcribe(record)
         return files
 
     def write(self, record: JsonView) -> None:

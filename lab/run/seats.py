@@ -16,28 +16,50 @@ class Answers(Protocol):
     def read_command(self) -> str: ...
 
 
-def player(settings: Settings, answers: Answers) -> Typist:
-    if settings["model"]:
-        return Player(settings["prompts"], partial(answers.send, "player"))
-    if settings["player"] == "script":
-        return _Script(settings)
-    return _Person(answers)
+class Seats:
+    """The player and the friend that the settings name."""
+
+    def __init__(self, settings: Settings, answers: Answers) -> None:
+        self.player: ModelPlayer | _Script | _Person
+        if settings["model"]:
+            self.player = ModelPlayer(settings["prompts"], partial(answers.send, "player"))
+        elif settings["player"] == "script":
+            self.player = _Script()
+        else:
+            self.player = _Person()
+        self.friend = _Companion(settings)
+        self.change(settings, answers)
+
+    def change(self, settings: Settings, answers: Answers) -> None:
+        """Go on under a resume's or a fork's settings. Both seats remember all that came before."""
+        self.player.change(settings, answers)
+        self.friend.change(settings, answers)
 
 
-def friend(settings: Settings, answers: Answers) -> Friend:
-    return _FriendOfTheSettings(settings, answers)
+class ModelPlayer(Player):
+    paid_for: str | None = None  # a command that it chose, just before its run was cut off
+
+    def change(self, settings: Settings, answers: Answers) -> None:
+        self._send = partial(answers.send, "player")
+
+    def move(self) -> Move:
+        if self.paid_for is None:
+            return super().move()
+        command = self.paid_for
+        self.paid_for = None
+        return Move(command)
 
 
 class _Script(Typist):
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings  # a resume may give them a longer script
-        self._typed = 0
+    _typed = 0
+
+    def change(self, settings: Settings, answers: Answers) -> None:
+        self._commands = settings["script"] or []  # a resume may bring a longer script
 
     def move(self) -> Move:
-        commands = self._settings["script"] or []
-        if self._typed >= len(commands):
+        if self._typed >= len(self._commands):
             raise EOFError
-        command = commands[self._typed]
+        command = self._commands[self._typed]
         self._typed += 1
         return Move(command)
 
@@ -45,37 +67,31 @@ class _Script(Typist):
 class _Person(Typist):
     """A person reads the show, and so needs to be told nothing."""
 
-    def __init__(self, answers: Answers) -> None:
+    def change(self, settings: Settings, answers: Answers) -> None:
         self._answers = answers
 
     def move(self) -> Move:
         return Move(self._answers.read_command())
 
 
-class _FriendOfTheSettings(Friend):
-    """A model, a placebo or nobody: whoever the settings name now, since a fork can change that.
+class _Companion(Friend):
+    """A model, a placebo or nobody. The screens are kept for a model that joins at a fork."""
 
-    The screens are kept even while no model sits here, for a model that joins later.
-    """
-
-    def __init__(self, settings: Settings, answers: Answers) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings["prompts"])
-        self._settings = settings
-        self._answers = answers
         self._turn = 0
+        self._placebo: list[str] = []  # an aside for each turn
 
-    def see_typed(self, command: str) -> None:
-        self._turn += 1
-        super().see_typed(command)
-
-    def speak(self) -> tuple[str | None, Json | None]:
-        if setup := self._settings["seats"]["friend"]:
-            self.join(partial(self._answers.send, "friend"), setup["window"])
+    def change(self, settings: Settings, answers: Answers) -> None:
+        if setup := settings["seats"]["friend"]:
+            self.join(partial(answers.send, "friend"), setup["window"])
         else:
             self.join(None, 0)
-        aside, call = super().speak()
+        self._placebo = settings["placebo"]["asides"] if settings["placebo"] else []
 
-        placebo = self._settings["placebo"]
-        if placebo and self._turn <= len(placebo["asides"]):
-            aside = placebo["asides"][self._turn - 1]
+    def speak(self) -> tuple[str | None, Json | None]:
+        self._turn += 1
+        aside, call = super().speak()
+        if self._turn <= len(self._placebo):
+            aside = self._placebo[self._turn - 1]
         return aside, call

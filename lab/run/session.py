@@ -2,12 +2,11 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Sequence
-from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import tui
-from agents import Json
+from agents import Json, JsonView
 from games import GameError
 from harness import Tally
 
@@ -27,79 +26,39 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Gives the loop its `send`, `record` and `watch`, and sees that the run gets an ending.
+    """Gives the loop its `send`, `record` and `watch`, and writes the run's ending.
 
-    Use it in a `with` block: open its log, play, and set `end`. However the block is left from
-    then on, the ending is logged and shown, and `exit_status` is set.
+    Open its log, and play. Then call `finish`, or `stop` with whatever was raised.
     """
 
-    def __init__(
-        self, invocation: Invocation, settings: Settings, senders: "dict[Role, Sender]"
-    ) -> None:
-        self.end: Json = {}
-        self.exit_status = 0
-
+    def __init__(self, invocation: Invocation, senders: "dict[Role, Sender]") -> None:
         self._invocation = invocation
-        self._settings = settings
         self._senders = senders
-        self._tally = Tally()  # of what is logged, for an ending that the loop never reaches
-        self._files: RunFiles | None = None  # a demo keeps none
-        self._is_open = False  # whether the run is now owed an ending
-        self._game_has_started = False
-
-        self._show = tui.Show(tui.console(invocation.out))  # until there is a run to show
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> bool:
-        if not self._is_open:
-            return False  # nothing was written or paid for, so the error is all there is to say
-
-        with stopping.signals_ignored():
-            if error:
-                stop = stopping.explain(error)
-                self.end = self._tally.end(stop.reason, stop.cause)
-                self.exit_status = stop.exit_status
-            else:
-                self.exit_status = ending(self.end["reason"]).status
-            self._finish()
-        return True
+        self._logged: list[JsonView] = []  # once the log holds anything, it is owed an ending
+        self._files: RunFiles
+        self._show: ShowWithCards
 
     def start_log(self, first: Settings, copied: Sequence[Record] = ()) -> None:
         """Open a new log. A fork's begins with what it has copied from its parent."""
-        records = [first, *copied]
-        flags = self._invocation.flags
-        keeps_a_log = "demo" not in flags or "log_dir" in flags
-
         with stopping.signals_held():
-            if keeps_a_log:
-                self._files = RunFiles.create(self._invocation.log_folder, first, copied)
-            self._begin(first, records)
-        self._show_opening(records)
+            self._files = RunFiles.create(self._invocation.log_folder, first, copied)
+            self._catch_up(first, copied)
+        self._show_opening(first, copied)
 
     def continue_log(self, file: LockedFile, log: Log, marker: ResumeRecord) -> None:
         """Go on in an earlier log, after the record that marks this resume."""
-        records = [*log.records, marker]
+        rest = [*log.rest, marker]
         with stopping.signals_held():
             self._files = RunFiles.reopen(file, log)
             self._files.write(marker)
-            self._begin(log.run, records)
-        self._show_opening(records)
+            self._catch_up(log.run, rest)
+        self._show_opening(log.run, rest)
 
     def send(self, role: Role, request: Json) -> ModelReply:
         reply = self._senders[role].send(request, self.watch)
         if check := reply.pop("check", None):
-            self.record({"type": "check", "turn": self._tally.turns + 1, **check})
+            self.record({"type": "check", "turn": Tally.of(self._logged).turns + 1, **check})
         return reply
-
-    def recall(self, role: Role, then: Settings, request: Json, reply: ModelReply) -> None:
-        """Learn from a logged reply what its own session learned. `then` are its settings."""
-        is_same_model = role == "player" or then["friend_model"] == self._settings["friend_model"]
-        if role in self._senders and is_same_model:
-            self._senders[role].recall(request, reply)
 
     def read_command(self) -> str:
         """A line from the person at the keyboard. Raises EOFError at Ctrl-D."""
@@ -108,36 +67,44 @@ class Session:
             return _read_at_prompt()
         return input().removesuffix("\r")
 
-    def record(self, record: Json) -> None:
+    def record(self, record: JsonView) -> None:
         """Log a record, and then show it."""
         is_from_the_game = record["type"] in ("life", "turn")
         if is_from_the_game and (problem := type_error(record, TYPES[record["type"]])):
             raise GameError(f"the adapter gave what no log can hold: {problem}")
 
         with stopping.signals_held():
-            self._tally.add(record)
-            self._game_has_started = True
-            if self._files:
-                self._files.write(record)
+            self._logged.append(record)
+            self._files.write(record)
         self._show.record(record)
 
     def watch(self, kind: str, text: str) -> None:
-        stopping.stop_if_signalled()
+        if kind != "done":  # a signal that comes once the run is over must not cost its result
+            stopping.stop_if_signalled()
         self._show.watch(kind, text)
 
-    def _begin(self, first: Settings, records: Sequence[Record]) -> None:
-        """Catch up with what the log holds. From here on, the run is owed an ending."""
-        self._show = ShowWithCards(tui.console(self._invocation.out), first)
-        self._show.shows_scores = first["player"] != "human"
-        for record in records:
-            self._tally.add(record)
-            self._show.follow(record)
-        self._game_has_started = any(record["type"] == "life" for record in records)
-        self._is_open = True
+    def finish(self, end: Json) -> int:
+        """End a run as its loop did, and return the exit status."""
+        with stopping.signals_ignored():
+            return self._end_with(end, ending(end["reason"]).status)
 
-    def _show_opening(self, records: Sequence[Record]) -> None:
+    def stop(self, error: BaseException) -> int:
+        """End a run that a signal or a failure has torn from its loop. Return the exit status."""
+        if not self._logged:  # nothing was written or paid for, so the error is all there is to say
+            raise error
+
+        with stopping.signals_ignored():
+            stop = stopping.explain(error)
+            end = Tally.of(self._logged).end(stop.reason, stop.cause)
+            return self._end_with(end, stop.exit_status)
+
+    def _catch_up(self, first: Settings, rest: Sequence[Record]) -> None:
+        self._show = ShowWithCards(tui.console(self._invocation.out), first, rest)
+        self._show.shows_scores = first["player"] != "human"
+        self._logged = [first, *rest]
+
+    def _show_opening(self, first: Settings, rest: Sequence[Record]) -> None:
         """The card. After a resume also the last screen, which a person at the keyboard needs."""
-        first, *rest = records
         self._show.record(first)
         screens = [record for record in rest if record["type"] in ("life", "turn")]
         if screens:
@@ -145,49 +112,41 @@ class Session:
         if rest:
             self._show.record(rest[-1])  # which marks the resume or the fork
 
-    def _finish(self) -> None:
+    def _end_with(self, end: Json, status: int) -> int:
         """Log and show the ending. If the files or the terminal fail, the other is still served."""
-        reason = self.end["reason"]
-        cause = f"{reason}: {self.end['detail'] or ending(reason).words}"
-
-        steps: list[Callable[[], None]] = [self._log_the_end, self._show_the_end]
-        for step in steps:
+        cause = f"{end['reason']}: {end['detail'] or ending(end['reason']).words}"
+        for step in (self._log_the_end, self._show_the_end):
             try:
-                step()
+                step(end)
             except (Exception, SystemExit) as error:
-                if self.exit_status == 0:
-                    stop = stopping.explain(error)
-                    self.exit_status = stop.exit_status
-                    cause = stop.cause
+                if status == 0:
+                    status, _reason, cause = stopping.explain(error)
 
         # Someone who sends the show to a file must still learn that the run failed, and why.
-        if self.exit_status == 1 and not self._invocation.out.isatty():
+        if status == 1 and not self._invocation.out.isatty():
             stopping.warn(cause)
+        return status
 
-    def _log_the_end(self) -> None:
-        if self._files:
-            with contextlib.closing(self._files):
-                self._files.write(self.end)
+    def _log_the_end(self, end: Json) -> None:
+        with contextlib.closing(self._files):
+            self._files.write(end)
 
-    def _show_the_end(self) -> None:
-        self._show.record(self.end)
-        if not self._files:
-            return
+    def _show_the_end(self, end: Json) -> None:
+        self._show.pause()
+        self._show.record(end)
 
         log = self._files.log.path
         self._show.line(f"transcript: {writer.transcript_path(log)}")
         self._show.line(f"log: {log}")
-        if self._is_worth_resuming():
+        if self._is_worth_resuming(end["reason"]):
             named = self._invocation.given(*GAME_FLAGS)
-            command = resume_command(self._invocation.prog, log, named, self.end["reason"])
+            command = resume_command(self._invocation.prog, log, named, end["reason"])
             self._show.line(f"resume: {command}")
 
-    def _is_worth_resuming(self) -> bool:
-        if self._settings["player"] == "demo" or not self._game_has_started:
-            return False
-        how = ending(self.end["reason"])
-        stopped_early = how.status != 0 or self.end["reason"] == "budget"
-        return how.resumable and stopped_early
+    def _is_worth_resuming(self, reason: str) -> bool:
+        game_has_started = any(record["type"] == "life" for record in self._logged)
+        stopped_early = ending(reason).status != 0 or reason == "budget"
+        return game_has_started and stopped_early and ending(reason).resumable
 
 
 def _read_at_prompt() -> str:

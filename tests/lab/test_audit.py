@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import json
+import re
 import shutil
 import sys
 
@@ -16,12 +17,15 @@ from lab.fake_api import text
 from lab.log import reader, writer
 
 ENDED = b'{"reason": "turns", "detail": ""}'
-SAMPLE = ROOT / "tests" / "logs" / "turns-format-1.jsonl"
+SAMPLE = ROOT / "tests" / "logs" / "turns-format-3.jsonl"
 
 
 @pytest.fixture
-def log(tmp_path):
-    return shutil.copyfile(SAMPLE, tmp_path / "turns-0.jsonl")
+def log(run, server):
+    """Eight turns with a friend, a second life from turn 6, and a resume after it."""
+    log = run("--seed", 2, "--turns", 6).log
+    run("--resume", log, "--turns", 8)
+    return log
 
 
 def find(records, kind, turn=None, role=None):
@@ -131,11 +135,11 @@ def test_a_story_is_checked_against_its_hash(run, tmp_path):
     log = run("--game-path", "mine.z5", script=["", "look"]).log
     assert run("audit", log).status == 0
     moved = story.rename(tmp_path / "moved.z5")
-    assert "--game-path" in run("audit", log).err
+    assert "--game-path" in run("audit", log).out
     assert run("audit", log, "--game-path", moved).status == 0
     moved.write_bytes(moved.read_bytes() + bytes(4))
     result = run("audit", log, "--game-path", moved)
-    assert (result.status, "hash" in result.err) == (1, True)
+    assert (result.status, "not checked: the story's hash" in result.out) == (2, True)
 
 
 def test_a_game_that_does_not_replay_is_never_passed(run):
@@ -146,11 +150,12 @@ def test_a_game_that_does_not_replay_is_never_passed(run):
     assert (result.status, "cannot be replayed exactly" in result.out) == (1, True)
 
 
-def test_the_sample_of_format_1_opens_whole(run, log, server):
-    assert run("audit", log).out.startswith("PASSED: turns 8, lives 2")
-    assert run("replay", log).out.count(" · score ") == 8
-    assert json.loads(run("report", log, "--json").out)["runs"][0]["turns"] == 8
-    assert run("--fork", log, "--at-turn", 8, "--turns", 9).end["turns"] == 9
+def test_a_guess_that_was_mended_breaks_no_log(run, log):
+    records = read_records(log)
+    find(records, "turn", 2).update(understood=False, failed=True, place="Elsewhere")
+    write_records(log, records)
+    assert run("audit", log).status == 0
+    assert run("--resume", log, "--turns", 9).status == 0
 
 
 def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch):
@@ -169,7 +174,7 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
         (lambda lines: [], "line 1: this is not a log"),
         (lambda lines: [b"\x89PNG\r\n"], "line 1: this is not a log"),
         (lambda lines: lines[1:], "line 1: this is not a log"),
-        (lambda lines: [lines[0].replace(b'"format": 1', b'"format": 99')], "line 1: .*upgrade"),
+        (lambda lines: [lines[0].replace(b'"format": 4', b'"format": 99')], "line 1: .*upgrade"),
         (lambda lines: [*lines[:4], lines[4][:50], *lines[5:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),
@@ -188,9 +193,14 @@ def test_a_bad_file_gets_a_message_with_the_line(run, log, damage, cause):
     log.write_bytes(b"".join(damage(log.read_bytes().splitlines(keepends=True))))
     with pytest.raises(reader.LogError, match=cause) as raised:
         reader.read(log)
-    for command, status in {"audit": 1, "replay": 2, "report": 2, "--resume": 2}.items():
+    for command in ("replay", "report", "--resume"):
         result = run(command, log)
-        assert (result.status, str(raised.value) in result.err) == (status, True)
+        assert (result.status, str(raised.value) in result.err) == (2, True)
+
+    audit = run("audit", log)
+    is_no_log = re.search("not a log|upgrade|UTF-16|pretty", cause)
+    status, verdict = (2, "not checked") if is_no_log else (1, "FAILED")
+    assert (audit.status, audit.out) == (status, f"{verdict}: {raised.value}\n")
 
 
 def places(value):
@@ -209,7 +219,8 @@ ODD = [None, True, -1, 0, 10**30, 0.5, float("nan"), "", "\x1b[2J\ud800", [], [[
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.randoms(use_true_random=True))
 @pytest.mark.slow
-def test_no_value_in_a_log_trips_a_reader(run, log, dice):
+def test_no_value_in_a_log_trips_a_reader(run, tmp_path, dice):
+    log = tmp_path / "turns-0.jsonl"
     records = read_records(SAMPLE)
     holder, key = dice.choice(list(places(dice.choice([records[0], *records]))))
     if (odd := copy.deepcopy(dice.choice(ODD))) == "remove":

@@ -120,11 +120,16 @@ def test_a_person_plays_until_the_end_of_input_and_can_resume(run, monkeypatch, 
     assert run("audit", result.log).status == 0
 
 
-def test_the_demo_is_labelled_and_logged_only_on_request(run):
+@pytest.mark.parametrize(("is_watched", "seconds"), [(False, 0), (True, 48)])
+def test_the_demo_replays_real_play_and_writes_nothing(
+    run, monkeypatch, tmp_path, is_watched, seconds
+):
+    naps = []
+    monkeypatch.setattr("time.sleep", naps.append)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: is_watched)
     result = run("--demo")
-    assert (result.status, result.log) == (0, None)
-    assert all(words in result.out for words in ("not a model", "game over", "life 2"))
-    assert run("--demo", "--log-dir", "here").records[0]["player"] == "demo"
+    assert (result.status, list(tmp_path.iterdir()), sum(naps)) == (0, [], seconds)
+    assert all(words in result.out for words in ("a recording", "xyzzy", "DOZUK", "turn 16 of"))
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])

@@ -60,7 +60,7 @@ BREAKS = [
     (FRIEND, harness.Run, "_turn", tell_the_score("friend", 12)),
     (FRIEND, harness.Run, "_turn", lambda run, _: run.friend.see(run._thinking[-1])),
     (FRIEND, harness.Run, "_start_life", lambda run: setattr(run.friend, "forget", lambda: None)),
-    ("append-only history", agents.Friend, "speak", lambda friend: friend._drop_oldest(2)),
+    ("append-only history", agents.Friend, "speak", lambda f: f._history.clear()),
     ("restart keeps context", harness.Run, "_start_life", lambda run: run.player.forget()),
     ("logs read back", RunFiles, "write", lambda _, record: record.get("sent", []).clear()),
 ]

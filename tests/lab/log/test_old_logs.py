@@ -6,24 +6,20 @@ import json
 import shutil
 
 import pytest
-from helpers import DEATH, LOGS, needs, needs_voxam, read_records, write_records
+from helpers import DEATH, LOGS, read_records, write_records
 
 import agents
 import games
 from lab.fake_api import move
 from lab.log import known_prompts, reader
 
-NEEDS = {"cdda": [needs("cataclysm"), pytest.mark.slow], "inform": [needs_voxam, pytest.mark.slow]}
 FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
-PLAYABLE = [
-    pytest.param(path, id=path.stem, marks=NEEDS.get(read_records(path)[0]["game"], ()))
-    for path in FROZEN
-]
+OF_THE_CAVES = ["2", "2-shuffled", "3", "3-shuffled"]
 
 
 @pytest.fixture
 def log(tmp_path):
-    return shutil.copyfile(LOGS / "turns-format-1.jsonl", tmp_path / "turns-0.jsonl")
+    return shutil.copyfile(LOGS / "turns-format-3.jsonl", tmp_path / "turns-0.jsonl")
 
 
 @pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: path.stem)
@@ -35,8 +31,9 @@ def test_a_frozen_log_replays_and_reports_with_no_game(run, frozen, monkeypatch)
     assert json.loads(found.out)["runs"][0]["turns"] == turns
 
 
-@pytest.mark.parametrize("frozen", PLAYABLE)
-def test_a_frozen_log_resumes_in_its_own_words_and_passes_an_audit(run, server, tmp_path, frozen):
+@pytest.mark.parametrize("name", OF_THE_CAVES)
+def test_an_old_cave_resumes_in_its_own_words_and_passes_an_audit(run, server, tmp_path, name):
+    frozen = LOGS / f"turns-format-{name}.jsonl"
     log, old = shutil.copyfile(frozen, tmp_path / "turns-0.jsonl"), read_records(frozen)
     turns, script = old[-1]["turns"] + 1, old[0]["script"]
     server.player = lambda request: move("i")
@@ -47,9 +44,52 @@ def test_a_frozen_log_resumes_in_its_own_words_and_passes_an_audit(run, server, 
     assert run("audit", log).out.startswith(f"PASSED: turns {turns}")
 
 
-def test_an_old_reply_leads_to_what_it_did_then(run):
-    """Its blank block between thoughts made a move, and its friend's empty purse ended nothing."""
-    assert run("audit", LOGS / "turns-format-1-mishaps.jsonl").out.startswith("PASSED: turns 5")
+@pytest.mark.parametrize("name", ["1", "1-mishaps"])
+def test_a_log_that_another_release_played_differently_is_not_checked(run, server, tmp_path, name):
+    frozen = LOGS / f"turns-format-{name}.jsonl"
+    log = shutil.copyfile(frozen, tmp_path / "turns-0.jsonl")
+    for command in (
+        ["audit", log],
+        ["--resume", log, "--turns", 99],
+        ["--fork", log, "--at-turn", 3],
+    ):
+        result = run(*command)
+        said = result.out + result.err
+        assert result.status == 2 and "FAILED" not in said and "PASSED" not in said
+        assert "Use honest-adventure 0.1.0" in said and "first difference is at turn 1" in said
+    assert (log.read_bytes(), server.requests) == (frozen.read_bytes(), [])
+    assert reader.logs_in(tmp_path) == [log]
+
+
+def test_only_the_release_that_wrote_a_turn_answers_for_it(run, server, log):
+    turns = read_records(log)[-1]["turns"]
+    records = run("--resume", log, "--turns", turns + 1).records
+    played = [record for record in records if record["type"] == "turn"]
+    for turn, verdict in [(played[-1], "FAILED at"), (played[0], "not checked: release 0.3.0")]:
+        turn["score"] = 350
+        write_records(log, records)
+        assert run("audit", log).out.startswith(verdict)
+
+
+def test_a_log_of_the_scripted_demo_opens(run):
+    demo = LOGS / "turns-format-3-demo.jsonl"
+    assert "lines written in advance, not a model" in run("replay", demo).out
+    assert "no model played" in run("report", demo).out
+
+
+@pytest.mark.parametrize(
+    ("measures", "gain"),
+    [
+        ([{"score": None}, {"score": 3}, {"score": 10}], 7),  # a title screen hid the start
+        ([{"score": None}, {"score": 3, "score_in_prose": True}, {"score": 10}], None),
+        ([{"score": None}, {"score": None}, {"score": 10, "game_over": True}], None),
+    ],
+)
+def test_an_old_log_keeps_its_starting_score(log, measures, gain):
+    first, *rest = read_records(log)
+    screens = [record for record in rest if record["type"] in ("life", "turn")]
+    write_records(log, [first, *(a | b for a, b in zip(screens, measures, strict=False))])
+    assert reader.read(log).tally().gain == gain
 
 
 @pytest.mark.parametrize(("solo", "goal"), [(False, None), (True, "Win.")])
@@ -113,15 +153,7 @@ def test_somebody_elses_game_replays_and_reports(run, log):
     log.write_text(log.read_text().replace('"game": "cave"', '"game": "terminal"'))
     assert [run(command, log).status for command in ("replay", "report")] == [0, 0]
     result = run("audit", log)
-    assert (result.status, "has no game 'terminal'" in result.err) == (2, True)
-
-
-def test_a_newer_adapters_log_asks_for_an_upgrade(run):
-    result = run(script=DEATH)
-    first, *rest = result.records
-    write_records(result.log, [first | {"about": first["about"] | {"revision": 99}}, *rest])
-    audit = run("audit", result.log)
-    assert (audit.status, "Upgrade" in audit.err, "FAILED" in audit.out) == (2, True, False)
+    assert (result.status, "has no game 'terminal'" in result.out) == (2, True)
 
 
 def test_a_gzipped_log_opens_wherever_it_is_only_read(run, server, log, tmp_path):
@@ -131,7 +163,7 @@ def test_a_gzipped_log_opens_wherever_it_is_only_read(run, server, log, tmp_path
     for command in ("replay", "audit", "report"):
         assert [run(command, path).status for path in (packed, "transcript-0.log")] == [0, 0]
     assert (run("audit", ".").status, run("report", ".").status) == (0, 0)
-    assert run("--fork", packed, "--at-turn", 7).end["turns"] == 8
+    assert run("--fork", packed, "--at-turn", 2, "--turns", 3).end["turns"] == 3
     assert "gunzip" in run("--resume", packed, "--turns", 9).err
     packed.write_bytes(packed.read_bytes()[:-99])
     assert "cannot read" in run("replay", packed).err
@@ -150,7 +182,10 @@ def test_audit_takes_several_logs_or_a_folder(run):
     logs[0].write_text(logs[0].read_text().replace("BRASS", "TIN"))
     logs[1].write_text("nonsense\n")
     result = run("audit", "logs")
-    assert (result.status, result.out.splitlines()[-1]) == (1, "Of 3 logs: 2 failed, 1 passed")
+    assert (result.status, result.out.splitlines()[-1]) == (
+        1,
+        "Of 3 logs: 1 failed, 1 not checked, 1 passed",
+    )
 
 
 def test_an_edited_prompt_is_marked_wherever_the_run_is_shown(run, server, monkeypatch):

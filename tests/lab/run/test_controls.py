@@ -184,6 +184,7 @@ def test_once_knows_a_run_that_an_earlier_release_played(run, server):
     result = run(*ONCE)
     first, *rest = result.records
     first["about"]["revision"] = 1
+    first["prompts"]["line_end"] = "\n"
     del first["thinking"], first["friend_endpoint"]
     write_records(result.log, [first | {"format": 2}, *rest])
     assert "Played already" in run(*ONCE).out

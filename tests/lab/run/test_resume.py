@@ -42,7 +42,13 @@ def test_a_log_cut_at_any_byte_resumes_to_the_same_requests(run, eventful, flags
     expected, requests, data = told(whole), list(eventful.requests), whole.log.read_bytes()
     ends = [at for at, byte in enumerate(data) if byte == 10]
     dice = random.Random(1)
-    for size in [*dice.sample(range(ends[0], ends[-2]), 12), ends[3], ends[4] + 1, ends[-2]]:
+    for size in [
+        *dice.sample(range(ends[0], ends[-2]), 12),
+        ends[2],
+        ends[3],
+        ends[4] + 1,
+        ends[-2],
+    ]:
         whole.log.write_bytes(data[:size])
         kept = [json.loads(line) for line in data[: max(e for e in ends if e <= size)].split(b"\n")]
         eventful.requests.clear()
@@ -128,6 +134,24 @@ def test_an_ending_is_resumed_as_if_it_had_not_been(run, server, ending):
     assert resumed.transcript.read_text().startswith(before)
     assert resumed.transcript.read_text().count("turn 1 of") == 1
     assert run("audit", resumed.log).status == 0
+
+
+def test_a_turn_whose_friend_failed_for_good_is_finished_and_not_paid_for_again(run, server):
+    expected, requests = told(run("--seed", 2, "--turns", 3)), list(server.requests)
+    speaks, broke = server.friend, error(402, "billing_error", "no credit")
+    server.friend = lambda request: broke if replies_in(request) else speaks(request)
+    log = run("--seed", 2, "--turns", 3).log
+    again = run("--resume", log)
+    assert (again.end["reason"], len(again.turns), run("audit", log).status) == ("api_error", 1, 0)
+
+    server.friend, server.requests[:] = speaks, []
+    resumed = run("--resume", log)
+    assert (told(resumed), server.requests) == (expected, requests[3:])
+    assert run("audit", log).status == 0
+    messages = []
+    for call in resumed.of("call", role="friend"):
+        messages = messages[call["forgot"] :] + call["sent"]
+    assert messages == requests[-1]["messages"]
 
 
 def test_a_stalled_player_gets_new_chances(run, server):
@@ -217,6 +241,7 @@ def test_a_fork_copies_turns_and_changes_the_friend_from_there(run, server):
     assert [bool(turn["aside"]) for turn in fork.turns] == [True, True, False, False, False]
     assert (server.requests[0], len(server.requests)) == (requests[4], 3)
     assert fork.records[0]["label"] == "new"
+    assert "not blind" not in (fork.out + run("replay", fork.log).out).lower()
     assert "a fork after turn 2" in run("audit", fork.log).out
 
     server.requests.clear()
@@ -256,7 +281,7 @@ def test_a_log_never_chooses_what_is_run(run, tmp_path, game, field, flag):
         ["--fork", log, "--at-turn", 0],
     ):
         result = run(*command)
-        assert (result.status, f"give {flag} again" in result.err) == (2, True)
+        assert (result.status, f"give {flag} again" in result.out + result.err) == (2, True)
     assert (run("replay", log).status, run("report", log).status) == (0, 0)
     assert not (tmp_path / "ran").exists()
 
