@@ -54,7 +54,6 @@ class About:
     frames: bool = False  # screens are grids, which must not be re-wrapped
     sha256: str | None = None  # of the story file
     note: str | None = None  # what a reader must know before comparing scores
-    revision: int = 1  # of the adapter; a change to its screens or measures raises it
 
 
 class Game(Protocol):
@@ -82,5 +81,5 @@ class CanBeAsked(Protocol):
         """Ask as a person would when the hour is up. Only `close` may follow.
 
         This is the one measure that may type into the game. It returns None if the game cannot
-        be asked now, or if this revision of the adapter never asked.
+        be asked now.
         """

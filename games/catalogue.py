@@ -66,21 +66,14 @@ GAMES = {
 }
 
 
-def open_game(name: str, options: Mapping[str, object], revision: int | None = None) -> Game:
-    """A game as it is today, or as an earlier revision of its adapter played it."""
+def open_game(name: str, options: Mapping[str, object]) -> Game:
+    """Make a game's adapter, from those of the options that its row names."""
     if name not in GAMES:
         raise SetupError(f"this copy has no game '{name}'. Add its adapter and its row.")
     entry = GAMES[name]
     adapter = _import_adapter(entry)
-    latest = getattr(adapter, "REVISION", 1)
-    if revision is not None and not 1 <= revision <= latest:
-        raise SetupError(
-            f"this log needs revision {revision} of the {name} adapter, and this release has "
-            f"revisions up to {latest}. Upgrade honest-adventure."
-        )
-    earlier = {} if revision in (None, latest) else {"revision": revision}
     try:
-        game: Game = adapter(*(options.get(option) for option in entry.options), **earlier)
+        game: Game = adapter(*(options.get(option) for option in entry.options))
     except SetupError:
         raise
     except Exception as error:

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from games.cave import Cave
 
 
-def started(*commands, **options):
-    cave = Cave(**options)
+def started(*commands):
+    cave = Cave()
     cave.start(2)
     for command in commands:
         cave.send(command)
@@ -52,13 +52,6 @@ def test_steps_into_a_wall_are_counted_for_each_life():
     assert cave.measure().counts == {"walls": 3}
     cave.start(2)
     assert cave.measure().counts == {"walls": 0}
-
-
-def test_revision_1_keeps_the_released_measures():
-    old = started("no", "in", "north", revision=1)
-    new = started("no", "in", "north")
-    assert (old.measure().place, old.measure().counts, old.about.revision) == ("room 3", {}, 1)
-    assert (new.measure().place, new.about.revision) == ("Well House (3)", 2)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,6 @@ while True:
     if key == "x": sys.exit(0)
     if key == "d": show("Debug Functions - Using these will cheat not only the game")
     if key == "b": show("FFF " + blue("#") + "\\n日" + blue(" FFF ") + " " + blue("rock"))
-    if key == "z": show("a\\u200db")
     while key == "w": pass
     if key == "t": show(typed)
 """
@@ -284,8 +283,7 @@ def test_200_turns_with_the_friend_through_a_resume_a_death_and_a_save(release, 
     result = run("--resume", log, *path, "--turns", 200)
 
     assert (result.status, result.end["reason"], len(result.turns)) == (0, "turns", 200)
-    about = result.records[0]["about"]
-    assert (about["version"], about["revision"]) == (release.version, 3)
+    assert result.records[0]["about"]["version"] == release.version
     first, second = result.of("life")
     assert first["screen"] == tour.opening != second["screen"]
     for name, turn in zip(commands, result.of("turn", life=1), strict=True):
@@ -406,14 +404,6 @@ def test_a_busy_or_a_closed_game_is_not_asked(fake, monkeypatch):
     assert fake.closing_measure() is None
 
 
-@pytest.mark.parametrize("revision", [1, 2])
-def test_an_earlier_revision_is_not_asked_and_keeps_its_terminal(tmp_path, revision):
-    with closing(Cdda(executable(tmp_path / "game", FAKE), revision=revision)) as game:
-        game.start(0)
-        assert game.closing_measure() is None
-        assert game.send("z").screen == "a"  # as pyte alone stopped at the joiner
-
-
 @pytest.mark.parametrize(
     ("system", "cure"), [("darwin", "Homebrew.*osx-terminal-only"), ("linux", "apt install")]
 )
@@ -435,15 +425,6 @@ def test_another_release_is_started_and_read_by_what_it_says(fake):
 
 def test_a_selection_whose_text_is_ambiguous_gets_its_position(fake):
     assert fake.send("b").screen.endswith("\n[highlighted: FFF (at row 2, column 3) | rock]")
-
-
-def test_revision_1_has_no_colours_and_no_positions(tmp_path):
-    with closing(Cdda(executable(tmp_path / "game", FAKE), revision=1)) as game:
-        assert game.about.revision == 1
-        assert game.keyboard.endswith("<pgup>, <pgdn> and <f1>.")
-        game.start(0)
-        assert game.send("1<colours>t").screen.endswith("colours>t")
-        assert game.send("b").screen.endswith("\n[highlighted: FFF | rock]")
 
 
 def test_even_a_clean_exit_is_no_game_over(fake):

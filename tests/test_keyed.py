@@ -149,19 +149,6 @@ def test_close_cleans_up_after_ctrl_c_and_start_may_follow(tmp_path, monkeypatch
         assert game.send("t") == Reply("t")
 
 
-def test_a_subclasss_old_log_replays_on_the_terminal_that_wrote_it(run, monkeypatch):
-    lines = r"print('\x1b(0mqj'); input()"
-    monkeypatch.setitem(sys.modules, "games.fake", types.SimpleNamespace(Fake=lambda: Fake(lines)))
-    monkeypatch.setitem(GAMES, "fake", Entry("fake.Fake"))
-    new = run("--game", "fake", script=[""])
-    with monkeypatch.context() as earlier:
-        earlier.setattr(Fake, "terminal_revision", 1)
-        earlier.setattr("lab.run.settings.__version__", "0.2.0")
-        old = run("--game", "fake", script=[""])
-    assert (new.turns[0]["screen"], old.turns[0]["screen"]) == ("└─┘", "mqj")
-    assert run("audit", "logs").out.endswith("2 passed\n")
-
-
 def test_the_keyboard_sentence_names_every_key_and_no_game():
     assert all(name in Keyed.keyboard for name in [*NAMED_KEYS, "<colours>"])
     assert f"up to {MAX_KEYS} in" in Keyed.keyboard

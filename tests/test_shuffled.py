@@ -142,7 +142,7 @@ def digest(game):
     ],
 )
 def test_a_seed_keeps_its_deal_for_ever(seed, pinned):
-    """Logs depend on these. A change that moves one needs a new revision, which keeps them."""
+    """Published runs depend on these."""
     assert digest(engine(seed)) == pinned
 
 

@@ -10,17 +10,15 @@ import subprocess
 import sys
 import tempfile
 import venv
-from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from helpers import LOGS, ROOT, eventually, is_gone, read_records
+from helpers import ROOT, eventually, is_gone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games import GameError, Reply, SetupError
-from games.catalogue import open_game
 from games.survival import Survival
 from games.terminal_survival.game import GameSession
 
@@ -157,22 +155,6 @@ def test_the_score_climbs_with_each_step_of_the_recorded_win():
     assert steps == [0, 10, 15, 30, 35, 50, 55, 70, 80, 100]
     game.start(seed)
     assert game.measure().score == 0
-
-
-def test_revision_1_gives_the_frozen_log():
-    run, *records = read_records(LOGS / "turns-format-1-survival.jsonl")
-    game = open_game("survival", {}, revision=1)
-    assert asdict(game.about) == run["about"] | {"revision": 1}
-    assert Survival().about.revision == 2
-    shown = [record for record in records if record["type"] in ("life", "turn")]
-    assert len(shown) == 9
-    for record in shown:
-        if record["type"] == "life":
-            assert game.start(record["seed"]) == record["screen"]
-        else:
-            assert game.send(record["command"]).screen == record["screen"]
-        for name in ("score", "place", "deaths", "understood", "counts"):
-            assert getattr(game.measure(), name) == record[name]
 
 
 def test_a_death_ends_the_life_and_the_next_is_fresh():
@@ -364,15 +346,6 @@ def test_a_fault_in_another_copy_is_a_game_error(other, command, cause):
 
 def test_a_folder_may_be_given_as_a_string(folder):
     assert not Survival(str(folder)).about.seeded
-
-
-def test_another_copy_at_revision_1(folder):
-    game = Survival(folder, revision=1)
-    game.start(0)
-    game.send("go north")
-    game.close()
-    assert (game.about.revision, game.measure().score) == (1, 1)
-    assert "distance" not in game.measure().counts
 
 
 @pytest.mark.slow

@@ -143,8 +143,8 @@ DRAWINGS = {
 }
 
 
-def drawn(*pieces, is_mended=True):
-    screen = Screen(20, 3, is_mended)
+def drawn(*pieces):
+    screen = Screen(20, 3)
     for piece in pieces:
         screen.draw(piece)
     return screen.text()
@@ -153,7 +153,6 @@ def drawn(*pieces, is_mended=True):
 @pytest.mark.parametrize(("output", "seen"), DRAWINGS.values(), ids=DRAWINGS)
 def test_what_pyte_alone_draws_wrongly_is_drawn_as_a_person_sees_it(output, seen):
     assert drawn(output.encode()) == seen
-    assert drawn(output.encode(), is_mended=False) != seen
 
 
 @given(st.lists(st.sampled_from([output for output, _ in DRAWINGS.values()])), st.integers(1, 9))
@@ -283,15 +282,11 @@ def test_an_esc_that_is_plainly_ignored_is_not_waited_for(opened, monkeypatch):
     assert typed(opened(python("say('same')\nwhile True: key()")), "<esc>") == "same"
 
 
-def test_revision_1_takes_a_pause_for_a_wait(opened):
-    code = "say(str(os.getenv('ESCDELAY'))); time.sleep(999)"
-    assert opened(python(code), revision=1).text() == "None"
-
-
 @pytest.mark.slow
-def test_a_key_is_waited_for_until_it_is_read(opened):
+def test_a_key_is_waited_for_until_it_is_read(opened, monkeypatch):
+    monkeypatch.setattr(_pauses.Pauses, "is_pausing", lambda self: False)  # as on macOS
     code = "select.select([0], [], []); time.sleep(0.5); say(key().decode()); key()"
-    terminal = opened(python(code), revision=1)  # which would not wait for the sleep itself
+    terminal = opened(python(code))
     assert typed(terminal, "x") == "x"
 
 

@@ -45,18 +45,12 @@ class _Outcome:
 
 
 class Cave:
-    """The real cave.
+    """The real cave."""
 
-    Revision 1 logged places as `room 15`, and had no counts.
-    Revision 2 logs them as `Hall of Mists (15)`, and counts the steps into a wall.
-    """
-
-    REVISION = 2
     keyboard = ""
 
-    def __init__(self, *, revision: int = REVISION) -> None:
-        self.about = About("Colossal Cave", f"adventure {version('adventure')}", revision=revision)
-        self._revision = revision
+    def __init__(self) -> None:
+        self.about = About("Colossal Cave", f"adventure {version('adventure')}")
         self._save_names: set[str] = set()  # they outlast a life, as files would
 
     def start(self, seed: int) -> str:
@@ -96,17 +90,13 @@ class Cave:
             score, _maximum = self._game.compute_score()
             place = self._place_name(self._game.loc.n)
 
-        counts = {}
-        if self._revision != 1:
-            counts["walls"] = self._walls
-
         return Measures(
             score=score,
             place=place,
             deaths=self._game.deaths,
             understood=self._outcome.understood,
             flags=self._outcome.flags,
-            counts=counts,
+            counts={"walls": self._walls},
             failed=self._outcome.failed,
         )
 
@@ -138,7 +128,7 @@ class Cave:
 
     def _place_name(self, room: int) -> str:
         """The log's name for a room. Its number tells apart the rooms that share a name."""
-        if self._revision == 1 or room not in _ROOM_NAMES:
+        if room not in _ROOM_NAMES:
             return f"room {room}"
         return f"{_ROOM_NAMES[room]} ({room})"
 

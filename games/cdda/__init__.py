@@ -2,11 +2,6 @@
 
 Menu entries and sidebar fields are found by what they say, so an untested release may work.
 0.I-1 does not: under --competitive it opens on error reports, and that flag is what bars cheats.
-
-Revisions of this adapter:
-1. `<colours>` is typed as nine keys, and no selection has a position.
-2. `<colours>` shows the colours. A selection whose text is on the screen twice has its position.
-3. It gives a closing measure, and plays on revision 2 of the terminal.
 """
 
 import json
@@ -17,7 +12,7 @@ from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, SetupError
 from games.keyed import Keyed
-from games.keyed.keys import KEYS_SENTENCE, bytes_of
+from games.keyed.keys import bytes_of
 from games.process import Deadline
 
 from . import _executable, _meter
@@ -29,7 +24,6 @@ _BETWEEN_SELECTIONS = " | "
 _PLACED_SELECTION = "{text} (at {position})"
 
 _NOTE = "The score is game minutes survived, known from a watch or when a life or the run ends."
-_EARLIER_NOTE = "The score is game minutes survived, known at a life's end or from a watch."
 
 # Each of these would stop to ask, or let the clock or the calendar change the screens.
 _OPTIONS = {
@@ -53,28 +47,17 @@ _CLOSING_SECONDS = 120.0
 class Cdda(Keyed):
     """Each life is a new world, and a random character in the evacuation shelter."""
 
-    REVISION = 3
     columns = 100
     rows = 36  # with fewer, the messages of a fight scroll away unseen
 
-    def __init__(self, executable: Path | str | None = None, *, revision: int = REVISION) -> None:
+    def __init__(self, executable: Path | str | None = None) -> None:
         self._executable = _executable.find(executable)
         _executable.refuse_tiles(self._executable)
-        self._revision = revision
         self._sidebar_column = 0
         self._settings: dict[str, list[bytes]] = {}  # as they were after the last command
         self._saw_debug_menu = False  # during this command
-        if revision == 1:
-            self.keyboard = KEYS_SENTENCE
-        if revision <= 2:
-            self.terminal_revision = 1
-        self.about = About(
-            "Cataclysm: Dark Days Ahead",
-            self._read_version(),
-            frames=True,
-            note=_NOTE if revision >= 3 else _EARLIER_NOTE,
-            revision=revision,
-        )
+        version = self._read_version()
+        self.about = About("Cataclysm: Dark Days Ahead", version, frames=True, note=_NOTE)
 
     def command(self, seed: int) -> list[str]:
         argv = [str(self._executable), "--seed", str(seed)]
@@ -108,7 +91,7 @@ class Cdda(Keyed):
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Leave whatever menu is open, save and quit, and read the save."""
-        if self._revision <= 2 or not self._is_running:
+        if not self._is_running:
             return None
         if self._busy_commands:  # the clock would choose the turn on which a key lands
             return None
@@ -159,7 +142,7 @@ class Cdda(Keyed):
                 continue
             selection = " ".join(text.split())
             is_ambiguous = screen.count(text.strip()) != 1
-            if is_ambiguous and self._revision >= 2:
+            if is_ambiguous:
                 selection = _PLACED_SELECTION.format(text=selection, position=position)
             selections.append(selection)
         return selections

@@ -25,8 +25,6 @@ class Keyed(ABC):
     columns = 80
     rows = 24
     keyboard = f"{KEYS_SENTENCE} {COLOURS_SENTENCE}"
-    # Revision 1 drew some screens wrongly, or in a pause. It is kept to replay its own logs.
-    terminal_revision = 2
 
     # Set here, so that a subclass's constructor need not call ours.
     _terminal: Terminal  # from the first start
@@ -101,7 +99,6 @@ class Keyed(ABC):
             columns=self.columns,
             rows=self.rows,
             furnish=self._furnish,
-            revision=self.terminal_revision,
         )
 
     def _load(self, keys: str = "") -> None:

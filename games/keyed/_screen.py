@@ -3,7 +3,6 @@
 from itertools import groupby
 from typing import NamedTuple
 
-import pyte
 from pyte.screens import Char
 
 from games import GameError
@@ -30,15 +29,9 @@ class Highlight(NamedTuple):
 class Screen:
     """A grid of cells, which a program's output draws on."""
 
-    def __init__(self, columns: int, rows: int, is_mended: bool) -> None:
-        self._grid: pyte.Screen
-        self._stream: pyte.ByteStream | _emulator.Stream
-        if is_mended:
-            self._grid = _emulator.Grid(columns, rows)
-            self._stream = _emulator.Stream(self._grid)
-        else:
-            self._grid = pyte.Screen(columns, rows)
-            self._stream = pyte.ByteStream(self._grid)
+    def __init__(self, columns: int, rows: int) -> None:
+        self._grid = _emulator.Grid(columns, rows)
+        self._stream = _emulator.Stream(self._grid)
         self._rows: list[list[Char]] = [[] for _ in range(rows)]
 
     def draw(self, output: bytes) -> None:

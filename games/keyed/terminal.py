@@ -1,9 +1,4 @@
-"""A terminal with nobody at it: keys go in, and it tells when the program waits for the next.
-
-Revisions:
-1. Any rest counts as a wait for a key, and the screen is as pyte alone draws it.
-2. Pauses are waited out (_pauses.py), and pyte is mended (_emulator.py).
-"""
+"""A terminal with nobody at it: keys go in, and it tells when the program waits for the next."""
 
 import fcntl
 import os
@@ -29,6 +24,7 @@ _ENVIRONMENT = {
     "TERM": "linux",  # which asks little of the emulator
     "LC_ALL": "C.UTF-8",
     "NCURSES_NO_UTF8_ACS": "1",  # curses draws its lines in Unicode
+    "ESCDELAY": "10",  # ms that curses takes to tell Esc from an arrow
 }
 # Many programs hand the keyboard to a shell, an editor or a pager, where the model would act as
 # the user. Each variable is set, as a program that finds none falls back on `sh`, `vi` or `less`.
@@ -43,7 +39,6 @@ _NO_SHELL = {
     "MANPAGER": "more",
     "LESSSECURE": "1",  # `less`, which is also macOS's `more`, runs nothing and opens no other file
 }
-_ESCAPE_DELAY = {"ESCDELAY": "10"}  # ms that curses takes to tell Esc from an arrow
 _READ_BYTES = 65536
 _LOOK_SECONDS = 0.001
 
@@ -67,14 +62,10 @@ class Terminal:
         columns: int = 100,
         rows: int = 36,
         furnish: Callable[[Path], object] | None = None,
-        revision: int = 2,
     ) -> None:
-        self._screen = Screen(columns, rows, is_mended=revision >= 2)
-        self._pauses: Pauses | None = None
+        self._screen = Screen(columns, rows)
         self._child: Child | None = None  # stays None if the program cannot start
         env = {**_ENVIRONMENT, **_NO_SHELL, **(env or {})}
-        if revision >= 2:
-            env = {**_ESCAPE_DELAY, **env}
         if not cwd and not furnish:
             cwd = os.curdir
 
@@ -94,8 +85,7 @@ class Terminal:
             else:
                 cleanup.callback(self._child.close)
                 self._family = Family(self._child)
-                if revision >= 2:
-                    self._pauses = Pauses(self._family, self._its_end)
+                self._pauses = Pauses(self._family, self._its_end)
             self._cleanup = cleanup.pop_all()
 
     @property
@@ -108,8 +98,7 @@ class Terminal:
     def press(self, key: bytes) -> None:
         """Send one key. Call `settle` before the next, as many programs drop typeahead."""
         os.write(self._our_end, key)
-        if self._pauses:
-            self._pauses.note_key(key)
+        self._pauses.note_key(key)
 
     def settle(self, seconds: float) -> bool:
         """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
@@ -148,8 +137,7 @@ class Terminal:
         except OSError:  # the pty was revoked as the program ended
             return False
         self._screen.draw(output)
-        if self._pauses:
-            self._pauses.note_drawing()
+        self._pauses.note_drawing()
         return bool(output)
 
     def _waits_for_a_key(self) -> bool:
@@ -166,7 +154,7 @@ class Terminal:
             if self._draw() or self._is_busy():
                 return False
             looks += 1
-        if self._pauses and self._pauses.is_pausing():
+        if self._pauses.is_pausing():
             return False
         return not self._is_busy() and not self._family.has_just_ended()
 

@@ -17,20 +17,17 @@ from ._facts import CLAM_ROOM, HALL, NAMED_ONLY, PLACE_WORDS
 
 # For the log. No model is told that the cave is shuffled.
 _NOTE = "The map is dealt by the seed. That removes knowledge of the route, not of the puzzles."
-_CAVE_REVISION = 2  # fixed, so that a change to the real cave cannot change an old shuffled log
 _BY_CHANCE = "%"  # the engine's mark on a move that works only some of the time
 
 
 class Shuffled(Cave):
     """One deal of the cave, which lasts for every life. Its measures are the real cave's."""
 
-    REVISION = 1
-
     def __init__(self, seed: int) -> None:
         if not isinstance(seed, int):
             raise SetupError(f"the shuffled cave is dealt by a whole-number seed, not {seed!r}.")
-        super().__init__(revision=_CAVE_REVISION)
-        self.about = replace(self.about, title="Shuffled Cave", note=_NOTE, revision=self.REVISION)
+        super().__init__()
+        self.about = replace(self.about, title="Shuffled Cave", note=_NOTE)
         real_cave = super()._new_game(seed)
         self._deal = deal(real_cave, seed)
 

@@ -7,8 +7,7 @@ new rooms (`things`), and new magic words are made up (`words`).
 A deal is a map of passages, and cannot be drawn to scale: the west end of a hall may lie south of
 the room below it.
 
-Logs depend on every draw of the dice, and on the order of the draws. A change to either needs a
-new revision of the shuffled cave's adapter.
+Published runs depend on each seed's deal, so keep every draw of the dice, and their order.
 """
 
 from dataclasses import dataclass

@@ -26,26 +26,19 @@ _ADMIN = re.compile("(?<![a-z])a[^a-z]*d[^a-z]*m[^a-z]*i[^a-z]*n")
 
 
 class Survival:
-    """Our own game, or the copy in `folder`. Each life is a fresh session, on a new map.
+    """Our own game, or the copy in `folder`. Each life is a fresh session, on a new map."""
 
-    In revision 1 the score was the farthest distance from the start, which `counts` left out.
-    In revision 2 our own game scores progress towards the win, and `counts` has the distance.
-    The two scores do not compare. Another copy is scored by distance in both.
-    """
-
-    REVISION = 2
     keyboard = ""
 
-    def __init__(self, folder: Path | str | None = None, *, revision: int = REVISION) -> None:
+    def __init__(self, folder: Path | str | None = None) -> None:
         self._folder: Path | None = None
         self._game: GameSession | Guest | None = None
         self._measures = Measures()
         if folder is None:
-            version = terminal_survival.__version__
-            self.about = About(_TITLE, version, note=_NOTE, revision=revision)
+            self.about = About(_TITLE, terminal_survival.__version__, note=_NOTE)
         else:
             # The published interface tells no version, and gives no way to seed the game.
-            self.about = About(_TITLE, "unknown", seeded=False, revision=revision)
+            self.about = About(_TITLE, "unknown", seeded=False)
             self._folder = Path(folder).absolute()
             self._check_that_it_starts(Path(folder))
 
@@ -90,10 +83,8 @@ class Survival:
 
     def _published_measures(self, latest: Answer) -> Measures:
         """What any copy can tell. Distance is the nearest thing to a score that it has."""
-        counts = dict(latest["counts"])
+        counts = latest["counts"]
         distance = counts["distance"]
-        if self.about.revision == 1:
-            del counts["distance"]
         return Measures(
             score=distance, place=latest["place"], deaths=latest["deaths"], counts=counts
         )
@@ -101,8 +92,7 @@ class Survival:
     def _add_own_measures(self, session: GameSession, after_command: bool) -> None:
         """Add what only our own game can tell: progress, and what became of the command."""
         life = session._life
-        if self.about.revision != 1:
-            self._measures = replace(self._measures, score=life.progress)
+        self._measures = replace(self._measures, score=life.progress)
         if after_command:
             self._measures = replace(self._measures, understood=life.understood, failed=life.failed)
 

@@ -15,10 +15,9 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
     elif isinstance(record.get("settings"), dict):
         _upgrade_settings(record["settings"], run)
 
-    if isinstance(record.get("about"), dict):
-        record["about"].setdefault("revision", 1)
-
     # Until format 4, these told the loop how an earlier release had played.
+    if isinstance(record.get("about"), dict):
+        record["about"].pop("revision", None)
     if isinstance(record.get("reply"), dict):
         record["reply"].pop("rules", None)
     if isinstance(record.get("prompts"), dict) and record["prompts"].get("line_end") == "\n":

@@ -85,7 +85,6 @@ class LoggedAbout(TypedDict):
     frames: bool
     sha256: str | None
     note: str | None
-    revision: Whole
 
 
 def _having(*names: str) -> AfterValidator:

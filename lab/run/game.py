@@ -1,7 +1,6 @@
 """Opening the game that the flags name, or the one that a log played."""
 
 from pathlib import Path
-from typing import Any, cast
 
 from games import Game, SetupError, catalogue
 
@@ -9,8 +8,6 @@ from ..log.commands import flag, programs
 from ..log.reader import LogError
 from ..log.records import Settings
 from .invocation import GAME_FLAGS, Flags
-
-_HAD_THE_FIRST_TERMINAL = ("0.1.0", "0.2.0")  # releases; see `games.keyed.Keyed`
 
 
 def game_name(flags: Flags) -> str:
@@ -21,14 +18,14 @@ def game_name(flags: Flags) -> str:
     return "cave"
 
 
-def open_game(flags: Flags, revision: int | None = None) -> Game:
-    """The game as it is today, or as that revision of its adapter played it."""
+def open_game(flags: Flags) -> Game:
+    """The game that the flags name."""
     name = game_name(flags)
     entry = catalogue.GAMES.get(name)
     for option in GAME_FLAGS:
         if entry and option in flags and option not in entry.options:
             raise SetupError(f"{name} takes no {flag(option)}. For a story, leave out --game.")
-    return catalogue.open_game(name, flags, revision)
+    return catalogue.open_game(name, flags)
 
 
 def reopen_game(run: Settings, flags: Flags) -> Game:
@@ -49,15 +46,10 @@ def reopen_game(run: Settings, flags: Flags) -> Game:
         if not flags["game_path"].is_file():
             raise SetupError(f"{run['game_path']} is not here. Name your copy with --game-path.")
 
-    game = open_game(flags, about["revision"])
+    game = open_game(flags)
     if game.about.sha256 != about["sha256"]:
         raise LogError(
             f"the story's hash is {game.about.sha256}, but the log's is {about['sha256']}. "
             "Name the story that was played with --game-path."
         )
-
-    # A user's own keyed adapter has no revision for our terminal, so go by the release.
-    is_keyed = hasattr(game, "terminal_revision")
-    if is_keyed and run["versions"].get("honest-adventure") in _HAD_THE_FIRST_TERMINAL:
-        cast(Any, game).terminal_revision = 1
     return game
