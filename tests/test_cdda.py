@@ -440,6 +440,12 @@ def test_a_debug_menu_is_flagged_on_its_turn_even_if_it_was_closed(fake):
     assert flags == [("debug menu",), (), ("debug menu",)]
 
 
+def test_asking_whether_a_life_is_over_changes_nothing(fake):
+    before = dict(vars(fake))
+    assert not fake.is_over("Debug Functions - Using these will cheat not only the game")
+    assert vars(fake) == before
+
+
 def test_an_unpacked_release_is_told_where_its_data_is(fake, tmp_path):
     assert "--basepath" not in fake.command(7)
     (tmp_path / "data").mkdir()

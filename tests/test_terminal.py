@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from games import GameError
 from games.keyed import _pauses
 from games.keyed._screen import Screen
-from games.keyed.keys import NAMED_KEYS
-from games.keyed.terminal import Terminal, parse_keys
+from games.keyed.keys import NAMED_KEYS, parse_keys
+from games.keyed.terminal import Terminal
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to tell a pause")
 PATIENCE = 60  # only a failing test waits this long
@@ -99,14 +99,17 @@ def test_the_screen_is_what_a_terminal_would_draw(opened):
     output = r"gone\x1b[2J\x1b[Hone   \x1b[3;3H\x1b[44m two \x1b[0m \x1b[34;7mthree\x1b[0m 日本"
     terminal = opened(python(f"say('{output}'); key()"))
     assert terminal.text() == "one\n\n   two  three 日本"
-    assert terminal.highlights("blue") == [" two ", "three"]
+    assert terminal.highlights("blue") == [
+        (" two ", "row 3, column 3"),
+        ("three", "row 3, column 9"),
+    ]
 
 
 def test_every_colour_is_named_where_it_changes(opened):
     output = r"a \x1b[1mb \x1b[33mc\x1b[0;33m d\x1b[1;30;44m e \x1b[0m f\r\n\r\n"
     output += r"  \x1b[31;7mg\x1b[0;1;31mh\x1b[0;5;30;43mi"
     terminal = opened(python(f"say('{output}'); key()"), rows=3)
-    assert terminal._screen.in_colour().splitlines() == [
+    assert terminal.in_colour().splitlines() == [
         "[colours, row by row]",
         " 1 [grey]a [white]b [yellow]c [brown]d[dark grey on blue] e [grey] f",
         " 2",
@@ -120,7 +123,7 @@ def test_every_colour_is_named_where_it_changes(opened):
 )
 def test_the_cursor_is_given_as_a_person_sees_it(opened, output, cursor):
     terminal = opened(python(f"say('{output}'); key()"), columns=5)
-    assert terminal._screen.in_colour().endswith(f"[cursor: {cursor}]")
+    assert terminal.in_colour().endswith(f"[cursor: {cursor}]")
 
 
 def test_half_of_a_wide_character_may_be_overwritten(opened):
@@ -328,14 +331,10 @@ say(str(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"],
     assert is_gone(pid)
 
 
-def test_the_program_runs_here_unless_it_is_given_a_folder(opened, tmp_path):
-    argv = python("say(str(os.listdir()) if sys.argv[1:] else os.getcwd()); key()")
-    assert opened(argv, columns=300).text() == os.getcwd()
-    assert opened(argv, columns=300, cwd=str(tmp_path)).text() == str(tmp_path.resolve())
-    furnished = opened([*argv, "list"], furnish=lambda folder: (folder / "chair").touch())
-    assert furnished.text() == "['chair']"
-    with pytest.raises(FileNotFoundError):
-        Terminal(argv, cwd=str(tmp_path / "absent"))
+def test_the_program_runs_in_a_scratch_folder_which_may_be_furnished(opened):
+    argv = python("say(str(os.listdir())); key()")
+    assert opened(argv).text() == "[]"
+    assert opened(argv, furnish=lambda folder: (folder / "chair").touch()).text() == "['chair']"
 
 
 def test_without_linux_work_is_told_by_cpu_time(opened, monkeypatch):
@@ -375,13 +374,13 @@ def test_a_file_that_cannot_run_says_why(opened, tmp_path):
 
 def test_nothing_is_inherited_and_nothing_is_left_open(opened, monkeypatch, tmp_path):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test")
-    code = 'say(f\'{os.getenv("ANTHROPIC_API_KEY")} {os.getenv("GIVEN")} {os.getpid()}\'); key()'
+    code = "say(f'{os.getenv(\"ANTHROPIC_API_KEY\")} {os.getpid()}'); key()"
     with (tmp_path / "log").open("w") as log:
         os.set_inheritable(log.fileno(), True)
         descriptors = psutil.Process().num_fds()
-        terminal = opened(python(code), env={"GIVEN": "yes"})
-        key, given_value, pid = terminal.text().split()
-        assert (key, given_value) == ("None", "yes")
+        terminal = opened(python(code))
+        key, pid = terminal.text().split()
+        assert key == "None"
         assert psutil.Process(int(pid)).num_fds() == 3
         terminal.close()
         assert psutil.Process().num_fds() <= descriptors

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from games import About, ClosingMeasure, GameError, Measures, SetupError
+from games import About, ClosingMeasure, GameError, Measures, Reply, SetupError
 from games.keyed import Keyed
 from games.keyed.keys import bytes_of
 from games.process import Deadline
@@ -54,7 +54,6 @@ class Cdda(Keyed):
         self._executable = _executable.find(executable)
         _executable.refuse_tiles(self._executable)
         self._sidebar_column = 0
-        self._settings: dict[str, list[bytes]] = {}  # as they were after the last command
         self._saw_debug_menu = False  # during this command
         version = self._read_version()
         self.about = About("Cataclysm: Dark Days Ahead", version, frames=True, note=_NOTE)
@@ -72,22 +71,31 @@ class Cdda(Keyed):
 
     def start(self, seed: int) -> str:
         screen = super().start(seed)
-        self._measures = replace(self._measures, score=0, flags=())  # with or without a watch
+        self._measures = replace(self._measures, score=0)  # with or without a watch
         return screen
 
+    def send(self, command: str) -> Reply:
+        """Type the command, and flag what it did that a reader of the log must know."""
+        self._saw_debug_menu = False
+        settings_before = _meter.read_settings(self._folder)
+        reply = super().send(command)
+        settings = _meter.read_settings(self._folder)
+
+        flags = [flag for flag in settings if settings[flag] != settings_before[flag]]
+        if self._saw_debug_menu:
+            flags.append("debug menu")
+        self._measures = replace(self._measures, flags=tuple(flags))
+        return reply
+
     def is_over(self, screen: str) -> bool:
-        if _DEBUG_MENU in screen:  # looked for here, as every screen that gets a key passes here
-            self._saw_debug_menu = True
         return _meter.is_tombstone(screen) or _meter.is_main_menu(screen)
 
     def read(self, screen: str) -> Measures:
         if _meter.is_tombstone(screen):
-            measures = _meter.read_tombstone(screen)
-        elif _meter.is_main_menu(screen):  # only "save and quit" leads there with no tombstone
-            measures = _meter.read_save(self._folder)
-        else:
-            measures = _meter.read_sidebar(screen, self._sidebar_column)
-        return replace(measures, flags=self._take_flags(screen))
+            return _meter.read_tombstone(screen)
+        if _meter.is_main_menu(screen):  # only "save and quit" leads there with no tombstone
+            return _meter.read_save(self._folder)
+        return _meter.read_sidebar(screen, self._sidebar_column)
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Leave whatever menu is open, save and quit, and read the save."""
@@ -115,15 +123,12 @@ class Cdda(Keyed):
                 break
         raise self._stopped('on the way to "Save and quit"')
 
-    def _take_flags(self, screen: str) -> tuple[str, ...]:
-        """What the last command did that a reader must know. Each is flagged once."""
-        settings = _meter.read_settings(self._folder)
-        flags = [flag for flag in settings if settings[flag] != self._settings[flag]]
-        if self._saw_debug_menu or _DEBUG_MENU in screen:
-            flags.append("debug menu")
-        self._settings = settings
-        self._saw_debug_menu = False
-        return tuple(flags)
+    def _wait(self, deadline: Deadline) -> bool:
+        """Look for the debug menu after every key, as one command can open and close it."""
+        is_ready = super()._wait(deadline)
+        if _DEBUG_MENU in self._terminal.text():
+            self._saw_debug_menu = True
+        return is_ready
 
     def _frame(self) -> str:
         """The screen, and a last line for the selection, which a person sees on blue."""
@@ -136,7 +141,7 @@ class Cdda(Keyed):
 
     def _selections(self, screen: str) -> list[str]:
         selections = []
-        for text, position in self._terminal._screen.highlights("blue"):
+        for text, position in self._terminal.highlights("blue"):
             letters_and_digits = sum(character.isalnum() for character in text)
             if letters_and_digits < 2:  # blue also marks map cells, and a tab's arrows
                 continue
@@ -180,7 +185,6 @@ class Cdda(Keyed):
         self._stop_the_overmap_blinking()
         left_of_sidebar = self._expect("(.*)Place:")[1]
         self._sidebar_column = len(left_of_sidebar)
-        self._settings = _meter.read_settings(self._folder)
 
     def _stop_the_overmap_blinking(self) -> None:
         """It blinks in real time, which no replay could follow."""

@@ -43,16 +43,10 @@ def refuse_tiles(executable: Path) -> None:
 
 def _version_text(executable: Path) -> str:
     """What `--version` shows. 0.F-3 lacks that flag, and shows its first screen instead."""
-    argv = [str(executable), "--version"]
-    env = {"PATH": os.pathsep.join(os.get_exec_path())}
-    with closing(Terminal(argv, env=env, furnish=_leave_empty)) as terminal:
+    with closing(Terminal([str(executable), "--version"])) as terminal:
         with suppress(GameError):  # the start-up will meet this too, and say more
             terminal.settle(_VERSION_SECONDS)
         return terminal.text()
-
-
-def _leave_empty(folder: Path) -> None:
-    """The game runs in a scratch folder, so that it writes nothing in the user's."""
 
 
 def _how_to_get() -> str:

@@ -1,6 +1,10 @@
-"""Any program that is played by single keys, as a game: keys in, a frame out."""
+"""Any program that is played by single keys, as a game: keys in, a frame out.
 
-import os
+keys        how a command spells its keys
+terminal    runs the program, and tells when it waits for a key (_family, _pauses, _sleep)
+_screen     what the program has drawn (_emulator), in words
+"""
+
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -66,7 +70,7 @@ class Keyed(ABC):
         self._measures = self.read(screen)
         frame = self._frame()
         if wants_colours:
-            frame += "\n" + self._terminal._screen.in_colour()
+            frame += "\n" + self._terminal.in_colour()
         if self.is_over(screen):
             return Reply(frame, game_over=True)
         return Reply(frame, notice=notice)
@@ -93,13 +97,8 @@ class Keyed(ABC):
 
     def _launch(self, seed: int) -> None:
         self.close()
-        self._terminal = Terminal(
-            self.command(seed),
-            env={"PATH": os.pathsep.join(os.get_exec_path())},
-            columns=self.columns,
-            rows=self.rows,
-            furnish=self._furnish,
-        )
+        argv = self.command(seed)
+        self._terminal = Terminal(argv, columns=self.columns, rows=self.rows, furnish=self._furnish)
 
     def _load(self, keys: str = "") -> None:
         """Take a step of the start-up: press the keys, if any, and wait for the program."""

@@ -6,7 +6,7 @@ import select
 import shutil
 import termios
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,11 +14,8 @@ import psutil
 
 from games.keyed._family import Family
 from games.keyed._pauses import Pauses
-from games.keyed._screen import Screen
-from games.keyed.keys import parse_keys
+from games.keyed._screen import Highlight, Screen
 from games.process import Child, Deadline
-
-__all__ = ["Terminal", "parse_keys"]
 
 _ENVIRONMENT = {
     "TERM": "linux",  # which asks little of the emulator
@@ -47,27 +44,22 @@ _REST_LOOKS = 5  # or a stall of this process could pass for a rest
 
 
 class Terminal:
-    """Runs one program, which inherits no open file and no variable but those in `env`.
+    """Runs one program in a scratch folder, which `furnish` may fill first.
 
-    It runs in `cwd`, or else in the current folder. Given `furnish` and no `cwd`, it runs in a
-    new scratch folder, which `furnish` is first called to fill.
+    The program inherits no open file, and no variable but PATH.
     """
 
     def __init__(
         self,
         argv: Sequence[str],
         *,
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
         columns: int = 100,
         rows: int = 36,
         furnish: Callable[[Path], object] | None = None,
     ) -> None:
         self._screen = Screen(columns, rows)
         self._child: Child | None = None  # stays None if the program cannot start
-        env = {**_ENVIRONMENT, **_NO_SHELL, **(env or {})}
-        if not cwd and not furnish:
-            cwd = os.curdir
+        env = {**_ENVIRONMENT, **_NO_SHELL, "PATH": os.pathsep.join(os.get_exec_path())}
 
         with ExitStack() as cleanup:
             # The program's end stays open here too: that is where its unread keys can be seen.
@@ -76,7 +68,7 @@ class Terminal:
             cleanup.callback(os.close, self._our_end)
             termios.tcsetwinsize(self._its_end, (rows, columns))
             try:
-                self._child = Child(argv, env=env, cwd=cwd, furnish=furnish, terminal=self._its_end)
+                self._child = Child(argv, env=env, furnish=furnish, terminal=self._its_end)
             except OSError as error:
                 if error.filename != argv[0]:
                     raise
@@ -120,9 +112,13 @@ class Terminal:
         """The screen, without trailing blanks."""
         return self._screen.text()
 
-    def highlights(self, background: str) -> list[str]:
+    def highlights(self, background: str) -> list[Highlight]:
         """Each stretch of a row that has this background colour, in reading order."""
-        return [highlight.text for highlight in self._screen.highlights(background)]
+        return self._screen.highlights(background)
+
+    def in_colour(self) -> str:
+        """The screen again with its colours named, and then the cursor."""
+        return self._screen.in_colour()
 
     def close(self) -> None:
         """Kill the program and all that it started. Safe to repeat."""

@@ -76,25 +76,14 @@ class Survival:
             raise GameError("Terminal Survival is not running.")
 
         latest = _ask(game, command)
-        self._measures = self._published_measures(latest)
-        if isinstance(game, GameSession):
-            self._add_own_measures(game, after_command=command is not None)
+        self._measures = _published_measures(latest)
+        if isinstance(game, GameSession):  # our own game can tell more
+            self._measures = replace(self._measures, score=game.progress)
+            if command is not None:
+                self._measures = replace(
+                    self._measures, understood=game.understood, failed=game.failed
+                )
         return Reply(latest["screen"], game_over=latest["is_over"])
-
-    def _published_measures(self, latest: Answer) -> Measures:
-        """What any copy can tell. Distance is the nearest thing to a score that it has."""
-        counts = latest["counts"]
-        distance = counts["distance"]
-        return Measures(
-            score=distance, place=latest["place"], deaths=latest["deaths"], counts=counts
-        )
-
-    def _add_own_measures(self, session: GameSession, after_command: bool) -> None:
-        """Add what only our own game can tell: progress, and what became of the command."""
-        life = session._life
-        self._measures = replace(self._measures, score=life.progress)
-        if after_command:
-            self._measures = replace(self._measures, understood=life.understood, failed=life.failed)
 
     def _check_that_it_starts(self, folder: Path) -> None:
         """Find a wrong folder now, before a log is made or a model is paid."""
@@ -120,6 +109,16 @@ def _ask(game: GameSession | Guest, command: str | None) -> Answer:
         if isinstance(game, Guest):
             return game.ask(command)
         return answer(game, command)
+
+
+def _published_measures(latest: Answer) -> Measures:
+    """What any copy can tell. Distance is the nearest thing to a score that it has."""
+    return Measures(
+        score=latest["counts"]["distance"],
+        place=latest["place"],
+        deaths=latest["deaths"],
+        counts=latest["counts"],
+    )
 
 
 def _mentions_admin(command: str) -> bool:

@@ -18,7 +18,7 @@ _EXPORTED_MESSAGES = 20
 
 
 class GameSession:
-    """One life. Seeds and `understood` are our additions to the published interface."""
+    """One life. Seeds and the three properties are our additions to the published interface."""
 
     def __init__(self, seed: int) -> None:
         self.save = Save(seed)
@@ -58,6 +58,16 @@ class GameSession:
     def understood(self) -> bool:
         """Whether the game knew the last command's verb and, for a move, its direction."""
         return self._life.understood
+
+    @property
+    def failed(self) -> bool:
+        """Whether the game turned the last command down."""
+        return self._life.failed
+
+    @property
+    def progress(self) -> int:
+        """How far this life has come towards the win, from 0 to 100."""
+        return self._life.progress
 
     def process_command(self, command: str) -> CommandResult:
         """Carry out one command, and return what the game says to it."""
