@@ -121,7 +121,7 @@ def main() -> None:
 
         if seed in _COMPARED_SEEDS:
             real.append(_play_all_three(Cave(), seed, {}))
-            dealt.append(_play_all_three(shuffled, seed, shuffled._deal.words))
+            dealt.append(_play_all_three(shuffled, seed, shuffled.deal.words))
 
     print(f"{len(scores)} deals won, {scores.count(_FULL_SCORE)} of them with {_FULL_SCORE} points")
     print(f"CPU time to deal: mean {mean(seconds):.2f} s, at most {max(seconds):.2f} s")

@@ -167,7 +167,7 @@ def test_a_deal_needs_a_seed():
 def test_the_prose_is_the_same_but_for_the_magic_words(seed):
     prose = texts(engine(seed))
     assert not re.search(rf"\b({'|'.join(OLD_WORDS)}|plove|fum)\b", prose, re.IGNORECASE)
-    for old, new in adapter(seed)._deal.words.items():
+    for old, new in adapter(seed).deal.words.items():
         prose = prose.replace(new.upper(), old.upper())
     assert prose == texts(engine(REAL))
 
@@ -175,7 +175,7 @@ def test_the_prose_is_the_same_but_for_the_magic_words(seed):
 def test_no_word_that_can_be_coined_is_in_the_game_already():
     shape = re.compile("[bdgjkmtvz][aeiou][lmrvz][aeiou][kvz]", re.IGNORECASE)
     assert not shape.search(f"{texts(engine(REAL))} {list(engine(REAL).vocabulary)}")
-    words = adapter(0)._deal.words
+    words = adapter(0).deal.words
     assert list(words) == OLD_WORDS and len(set(words.values())) == 7
     assert all(map(shape.fullmatch, words.values()))
 
@@ -192,7 +192,7 @@ def test_an_old_magic_word_is_unknown(word):
 
 
 def test_the_new_words_work_as_the_old_ones_did():
-    words = adapter(0)._deal.words
+    words = adapter(0).deal.words
     cave = started(0)
     real = started(REAL)
     spells = "xyzzy, in, get lamp, on, say xyzzy, xyzzy, plugh, plover, say plover, plugh"
@@ -268,7 +268,7 @@ def test_back_undoes_each_step_through_a_dealt_passage(seed):
     game = cave._game
     by_luck = {KINGS_HALL, 65, 66}  # with Bedquilt and the Swiss cheese room
     game.hints = {}
-    for (n, _), to in cave._deal.destinations.items():
+    for (n, _), to in cave.deal.destinations.items():
         if not by_luck & {n, to}:
             put_player_in(game, n)
             game.lamp_turns = 330

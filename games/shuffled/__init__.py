@@ -1,6 +1,10 @@
 """Colossal Cave with its map dealt by the run's seed: the control for a recited walkthrough.
 
 `_deal` decides what goes where. This module writes that deal into the engine's tables.
+
+In the engine, each room has a `travel_table`, which is a list of moves. A move has the words that
+take it (`verbs`), a `condition`, and the room that it leads to (`action`). The dwarves, the pirate
+and `back` all read those tables, so they follow the deal by themselves.
 """
 
 import re
@@ -12,7 +16,7 @@ from adventure.model import Room
 from games import SetupError
 from games.cave import Cave
 
-from ._deal import Deal, deal
+from ._deal import deal
 from ._facts import CLAM_ROOM, HALL, NAMED_ONLY, PLACE_WORDS
 
 # For the log. No model is told that the cave is shuffled.
@@ -29,51 +33,59 @@ class Shuffled(Cave):
         super().__init__()
         self.about = replace(self.about, title="Shuffled Cave", note=_NOTE)
         real_cave = super()._new_game(seed)
-        self._deal = deal(real_cave, seed)
+        self.deal = deal(real_cave, seed)
 
     def _new_game(self, seed: int) -> Any:
         """Load the real cave, and change it into the dealt one. This seed is the life's."""
         game = super()._new_game(seed)
         for room in game.rooms.values():
             if room.n >= HALL:  # the rooms before it are the way in, which stays
-                _rewire(game, room, self._deal)
-        _move_things(game, self._deal.things)
-        _teach_magic_words(game, self._deal.words)
-        _print_magic_words(game, self._deal.words)
+                _give_headings_to_named_exits(game, room)
+                _remove_leaps(room)
+                _redirect_exits(game, room, self.deal.destinations)
+                _turn_exits(game, room, self.deal.headings)
+        _move_things(game, self.deal.things)
+        _teach_magic_words(game, self.deal.words)
+        _print_magic_words(game, self.deal.words)
         return game
 
 
-def _rewire(game: Any, room: Any, dealt: Deal) -> None:
-    """Make one room's exits lead where the deal says.
+def _exits(room: Any) -> list[Any]:
+    """The moves that a player can choose, and that are a plain step to a room."""
+    return [move for move in room.travel_table if move.verbs and isinstance(move.action, Room)]
 
-    A room's travel table is a list of moves. Each has the words that take it (`verbs`), a
-    `condition`, and the room that it leads to (`action`). The dwarves, the pirate and `back` all
-    read that table, so they follow the deal by themselves.
-    """
-    redirected = []
-    for move in list(room.travel_table):
-        if not move.verbs or not isinstance(move.action, Room):
-            continue  # the player cannot choose it, or it is no plain step to a room
 
-        real_exit = (room.n, move.action.n)
-        words = [verb.text for verb in move.verbs]
-        if real_exit in NAMED_ONLY:
-            words = [NAMED_ONLY[real_exit]]
-        without_place_names = [word for word in words if word not in PLACE_WORDS]
+def _give_headings_to_named_exits(game: Any, room: Any) -> None:
+    """A few real passages are taken only by a place's name, which a deal would make untrue."""
+    for move in _exits(room):
+        if heading := NAMED_ONLY.get((room.n, move.action.n)):
+            move.verbs = [game.vocabulary[heading]]
 
-        if not without_place_names:  # a leap by name, over rooms that may no longer lie between
+
+def _remove_leaps(room: Any) -> None:
+    """A name such as `bedquilt` can leap over several rooms, which may no longer lie between."""
+    for move in _exits(room):
+        if all(verb.text in PLACE_WORDS for verb in move.verbs):
             room.travel_table.remove(move)
-            continue
-        if real_exit in dealt.destinations:
-            move.action = game.rooms[dealt.destinations[real_exit]]
-            words = without_place_names
-            redirected.append(move)
 
-        words = [dealt.headings.get((room.n, word), word) for word in words]
-        move.verbs = [game.vocabulary[word] for word in words]
 
-    for move in redirected:
+def _redirect_exits(game: Any, room: Any, destinations: dict[tuple[int, int], int]) -> None:
+    """Make each dealt exit lead to its new room, and answer to that room's name."""
+    dealt = [move for move in _exits(room) if (room.n, move.action.n) in destinations]
+    for move in dealt:
+        move.action = game.rooms[destinations[room.n, move.action.n]]
+        move.verbs = [verb for verb in move.verbs if verb.text not in PLACE_WORDS]
+
+    # Only now are all the old names free to be used again.
+    for move in dealt:
         _add_place_name(game, room, move)
+
+
+def _turn_exits(game: Any, room: Any, new_headings: dict[tuple[int, str], str]) -> None:
+    """In the mazes, let some exits be taken by another heading."""
+    for move in _exits(room):
+        words = [new_headings.get((room.n, verb.text), verb.text) for verb in move.verbs]
+        move.verbs = [game.vocabulary[word] for word in words]
 
 
 def _add_place_name(game: Any, room: Any, move: Any) -> None:

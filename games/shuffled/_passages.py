@@ -92,22 +92,31 @@ def _join(one: Exit, other: Exit) -> None:
 def _may_trade(area: Map, one: Exit, other: Exit) -> bool:
     """Whether the two passages that this trade would make are allowed, taken by themselves."""
     return (
-        _keeps_bends(one, other)
+        _leaves_as_many_straight(one, other)
         and _may_join(area, one, other.way_back)
         and _may_join(area, other, one.way_back)
     )
 
 
-def _keeps_bends(one: Exit, other: Exit) -> bool:
-    """Whether the trade is sure to leave as many bent passages as there were.
+def _leaves_as_many_straight(one: Exit, other: Exit) -> bool:
+    """Whether the trade is sure to leave as many straight passages as there were.
 
-    A passage bends if the way back is not the opposite heading. A player who draws a map is
-    misled by each one, so a deal should have no more of them than the real cave, and no fewer.
+    A straight passage is north one way and south the other, say. Any other kind misleads a player
+    who draws a map, so a deal must have as many of each as the real cave.
     """
-    if one.headings[0] == other.headings[0]:  # each far end meets the heading that it met before
+    # If both exits go north, each way back still answers a north, as it did before.
+    if one.headings[0] == other.headings[0]:
         return True
-    far_axes = (one.way_back.axis, other.way_back.axis)
-    return one.axis not in far_axes and other.axis not in far_axes  # all bent, before and after
+
+    # Otherwise no straight passage may be lost, and none made.
+    both_turned = _turns(one, one.way_back) and _turns(other, other.way_back)
+    both_would_turn = _turns(one, other.way_back) and _turns(other, one.way_back)
+    return both_turned and both_would_turn
+
+
+def _turns(there: Exit, back: Exit) -> bool:
+    """Whether a passage with these two ends turns a corner, as north there and east back does."""
+    return there.axis != back.axis
 
 
 def _may_join(area: Map, one: Exit, other: Exit) -> bool:
