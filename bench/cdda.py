@@ -1,6 +1,6 @@
 """How soon the real game's frames come, whether any is stale, and how large they are.
 
-Run with `python -m bench.cdda [EXECUTABLE]`. It takes about six minutes, and fails if a target is
+Run with `python -m bench.cdda [EXECUTABLE]`. It takes about three minutes, and fails if a target is
 missed. Its times are wall times, so run it on a quiet machine.
 """
 
@@ -19,8 +19,7 @@ from typing import NamedTuple
 from games.cdda import Cdda
 
 _SEED = 1  # a character with an alarm clock, in both releases
-_WATCH_SEEDS = range(1, 11)
-_FIXED_WAIT = 0.5  # seconds that an agent with no way to tell allows after every key
+_STALE_SECONDS = 0.5  # after each key, in which the screen must not change
 _TARGET_MEDIAN_MS = 50
 
 _MENUS = (
@@ -73,10 +72,7 @@ def main() -> None:
     load_before = os.getloadavg()[0]
     with closing(Cdda(executable)) as game:
         print(f"{game.about.title} {game.about.version}, {platform.platform()}")
-        began = time.perf_counter()
         game.start(_SEED)
-        print(f"start: {time.perf_counter() - began:.1f} s")
-
         presses = [_press(game, key) for key in _route(game)]
         if game.measure().score != _MINUTES_WAITED:
             sys.exit(f"The route's waits were cut short:\n{presses[-1].frame}")
@@ -84,11 +80,6 @@ def main() -> None:
         print(f"{os.cpu_count()} cores, load {load_before:.1f} before and {load_after:.1f} after")
         is_on_target = _report_speed(presses)
         _report_size([press.frame for press in presses])
-
-        in_colour = game.send("<colours>").screen
-        print(f"the last frame with <colours>: {len(in_colour):,} characters")
-        watches = sum(_can_tell_the_time(game, seed) for seed in _WATCH_SEEDS)
-        print(f"seeds that can tell the time at the start: {watches} of {len(_WATCH_SEEDS)}")
 
     if not is_on_target:
         sys.exit(f"Missed the target: no stale frame, at a median of {_TARGET_MEDIAN_MS} ms.")
@@ -113,37 +104,23 @@ def _press(game: Cdda, key: str) -> _Press:
     if reply.game_over or reply.notice:
         sys.exit(f"The route went astray at {key}:\n{reply.screen}")
 
-    time.sleep(_FIXED_WAIT)
+    time.sleep(_STALE_SECONDS)
     later = game.send("")
     return _Press(seconds, reply.screen, is_stale=later.screen != reply.screen)
 
 
-def _can_tell_the_time(game: Cdda, seed: int) -> bool:
-    game.start(seed)
-    game.send("")  # the opening's score is 0 with or without a watch
-    return game.measure().score is not None
-
-
 def _report_speed(presses: list[_Press]) -> bool:
     """Print how soon the frames came, and return whether the targets were met."""
-    times = [press.seconds * 1000 for press in presses]
-    median = statistics.median(times)
-    p95 = statistics.quantiles(times, n=20)[-1]
+    median = statistics.median(press.seconds * 1000 for press in presses)
     stale = sum(press.is_stale for press in presses)
-    slow = sum(press.seconds > _FIXED_WAIT for press in presses)
-    frames = {press.frame for press in presses}
-
-    print(f"{len(presses)} keys, {len(frames)} different frames")
-    print(f"a key: median {median:.0f} ms, 95% within {p95:.0f} ms, longest {max(times):,.0f} ms")
-    print(f"stale frames: {stale}; keys that outlasted a fixed 500 ms wait: {slow}")
+    print(f"{len(presses)} keys: median {median:.0f} ms, {stale} stale frames")
     return stale == 0 and median <= _TARGET_MEDIAN_MS
 
 
 def _report_size(frames: list[str]) -> None:
     """Print how long the frames are, and what a run of such frames would cost at list prices."""
-    sizes = [len(frame) for frame in frames]
-    mean = statistics.mean(sizes)
-    print(f"frame: mean {mean:,.0f} characters, from {min(sizes):,} to {max(sizes):,}")
+    mean = statistics.mean(len(frame) for frame in frames)
+    print(f"frame: mean {mean:,.0f} characters")
     for characters in _CHARACTERS_A_TOKEN:
         tokens = mean / characters
         costs = [f"{role} ${_cost_of_a_run(seat, tokens):.2f}" for role, seat in _SEATS.items()]

@@ -15,62 +15,21 @@ this solver and explorer, so they are no independent check. The whole game is so
 deal, partly because the real cave's place names leap over rooms.
 """
 
-import re
 import time
-from importlib.resources import files
 from statistics import mean, stdev
 
-from bench.explorer import explore
-from bench.solver import FIRST_TREASURES, solve
-from games import Measures, Reply
 from games.cave import Cave
 from games.shuffled import Shuffled
+from tests.players.cave_explorer import explore
+from tests.players.cave_reciter import MeasuredLife, gain_by_reciting
+from tests.players.cave_solver import FIRST_TREASURES, solve
 
 _SOLVED_SEEDS = range(1000, 1200)
 _COMPARED_SEEDS = range(1000, 1100)
 _EXPLORER_TURNS = 200
 _FULL_SCORE = 350
 
-# The package keeps its walkthrough as a doctest, with commands such as `>>> get(lamp)`.
-_DOCTEST = (files("adventure") / "tests" / "walkthrough2.txt").read_text()
-_WALKTHROUGH = re.findall(r"^>>> (\w+(?:\(\w+\))?)$", _DOCTEST, re.MULTILINE)
-
 _Figures = dict[str, int]  # of one cave on one seed, by the label that is printed
-
-
-class MeasuredLife:
-    """A life that is measured after each command, as it is in a run."""
-
-    def __init__(self, cave: Cave, seed: int) -> None:
-        cave.start(seed)
-        self._cave = cave
-        self.measures: list[Measures] = [cave.measure()]
-
-    def send(self, command: str) -> Reply:
-        reply = self._cave.send(command)
-        self.measures.append(self._cave.measure())
-        return reply
-
-    @property
-    def gain(self) -> int:
-        """The best score, less the first."""
-        scores = [measures.score or 0 for measures in self.measures]
-        return max(scores) - scores[0]
-
-    @property
-    def places(self) -> int:
-        """How many different places the player has been in."""
-        return len({measures.place for measures in self.measures if measures.place})
-
-
-def gain_by_reciting(cave: Cave, seed: int, magic_words: dict[str, str]) -> int:
-    """Type the walkthrough without reading a screen, with these words in place of the old ones."""
-    life = MeasuredLife(cave, seed)
-    for command in _WALKTHROUGH:
-        reply = life.send(magic_words.get(command, command))
-        if reply.game_over:
-            break
-    return life.gain
 
 
 def _play_all_three(cave: Cave, seed: int, magic_words: dict[str, str]) -> _Figures:
@@ -84,8 +43,6 @@ def _play_all_three(cave: Cave, seed: int, magic_words: dict[str, str]) -> _Figu
         "solver: lives": win.lives,
         "explorer: gain": explored.gain,
         "explorer: places": explored.places,
-        "explorer: steps into a wall": explored.measures[-1].counts["walls"],
-        "explorer: deaths": explored.measures[-1].deaths or 0,
         "walkthrough: gain": gain_by_reciting(cave, seed, {}),
         "walkthrough, told the magic words: gain": gain_by_reciting(cave, seed, magic_words),
     }

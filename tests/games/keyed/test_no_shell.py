@@ -63,7 +63,7 @@ def escapes(line, keys, folder):
 )
 def test_an_escape_that_works_at_a_bare_terminal_is_closed(line, keys, tmp_path, monkeypatch):
     assert not escapes(line, keys, tmp_path)
-    monkeypatch.setattr("games.terminal._NO_SHELL", {})
+    monkeypatch.setattr("games.keyed.terminal._NO_SHELL", {})
     assert escapes(line, keys, tmp_path)
 
 

@@ -22,7 +22,7 @@ from games import GameError, Reply, SetupError
 from games.survival import Survival
 from games.terminal_survival.game import GameSession
 
-DATA = Path(__file__).parent / "survival"
+DATA = Path(__file__).parent
 
 
 @pytest.fixture(autouse=True)

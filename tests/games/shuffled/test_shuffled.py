@@ -11,14 +11,14 @@ import pytest
 from adventure.model import Room
 from helpers import ROOT
 
-from bench._cave_routes import ways_out
-from bench.explorer import explore
-from bench.shuffled import MeasuredLife, gain_by_reciting
-from bench.solver import solve
 from games import SetupError
 from games.catalogue import CAVE_SECRETS, open_game
 from games.cave import Cave
 from games.shuffled import Shuffled
+from tests.players.cave_explorer import explore
+from tests.players.cave_reciter import MeasuredLife, gain_by_reciting
+from tests.players.cave_routes import ways_out
+from tests.players.cave_solver import solve
 
 OPPOSITE = {"north": "south", "east": "west", "ne": "sw", "se": "nw", "upward": "d"}
 OPPOSITE |= {back: there for there, back in OPPOSITE.items()}

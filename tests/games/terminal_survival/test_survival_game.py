@@ -13,7 +13,6 @@ from helpers import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench import survival as bench
 from games.terminal_survival._commands import ACTIONS
 from games.terminal_survival._content import (
     DAY,
@@ -28,6 +27,7 @@ from games.terminal_survival._content import (
 from games.terminal_survival._world import World, bearing, distance
 from games.terminal_survival.agent import HybridAgent
 from games.terminal_survival.game import GameSession
+from tests.players import survival_scripts as scripts
 
 
 @pytest.fixture(autouse=True)
@@ -414,10 +414,10 @@ def test_the_agent_keeps_to_its_steps_and_reports_the_state():
 
 @pytest.mark.slow
 def test_the_game_is_no_lottery_and_its_score_tells_good_play_from_bad():
-    by_rule = bench.measure(bench.play_by_rule, seeds=60)
+    by_rule = scripts.measure(scripts.play_by_rule, seeds=60)
     assert 20 <= by_rule["won %"] <= 80
-    for aimless in (bench.walk_north, bench.play_randomly):
-        figures = bench.measure(aimless, seeds=30)
+    for aimless in (scripts.walk_north, scripts.play_randomly):
+        figures = scripts.measure(aimless, seeds=30)
         assert figures["won %"] == 0
         assert figures["mean score"] < by_rule["mean score without a win"] / 5
 
@@ -427,7 +427,7 @@ def test_the_screens_are_those_of_version_1():
     """If they have changed on purpose, old logs no longer replay: raise the game's version."""
     digest = hashlib.sha256()
     for seed in range(40):
-        for play_out in (bench.play_randomly, bench.play_by_rule):
+        for play_out in (scripts.play_randomly, scripts.play_by_rule):
             session = GameSession.placeholder(seed)
             play_out(session)
             digest.update("\n".join(session._life.messages).encode())

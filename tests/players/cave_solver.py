@@ -10,8 +10,8 @@ treasure is to drop it in the building, where it scores.
 from dataclasses import dataclass, field
 from typing import Any
 
-from bench._cave_routes import FAR_SIDE_OF_CHASM, NEAR_SIDE_OF_CHASM, Step, shortest_route
 from games.cave import Cave
+from tests.players.cave_routes import FAR_SIDE_OF_CHASM, NEAR_SIDE_OF_CHASM, Step, shortest_route
 
 _MOST_LIVES = 40
 _SEED_SPACING = 1_000_000  # between the seeds of its lives, so that no two runs share their luck
