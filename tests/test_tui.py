@@ -44,9 +44,9 @@ def test_the_show_the_transcript_and_a_replay_read_the_same(run, server, monkeyp
 @pytest.mark.parametrize("width", [30, 50, 200])
 def test_it_fits_the_width(run, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
-    assert max(map(cell_len, run("replay", LOGS / "turns-format-3-demo.jsonl").out.splitlines())) == min(
-        width, 100
-    )
+    assert max(
+        map(cell_len, run("replay", LOGS / "turns-format-3-demo.jsonl").out.splitlines())
+    ) == min(width, 100)
 
 
 def opening(screen):

@@ -158,7 +158,6 @@ class Measured(_Timed):
     counts: dict[str, Any]
     failed: NotRequired[bool | None]  # a measure that older logs lack is never required
     start_score: NotRequired[Whole | None]
-    score_in_prose: NotRequired[bool]
 
 
 class LifeRecord(Measured):

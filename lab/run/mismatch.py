@@ -49,19 +49,19 @@ def at_turn(turn: int, settings: Settings, game: Game) -> Iterator[None]:
     except Mismatch as mismatch:
         found = f"turn {turn}: {mismatch}"
         release = settings["versions"].get("honest-adventure", __version__)
-        version = settings["about"]["version"]
+        about = settings["about"]
 
+        causes = []
         if release != __version__:
-            raise SetupError(
-                f"release {release} wrote this log, and {__version__} plays it differently. "
-                f"Use honest-adventure {release} for it. The first difference is at {found}"
-            ) from None
-        if version != game.about.version:
-            raise SetupError(
-                f"this log was played on {version}, and the game here is {game.about.version}. "
-                f"Use that version for it. The first difference is at {found}"
-            ) from None
-        if not settings["about"]["seeded"]:
+            causes.append(f"Release {release} wrote this log, so use honest-adventure {release}.")
+        if about["version"] != game.about.version:
+            causes.append(f"It was played on {about['version']}, not on {game.about.version}.")
+            causes.append(about["note"] or "")
+        if causes:
+            why = " ".join(causes).strip()
+            raise SetupError(f"this copy plays it differently. {why}\nAt {found}") from None
+
+        if not about["seeded"]:
             found += "\nThis game is unseeded, so it cannot be replayed exactly."
         raise Mismatch(found) from None
 

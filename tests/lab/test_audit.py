@@ -131,7 +131,9 @@ def test_replies_from_another_model_or_server_are_noted(run, log):
 @pytest.mark.slow
 @needs_voxam
 def test_a_story_is_checked_against_its_hash(run, tmp_path):
-    story = shutil.copy(next((ROOT / "games" / "inform" / "stories").glob("*.z5")), tmp_path / "mine.z5")
+    story = shutil.copy(
+        next((ROOT / "games" / "inform" / "stories").glob("*.z5")), tmp_path / "mine.z5"
+    )
     log = run("--game-path", "mine.z5", script=["", "look"]).log
     assert run("audit", log).status == 0
     moved = story.rename(tmp_path / "moved.z5")

@@ -56,7 +56,7 @@ def test_a_log_that_another_release_played_differently_is_not_checked(run, serve
         result = run(*command)
         said = result.out + result.err
         assert result.status == 2 and "FAILED" not in said and "PASSED" not in said
-        assert "Use honest-adventure 0.1.0" in said and "first difference is at turn 1" in said
+        assert "use honest-adventure 0.1.0" in said and "At turn 1: what the" in said
     assert (log.read_bytes(), server.requests) == (frozen.read_bytes(), [])
     assert reader.logs_in(tmp_path) == [log]
 
@@ -65,7 +65,7 @@ def test_only_the_release_that_wrote_a_turn_answers_for_it(run, server, log):
     turns = read_records(log)[-1]["turns"]
     records = run("--resume", log, "--turns", turns + 1).records
     played = [record for record in records if record["type"] == "turn"]
-    for turn, verdict in [(played[-1], "FAILED at"), (played[0], "not checked: release 0.3.0")]:
+    for turn, verdict in [(played[-1], "FAILED at"), (played[0], "not checked")]:
         turn["score"] = 350
         write_records(log, records)
         assert run("audit", log).out.startswith(verdict)
