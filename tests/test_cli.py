@@ -67,6 +67,7 @@ def test_with_no_key_it_says_what_works_without_one(run, monkeypatch, tmp_path):
 )
 def test_env_files_as_people_save_them(run, server, monkeypatch, tmp_path, line, encoding):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
+    line += f"\nANTHROPIC_BASE_URL={os.environ['ANTHROPIC_BASE_URL']}"
     (tmp_path / ".env").write_bytes(line.format(KEY).encode(encoding))
     handle, seen = server.handle, set()
     server.handle = lambda request: seen.add(request.headers["authorization"]) or handle(request)
@@ -82,7 +83,7 @@ def test_env_files_as_people_save_them(run, server, monkeypatch, tmp_path, line,
     ],
 )
 def test_a_broken_env_file_is_named_but_never_quoted(run, tmp_path, content, cause):
-    (tmp_path / ".env").write_text(content)
+    (tmp_path / ".env").write_text(f"{content}ANTHROPIC_BASE_URL=http://127.0.0.1:0\n")
     result = run()
     assert result.status == 2
     assert cause in result.err and KEY not in result.err

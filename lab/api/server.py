@@ -71,9 +71,9 @@ class Server:
     def describe(self, error: Exception) -> str:
         """A failure in one line, with no key in it, and with the cure if we know one."""
         text = self._what_happened(error)
-        for secret in (self.client.api_key, self.client.auth_token):
-            if secret and len(secret) > len("none"):  # a server may quote the key
-                text = text.replace(secret, "[key]")
+        key = self.client.api_key
+        if key and len(key) > len("none"):  # a server may quote it
+            text = text.replace(key, "[key]")
         text = " ".join(text.split())[:_LONGEST_MESSAGE]
 
         if cure := self._cure(error):
@@ -113,5 +113,5 @@ class Server:
                 f"Take {needless_path[1]} off the end of {self._prefix}BASE_URL: the SDK adds it."
             )
         if failures.lacks_a_workspace(error):
-            return f"Set {self._prefix}WORKSPACE_ID beside the key, in .env or your shell."
+            return f"Set {self._prefix}WORKSPACE_ID in the same place as the key."
         return None

@@ -22,7 +22,7 @@ def read_script(path: Path) -> list[str]:
 
 
 def read_env(path: Path) -> dict[str, str]:
-    """The variables to which the file gives a value, if it is there."""
+    """The variables to which the file gives a value, if it is there. Values are literal."""
     if not path.is_file():
         return {}
 
@@ -34,7 +34,7 @@ def read_env(path: Path) -> dict[str, str]:
             line = _line_number(binding)
             raise SetupError(f"{path}, line {line}: expected NAME=value, with any quote closed.")
 
-    values = dotenv_values(stream=io.StringIO(text))
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
     return {name: value for name, value in values.items() if value}
 
 

@@ -1,4 +1,4 @@
-"""Caching, prices, credentials, and faults that no retry mends."""
+"""Caching, prices, and faults that no retry mends."""
 
 import json
 import os
@@ -132,36 +132,6 @@ def test_the_card_names_another_server_and_a_model_that_thinks_once(run, server)
     assert "only on its first move" not in run("--turns", 1).out
     card = run("--turns", 1, "--model", "claude-haiku-4-5").out.split("╰")[0]
     assert "only on its first move" in card and os.environ["ANTHROPIC_BASE_URL"] in card
-
-
-HERE, ELSEWHERE = "BASE_URL=here", "BASE_URL=http://127.0.0.1:0"
-
-
-@pytest.mark.parametrize(
-    ("shell", "saved", "sent"),
-    [
-        ([HERE, "AUTH_TOKEN=gate"], ["API_KEY=mine"], "gate"),
-        ([HERE, "AUTH_TOKEN=gate", "API_KEY=mine"], [], "gate"),
-        ([HERE, "API_KEY=gate"], [ELSEWHERE, "AUTH_TOKEN=mine"], "gate"),
-        ([], [HERE, "AUTH_TOKEN=gate", "API_KEY=mine"], "gate"),
-        (["API_KEY=none"], [HERE], "none"),
-        ([HERE], [HERE, "API_KEY=mine"], "mine"),
-        (["API_KEY=mine"], [HERE, "AUTH_TOKEN=gate"], None),
-        ([HERE], [ELSEWHERE, "AUTH_TOKEN=gate"], None),
-    ],
-)
-def test_credentials_come_from_one_source(run, server, monkeypatch, tmp_path, shell, saved, sent):
-    url = os.environ["ANTHROPIC_BASE_URL"]
-    for name in ("BASE_URL", "API_KEY"):
-        monkeypatch.delenv(f"ANTHROPIC_{name}")
-    for line in shell:
-        monkeypatch.setenv(*f"ANTHROPIC_{line}".replace("=here", f"={url}").split("="))
-    lines = "".join(f"ANTHROPIC_{line}\n" for line in saved)
-    (tmp_path / ".env").write_text(lines.replace("=here", f"={url}"))
-    handle, seen = server.handle, set()
-    server.handle = lambda request: seen.add(request.headers["authorization"]) or handle(request)
-    result = run("--turns", 1)
-    assert (result.status, seen) == ((0, {f"Bearer {sent}"}) if sent else (2, set()))
 
 
 @pytest.mark.parametrize(

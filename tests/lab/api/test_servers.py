@@ -60,7 +60,8 @@ def test_a_workspace_is_named_as_the_cure_and_then_sent(run, server, monkeypatch
     if source == "shell":
         monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", " wrkspc_1 ")
     else:
-        (tmp_path / ".env").write_text("ANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
+        address = f"ANTHROPIC_BASE_URL={os.environ['ANTHROPIC_BASE_URL']}"
+        (tmp_path / ".env").write_text(f"{address}\nANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
     seen = headers_seen(server)
     resumed = run("--resume", refused.log)
     assert (resumed.end["asides"], values(seen, WORKSPACE)) == (1, {"wrkspc_1"})
@@ -272,12 +273,6 @@ def test_a_server_cannot_hold_a_finished_reply(run, server, pauses, pings):
         released.set()
     assert (result.end["asides"], pauses, len(server.requests)) == (3, [], 6)
     assert 'error": {' not in json.dumps(result.records)
-
-
-def test_a_key_that_is_in_both_places_keeps_its_workspace(run, server, tmp_path):
-    needing_a_workspace(server)
-    (tmp_path / ".env").write_text(f"ANTHROPIC_API_KEY={KEY}\nANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
-    assert run("--turns", 1).status == 0
 
 
 def test_a_resume_does_not_wait_for_the_models_api(run, server):
