@@ -1,5 +1,6 @@
 """List prices, from genai-prices."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -9,51 +10,68 @@ from genai_prices.types import PriceCalculation
 
 from agents import prompt_tokens
 
-from ..log.records import Message
+from ..log.records import Message, Usage
 
 _PriceList = Callable[[genai_prices.Usage], PriceCalculation]
 
-# Whose prices to try first. None finds the maker by the model's name, and "litellm" reads a name
-# as MAKER/MODEL.
-_LIKELY_SELLERS = ("anthropic", None, "litellm", "openrouter")
+# The names of models that only their maker can serve. Any other may be running for free.
+_CLOSED_MODELS = {
+    "anthropic": "claude-",
+    "google": "gemini-",
+    "openai": r"gpt-\d|chatgpt-|codex-|o\d",
+    "x-ai": "grok-(?![12])",
+}
+_ROUTE = re.compile(r".*(/|anthropic\.)")  # what a gateway puts before a model's name
+
+_IN_THE_US_ONLY = 1.1  # times the list price
 
 
 def price(model: str, url: str, message: Message) -> float | None:
     """A reply's cost in dollars. None if the model has no price, or the server did not count."""
+    usage = message["usage"]
+    if not prompt_tokens(usage) or (message["content"] and not usage.get("output_tokens")):
+        return None
+    return price_of_tokens(model, url, usage)
+
+
+def price_of_tokens(model: str, url: str, usage: Usage) -> float | None:
+    """The cost of just the tokens that the server has reported. None if they have no price."""
     prices = price_list(model, url)
     if prices is None:
         return None
 
-    usage = message["usage"]
-    input_tokens = prompt_tokens(usage)
-    output_tokens = usage.get("output_tokens") or 0
-    if not input_tokens or (message["content"] and not output_tokens):
-        return None
-
     try:
         tokens = genai_prices.Usage(
-            input_tokens=input_tokens,
+            input_tokens=prompt_tokens(usage),
             cache_write_tokens=usage.get("cache_creation_input_tokens") or 0,
             cache_read_tokens=usage.get("cache_read_input_tokens") or 0,
-            output_tokens=output_tokens,
+            output_tokens=usage.get("output_tokens") or 0,
         )
-        return float(prices(tokens).total_price)
+        dollars = float(prices(tokens).total_price)
     except ValueError:  # the counts do not add up
         return None
+
+    if usage.get("inference_geo") == "us":
+        return dollars * _IN_THE_US_ONLY
+    return dollars
+
+
+def a_cache_saves_money(model: str, url: str) -> bool:
+    fresh = price_of_tokens(model, url, {"input_tokens": 1000})
+    cached = price_of_tokens(model, url, {"cache_read_input_tokens": 1000})
+    return fresh is not None and cached is not None and cached < fresh
 
 
 @cache
 def price_list(model: str, url: str) -> _PriceList | None:
-    """The server's own prices if it is a known one, or else the maker's, or else any seller's."""
+    """A known seller's prices at its own address, or else the maker's for a closed model."""
     if own := _find(model, url=url):
         return own
 
-    every_seller = [provider.id for provider in get_snapshot().providers]
-    for seller in (*_LIKELY_SELLERS, *every_seller):
-        prices = _find(model, seller=seller)
-        # That another seller gives a model away says nothing of what this server asks.
-        if prices and prices(genai_prices.Usage(input_tokens=1000)).total_price:
-            return prices
+    name = _ROUTE.sub("", model.lower())
+    for maker, pattern in _CLOSED_MODELS.items():
+        if re.match(pattern, name):
+            return _find(name, seller=maker)
     return None
 
 

@@ -36,7 +36,7 @@ class Sender:
         self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
-        self._suspicions = Suspicions(role, setup)
+        self._suspicions = Suspicions(role, setup, server.url)
         self._lost_asides = 0  # in a row
 
     def send(self, request: Json, watch: Watch) -> ModelReply:

@@ -4,6 +4,7 @@ import agents
 from agents import Json
 
 from ..log.records import ModelReply, ModelSetup, Role, Suspicion
+from . import prices
 from .window import HistoryCheck
 
 _MOST_UNCACHED = 3  # long requests in a row
@@ -11,8 +12,10 @@ _LONG_REQUEST = 8_000  # tokens
 
 
 class Suspicions:
-    def __init__(self, role: Role, setup: ModelSetup) -> None:
+    def __init__(self, role: Role, setup: ModelSetup, url: str) -> None:
         self._role = role
+        self._model = setup["options"]["model"]
+        self._url = url
         self._thinking_is_off = setup["options"].get("thinking") == {"type": "disabled"}
         self._history = HistoryCheck()
         self._uncached = 0  # long requests in a row that read nothing from the cache
@@ -21,7 +24,7 @@ class Suspicions:
     def new_ones(self, request: Json, reply: ModelReply) -> list[Suspicion]:
         """Take in a whole reply, and return those warnings that have not been given before."""
         found: list[Suspicion] = []
-        if self._is_never_cached(reply):
+        if self._is_never_cached(reply) and prices.a_cache_saves_money(self._model, self._url):
             found.append("uncached")
 
         if self._role == "player":

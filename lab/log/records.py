@@ -201,6 +201,7 @@ class Usage(TypedDict, total=False):
     output_tokens: Whole | None
     cache_creation_input_tokens: Whole | None
     cache_read_input_tokens: Whole | None
+    inference_geo: Any
 
 
 class Message(TypedDict):

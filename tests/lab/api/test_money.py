@@ -118,10 +118,14 @@ def test_a_retired_model_is_refused_before_anything_is_paid_for(run, server):
         ("anthropic/claude-haiku-4.5", "https://openrouter.ai/api/", 1 + 5),
         ("gpt-4o", "http://127.0.0.1:4000", 2.5 + 10),
         ("openai/gpt-4o", "http://127.0.0.1:4000", 2.5 + 10),
+        ("anthropic/claude-haiku-4.5", "http://127.0.0.1:4000", 1 + 5),
+        ("bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0", "http://127.0.0.1:4000", 1 + 5),
+        ("claude-sonnet-5-6", "https://api.anthropic.com", 2 + 10),
+        ("llama-3.3-70b-versatile", "https://api.groq.com", 0.59 + 0.79),
         ("local", "http://127.0.0.1:8080", None),
     ],
 )
-def test_any_model_that_the_list_knows_is_priced(model, url, dollars):
+def test_a_seller_prices_its_own_address_and_a_maker_its_closed_models(model, url, dollars):
     found = price(
         model, url, {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
     )
@@ -177,9 +181,40 @@ def test_a_server_that_has_never_answered_gets_over_a_minute(run, server, pauses
     assert min(wait for method, wait in waits if method == "POST") > 60
 
 
-def test_another_sellers_gift_is_no_price():
+@pytest.mark.parametrize(
+    "model",
+    [
+        "llama-3.3-70b",
+        "meta-llama/llama-3.3-70b-instruct",
+        "gemma-3-27b-it",
+        "openai/gpt-oss-120b",
+        "deepseek-r1",
+        "mistral-7b",
+        "kimi-k2",
+        "glm-4.5",
+        "qwen3-claude-opus-4-5-distill",
+    ],
+)
+def test_an_open_model_on_a_server_of_your_own_has_no_price(model):
     message = {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
-    assert price("gemma-3-27b-it", "http://127.0.0.1:4000", message) != 0
+    assert price(model, "http://127.0.0.1:4000", message) is None
+
+
+@pytest.mark.parametrize(
+    ("model", "makers"),
+    [("gemini-2.5-pro", "generativelanguage.googleapis.com"), ("grok-3", "api.x.ai")],
+)
+def test_a_closed_model_costs_the_same_behind_a_gateway(model, makers):
+    message = {"content": [], "usage": {"input_tokens": 1000, "output_tokens": 1000}}
+    behind = price(f"route/{model}", "http://127.0.0.1:4000", message)
+    assert behind == price(model, f"https://{makers}", message) > 0
+
+
+def test_a_missing_cache_gets_no_warning_where_it_costs_nothing(run, server):
+    server.models["llama-3.3-70b"] = server.models["scripted"]._replace(least_cached=10**9)
+    server.player = lambda request: move("x" * 9000)
+    result = run("--solo", "--turns", 10, "--model", "llama-3.3-70b")
+    assert (result.end["cost"], "reads no history" in result.out) == (None, False)
 
 
 def test_a_refusal_that_quotes_the_request_does_not_shorten_the_replies(run, server):

@@ -212,3 +212,14 @@ def test_a_request_is_encoded_whole_however_its_history_grew_or_was_cut(steps):
         history = [*history[forgotten:], {"role": "user", "content": [text(words)]}]
         body = {"system": words, "messages": history, "stream": True}
         assert json.loads(encoder.encode(body)) == body
+
+
+@pytest.mark.parametrize(("place", "times"), [("us", 1.1), ("global", 1), (None, 1)])
+def test_inference_in_the_us_only_costs_a_tenth_more(run, server, place, times):
+    def served_in(events):
+        events[0]["message"]["usage"]["inference_geo"] = place
+        return events
+
+    listed = run("--turns", 1, "--seed", 2).end["cost"]
+    rewrite(server, served_in)
+    assert run("--turns", 1, "--seed", 2).end["cost"] == pytest.approx(listed * times)
