@@ -9,7 +9,7 @@ import agents
 from agents import Json
 from harness import Watch
 
-from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role
+from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role, Usage
 from . import failures, prices
 from .adjustments import Adjustments
 from .encoder import Encoder
@@ -33,6 +33,7 @@ class Sender:
     def __init__(self, server: Server, role: Role, setup: ModelSetup, is_free: bool) -> None:
         self._server = server
         self._role = role
+        self._model = setup["options"]["model"]
         self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
@@ -41,7 +42,9 @@ class Sender:
 
     def send(self, request: Json, watch: Watch) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
-        reply = self._ask_until_accepted(request, watch)
+        discarded: list[Usage] = []  # of each request that was billed for no reply
+        reply = self._ask(request, watch, discarded)
+        self._add_to_the_bill(reply, discarded)
         if not reply["error"]:
             reply["warnings"] = self._suspicions.new_ones(request, reply)
         if self._role == "friend":
@@ -55,13 +58,14 @@ class Sender:
         self._adjustments.rejected = list(reply["without"])
         self._suspicions.recall(request, reply)
 
-    def _ask_until_accepted(self, request: Json, watch: Watch) -> ModelReply:
+    def _ask(self, request: Json, watch: Watch, discarded: list[Usage]) -> ModelReply:
+        """Ask until the server accepts the request, or no change to it can help."""
         body = self._adjustments.body(request)
         reply = self._empty_reply(body)
 
         def attempt(timeout: httpx2.Timeout) -> Message:
             began = monotonic()
-            message = self._post(body, timeout, watch)
+            message = self._post(body, timeout, watch, discarded)
             reply["seconds"] = round(monotonic() - began, 3)
             return message
 
@@ -70,14 +74,24 @@ class Sender:
         except failures.ERRORS as error:
             if change := self._adjustments.adjust(body, error):
                 watch("warning", change)
-                return self._ask_until_accepted(request, watch)
+                return self._ask(request, watch, discarded)
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
         if not self._is_free:
-            reply["cost"] = prices.price(body["model"], self._server.url, message)
+            reply["cost"] = prices.price(self._model, self._server.url, message)
         reply["error"] = _error_from_stop_reason(message)
         return {**reply, **message}
+
+    def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
+        """Count requests that were billed, though their replies were thrown away."""
+        for usage in discarded:
+            reply.setdefault("discarded", []).append(usage)
+            cost = prices.price_of_tokens(self._model, self._server.url, usage)
+            if cost is None or reply["cost"] is None:
+                reply["cost"] = None
+            else:
+                reply["cost"] += cost
 
     def _empty_reply(self, body: Json) -> ModelReply:
         return {
@@ -93,8 +107,10 @@ class Sender:
             "rules": agents.RULES,
         }
 
-    def _post(self, body: Json, timeout: httpx2.Timeout, watch: Watch) -> Message:
-        """Make one request, and read its stream to the end."""
+    def _post(
+        self, body: Json, timeout: httpx2.Timeout, watch: Watch, discarded: list[Usage]
+    ) -> Message:
+        """Make one request, and read its stream. If that breaks off, add to `discarded`."""
         # Not by `messages.create`, which would copy and encode the whole history each time.
         stream = self._server.client.post(
             "/v1/messages",
@@ -106,11 +122,16 @@ class Sender:
         )
         with stream:
             reply_stream = ReplyStream(stream.response, _DEADLINE[self._role])
-            voices = _VOICES[self._role]
-            for kind, text in reply_stream:
-                if kind in voices:
-                    watch(voices[kind], text)
-            message = reply_stream.message()
+            try:
+                voices = _VOICES[self._role]
+                for kind, text in reply_stream:
+                    if kind in voices:
+                        watch(voices[kind], text)
+                message = reply_stream.message()
+            except failures.ERRORS:
+                if agents.prompt_tokens(reply_stream.reported):
+                    discarded.append(reply_stream.reported)
+                raise
             self._server.tail_reader.read(stream.response, reply_stream.body)
         return message
 

@@ -44,6 +44,7 @@ class ReplyStream:
         self._deadline = Deadline(seconds, step=60)
         self._message: Json = {"id": None, "model": None, "stop_reason": None, "usage": {}}
         self._blocks: dict[Any, Json] = {}  # the message's content, by index
+        self.reported: Usage = {}  # the counts so far, which are billed even if it breaks off
         self._has_stopped = False  # the server has said that the message is over
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
@@ -147,6 +148,7 @@ class ReplyStream:
             return
         if not prompt_tokens(counts):  # zeros must not wipe out what was counted before
             counts = {name: count for name, count in counts.items() if "input_tokens" not in name}
+        self.reported.update(cast(Usage, counts))
         if not self._message["stop_reason"]:  # until then, `output_tokens` is a place-holder
             counts.pop("output_tokens", None)
         self._message["usage"].update(counts)

@@ -223,3 +223,44 @@ def test_inference_in_the_us_only_costs_a_tenth_more(run, server, place, times):
     listed = run("--turns", 1, "--seed", 2).end["cost"]
     rewrite(server, served_in)
     assert run("--turns", 1, "--seed", 2).end["cost"] == pytest.approx(listed * times)
+
+
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error"}}
+BREAKS = {
+    "ends early": lambda events: events[:3],
+    "an error in mid-reply": lambda events: [*events[:3], OVERLOADED],
+    "garbled": lambda events: [*events[:3], b"event: content_block_delta\ndata: {oops\n\n"],
+}
+
+
+def counted(events):
+    events[0]["message"]["usage"] = {"input_tokens": 100_000, "output_tokens": 10}
+    return events
+
+
+BROKEN_COST = (100_000 * 3 + 10 * 15) / 1e6
+
+
+@pytest.mark.parametrize("how", BREAKS)
+def test_a_reply_that_breaks_off_counts_against_the_budget(run, server, pauses, how):
+    whole = run("--solo", "--seed", 2, "--turns", 1).end
+    rewrite(server, lambda events: BREAKS[how](counted(events)), times=2)
+    result = run("--solo", "--seed", 2, "--turns", 9, "--max-cost", 0.5)
+    assert (result.end["reason"], result.end["turns"]) == ("budget", 1)
+    assert result.end["cost"] == pytest.approx(whole["cost"] + 2 * BROKEN_COST)
+    tokens = [end["usage"]["player"]["input_tokens"] for end in (result.end, whole)]
+    assert tokens[0] == tokens[1] + 200_000
+    assert run("audit", result.log).status == 0
+
+
+def test_replies_that_all_break_off_are_all_counted(run, server, pauses):
+    rewrite(server, lambda events: counted(events)[:3])
+    result = run("--solo")
+    assert result.end["reason"] == "api_error"
+    assert result.end["cost"] == pytest.approx(len(server.requests) * BROKEN_COST)
+
+
+def test_a_reply_that_breaks_off_before_any_count_leaves_the_cost_known(run, server, pauses):
+    whole = run("--solo", "--seed", 2, "--turns", 1).end
+    rewrite(server, lambda events: without("usage")(events)[:3], times=1)
+    assert run("--solo", "--seed", 2, "--turns", 1).end["cost"] == whole["cost"]
