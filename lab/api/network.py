@@ -2,10 +2,10 @@
 
 import os
 import re
-import socket
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
 
 import anthropic
 import httpx2
@@ -49,39 +49,40 @@ def _simplify_exceptions() -> None:
 
 
 class TailReader:
-    """Reads what follows a finished reply, since only then can its connection be used again.
-
-    It does so in a thread, as a read that has begun cannot be given a shorter time limit.
-    """
+    """Reads what follows a finished reply, since only then can its connection be used again."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(max_workers=1)
         self._times_held = 0  # in a row
 
     def read(self, response: httpx2.Response, chunks: Iterator[bytes]) -> None:
-        """If the server keeps us waiting, cut the connection. If it always does, stop trying."""
-        stream = response.extensions.get("network_stream")  # a mock transport has none
-        if stream is None or self._times_held >= _MOST_TIMES_HELD:
+        """If the server keeps us waiting, drop the connection. If it always does, stop trying."""
+        connection = response.extensions.get("network_stream")  # a mock transport has none
+        if connection is None or self._times_held >= _MOST_TIMES_HELD:
             return
 
-        reading = self._thread.submit(_read_to_the_end, chunks)
         try:
-            reading.result(_TAIL_SECONDS)
+            with _time_limit(connection, _TAIL_SECONDS):
+                for _chunk in chunks:
+                    pass
             self._times_held = 0
-        except TimeoutError:
+        except (httpx2.HTTPError, anthropic.APIConnectionError):
             self._times_held += 1
-        finally:
-            if not reading.done():
-                _cut(stream.get_extra_info("socket"))
-                reading.result()
 
 
-def _read_to_the_end(chunks: Iterator[bytes]) -> None:
-    with suppress(httpx2.HTTPError, anthropic.APIConnectionError):
-        for _chunk in chunks:
-            pass
+@contextmanager
+def _time_limit(connection: Any, seconds: float) -> Iterator[None]:
+    """Limit all the reads in the block. httpx2 cannot shorten a response's limit once it began."""
+    usual_read = connection.read
+    deadline = monotonic() + seconds
 
+    def read(max_bytes: int, timeout: float | None = None) -> Any:
+        seconds_left = deadline - monotonic()
+        if seconds_left <= 0:
+            raise httpx2.ReadTimeout("the reply was not closed in time")
+        return usual_read(max_bytes, seconds_left)
 
-def _cut(connection: socket.socket) -> None:
-    with suppress(OSError):
-        socket.socket.shutdown(connection, socket.SHUT_RDWR)  # below TLS, which wakes the read
+    connection.read = read
+    try:
+        yield
+    finally:
+        connection.read = usual_read

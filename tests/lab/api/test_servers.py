@@ -279,3 +279,15 @@ def test_a_resume_does_not_wait_for_the_models_api(run, server):
     log = run("--turns", 1).log
     tamper(server, lambda _: error(529, "overloaded_error", "busy"), "GET", times=99)
     assert run("--resume", log, "--turns", 2).status == 0
+
+
+def test_requests_start_no_thread_that_a_signal_could_leave_behind(run, server, monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def noting(thread):
+        if threading.current_thread() is threading.main_thread():  # the server's are its own
+            started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", noting)
+    assert (run("--turns", 2).end["asides"], started) == (2, [])
