@@ -11,6 +11,7 @@ from games.catalogue import GAMES
 
 from .log import known_prompts, reader
 from .log.caveats import caveats
+from .log.describe import THINKING_OFF
 from .log.endings import ENDINGS, ending_after
 from .log.reader import Log, LogError
 from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, changeable
@@ -181,7 +182,7 @@ class _Audit:
             )
             thinking = player["options"].get("thinking", {"type": "disabled"})
             self._require(
-                settings["thinking"] == "on" or thinking == {"type": "disabled"},
+                settings["thinking"] == "on" or thinking in THINKING_OFF,
                 "the player's thinking is said to be off, but its requests asked for it",
             )
 

@@ -34,6 +34,7 @@ _THINKING = ("adaptive", "enabled", "disabled")
 _MODELS = {
     "claude-sonnet-4-6": Model(_THINKING, ("low", "medium", "high", "max")),
     "claude-haiku-4-5": Model(("enabled", "disabled"), (), 200_000, 64_000, 4_096),
+    "claude-sonnet-5-5": Model(("adaptive", "between_tools"), _EFFORTS),
     "claude-opus-5-6": Model(("adaptive",), _EFFORTS),
     "scripted": Model(_THINKING, ()),  # it has no price
 }
@@ -105,7 +106,8 @@ class FakeApi:
             return error(404, "not_found_error", f"model: {name}")
 
         model = self.models[name]
-        thinking = {kind: {"supported": kind in model.thinking} for kind in _THINKING}
+        kinds = (*_THINKING, "between_tools")
+        thinking = {kind: {"supported": kind in model.thinking} for kind in kinds}
         efforts = {level: {"supported": level in model.efforts} for level in _EFFORTS}
         description = {
             "type": "model",

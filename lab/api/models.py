@@ -73,7 +73,10 @@ class _Description:
         return None
 
     def can_think(self, kind: str) -> bool:
-        """The kinds are "adaptive", "enabled" (which needs a budget) and "disabled"."""
+        """The kinds are "adaptive", "enabled" (which needs a budget), and two that mean off.
+
+        Those are "disabled", and "between_tools", under which short notes still come as thinking.
+        """
         return self._supports("thinking", "types", kind)
 
     def has_effort(self, level: str) -> bool:
@@ -149,6 +152,8 @@ def _player_options(model: str, description: _Description, settings: Settings) -
     if settings["thinking"] == "off":
         if is_guess or description.can_think("disabled"):
             options["thinking"] = {"type": "disabled"}
+        elif description.can_think("between_tools"):
+            options["thinking"] = {"type": "between_tools"}
         elif description.can_think("adaptive") or description.can_think("enabled"):
             raise SetupError(f"{model} cannot switch its thinking off. Leave out --thinking off.")
     elif is_guess or description.can_think("adaptive"):

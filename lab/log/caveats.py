@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .describe import HOSTED, SAME_MAP, friend_name, warning_line, why_not_blind
+from .describe import HOSTED, SAME_MAP, THINKING_OFF, friend_name, warning_line, why_not_blind
 from .endings import ending
 from .reader import Log
 from .records import ROLES, CallRecord
@@ -117,7 +117,7 @@ def _of_the_models(log: Log) -> Iterator[str]:
             yield f"the {role}'s options are a guess, as the server gave no answer at the start"
 
     player = log.run["seats"]["player"]
-    if player and player["options"].get("thinking", {}).get("type") == "disabled":
+    if player and player["options"].get("thinking") in THINKING_OFF:
         yield "the player's thinking was switched off"
 
     replies = [call["reply"] for call in log.calls if call["role"] == "player"]

@@ -7,6 +7,7 @@ from . import known_prompts
 from .records import ChangeableSettings, Role, Settings, Suspicion
 
 HOSTED = "https://api.anthropic.com"
+THINKING_OFF = ({"type": "disabled"}, {"type": "between_tools"})  # as a request asks for it
 SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
 
 _WARNINGS: dict[Suspicion, str] = {

@@ -198,6 +198,15 @@ def test_thinking_can_be_switched_off_and_stays_off(run, server):
     assert "thinking was switched off" in run("audit", result.log).out
 
 
+def test_thinking_off_takes_between_tools_whose_notes_get_no_warning(run, server):
+    result = run("--thinking", "off", "--solo", "--turns", 1, "--model", "claude-sonnet-5-5")
+    run("--resume", result.log, "--turns", 2)
+    assert [request["thinking"] for request in server.requests] == [{"type": "between_tools"}] * 2
+    assert (result.status, "is thinking, though" in result.out) == (0, False)
+    audit = run("audit", result.log)
+    assert (audit.status, "thinking was switched off" in audit.out) == (0, True)
+
+
 def test_thinking_off_is_refused_where_it_cannot_be_had(run, server):
     for flags in (["--model", "claude-opus-5-6"], ["--human"]):
         result = run("--thinking", "off", *flags)
