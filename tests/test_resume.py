@@ -170,7 +170,8 @@ def test_a_flag_that_changes_the_experiment_is_refused(run, server, flags):
 @pytest.mark.parametrize("stop", ["refusal", "model_context_window_exceeded", None])
 def test_a_final_ending_is_not_resumed(run, server, stop):
     if stop:
-        server.player = lambda request: {"content": [], "stop_reason": stop}
+        last = {"content": [], "stop_reason": stop}
+        server.player = lambda request: last if replies_in(request) else move("no")
     result = run("--resume", run("--seed", 2, "--no-restart").log)
     assert (result.status, "ended for good" in result.err) == (2, True)
 

@@ -45,7 +45,7 @@ class Adjustments:
         """Change the next request, if that may cure this failure, and say how."""
         complaint = failures.complaint(error)
 
-        wants_less = failures.lacks_room(error) or "max_tokens" in complaint
+        wants_less = _may_fit_with_less(body, error) or "max_tokens" in complaint
         if wants_less and _can_ask_for_less(body):
             self._halvings += 1
             half = body["max_tokens"] // 2
@@ -73,6 +73,13 @@ class Adjustments:
 
 def _thinking_budget(body: Json) -> int:
     return int(body.get("thinking", {}).get("budget_tokens", 0))
+
+
+def _may_fit_with_less(body: Json, error: Exception) -> bool:
+    overflow = failures.overflow(error)
+    if len(body["messages"]) == 1:  # one screen hardly fills a window, whatever the server blames
+        return overflow is not None
+    return overflow == "both"
 
 
 def _can_ask_for_less(body: Json) -> bool:

@@ -2,12 +2,15 @@
 
 import re
 from functools import lru_cache
+from typing import Literal
 
 import anthropic
 
 from .stream import Broken, Overrun
 
 ERRORS = (anthropic.AnthropicError, Broken)  # all that a request may raise
+
+Overflow = Literal["prompt", "both"]  # what did not fit in the window
 
 _IN_MID_REPLY = 200  # the status of an error that comes inside a stream
 _TEMPORARY_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
@@ -17,13 +20,23 @@ _NO_MONEY = re.compile(
     r"credit balance|no credit|spend limit|usage limit|insufficient.(quota|credit)"
     r"|budget\b.*exceeded"
 )
-_PROMPT_TOO_LONG = re.compile(
-    "prompt is too long|exceeds the available context|exceed_context_size"
-    "|request_too_large|json_values_limit|body_too_large"
-)
-# Gateways name the window and say that it was passed, by the prompt alone or with `max_tokens`.
-_WINDOW = re.compile("context.?(length|window|limit|size)|max(imum)?.model.len")
-_PASSED = re.compile("exceed|too (long|large|many)|maximum|longer|larger|greater|overflow")
+
+_WINDOW = "(context.?(length|window|limit|size)|max(imum)?.model.len)"
+_PASSED = "(exceed|too (long|large|many)|maximum|longer|larger|greater|overflow)"
+
+# The ways in which servers say that the window is full, under any status. The first match counts.
+# "prompt": the prompt alone is too long. "both": it may fit beside a shorter reply.
+_FULL_WINDOW: dict[str, Overflow] = {
+    "prompt is too long": "prompt",  # Anthropic
+    "request_too_large|json_values_limit|body_too_large": "prompt",  # Anthropic, by size
+    "exceeds the available context|exceed_context_size": "prompt",  # llama.cpp
+    "no user query found in messages": "prompt",  # Ollama, having dropped the first message
+    "input token count.{0,20} exceeds the maximum": "prompt",  # Gemini
+    "prompt tokens.{0,20} exceed model maximum": "prompt",  # LiteLLM
+    "input is too long": "both",  # Bedrock
+    f"{_WINDOW}.{{0,100}}{_PASSED}|{_PASSED}.{{0,100}}{_WINDOW}": "both",  # vLLM, and gateways
+}
+
 _NO_SUCH_MODEL = re.compile(
     r"(invalid|unknown|unsupported|not a valid|no such) model"
     r"|model\b.*(not found|does not exist|not a valid)"
@@ -107,7 +120,7 @@ def is_lasting(error: Exception) -> bool:
 
 def is_temporary(error: Exception) -> bool:
     """Whether the same request may well succeed in a moment."""
-    if is_lasting(error) or isinstance(error, Overrun):
+    if is_lasting(error) or overflow(error) or isinstance(error, Overrun):
         return False
     if not isinstance(error, anthropic.APIStatusError):  # no answer, or a broken one
         return True
@@ -128,18 +141,20 @@ def retry_after(error: Exception) -> int:
     return min(int(asked), _LONGEST_PAUSE)
 
 
-def prompt_is_too_long(error: Exception) -> bool:
-    """A full context is final, so no temporary failure may be taken for one."""
-    if status(error) not in (_IN_MID_REPLY, 400, 413):
-        return False
-    return bool(_PROMPT_TOO_LONG.search(message_without_echo(error)))
+def overflow(error: Exception) -> Overflow | None:
+    """What did not fit, if the server says that the window is full."""
+    words = message_without_echo(error)
+    for phrase, what in _FULL_WINDOW.items():
+        if re.search(phrase, words):
+            return what
+    return None
 
 
 def complaint(error: Exception) -> str:
     """What the server said against this very request, if a changed request might do."""
     if status(error) not in (400, 413, 422):
         return ""
-    if is_lasting(error) or prompt_is_too_long(error):
+    if is_lasting(error) or overflow(error):
         return ""
     return message_without_echo(error)
 
@@ -147,9 +162,3 @@ def complaint(error: Exception) -> str:
 def is_about_the_history(error: Exception) -> bool:
     """The API opens such a complaint with its place, as in "messages.3.content.0"."""
     return ": messages" in whole_message(error)
-
-
-def lacks_room(error: Exception) -> bool:
-    """Whether the prompt and `max_tokens` together do not fit in the window."""
-    words = complaint(error)
-    return bool(_WINDOW.search(words) and _PASSED.search(words))

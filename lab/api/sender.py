@@ -26,6 +26,8 @@ _VOICES = {
     "friend": {"text": "aside"},
 }
 
+_LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
+
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
 
 
@@ -80,7 +82,7 @@ class Sender:
 
         if not self._is_free:
             reply["cost"] = prices.price(self._model, self._server.url, message)
-        reply["error"] = _error_from_stop_reason(message)
+        reply["error"] = _error_from_stop_reason(body, message)
         return {**reply, **message}
 
     def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
@@ -137,10 +139,8 @@ class Sender:
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
         detail = self._server.describe(error)
-        # On the very first message, a gateway's lack of room is a wrong setting, and can be mended.
-        history_has_grown = len(body["messages"]) > 1
-        if failures.prompt_is_too_long(error) or (failures.lacks_room(error) and history_has_grown):
-            return {"reason": "context_full", "detail": detail}
+        if failures.overflow(error):
+            return _full_window(body, detail)
         if self._role == "friend" and failures.lacks_the_model(error):
             detail = detail.removesuffix(".")
             detail += f". The server seems to lack the friend's model. {FRIEND_CURES}"
@@ -167,9 +167,17 @@ class Sender:
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
 
 
-def _error_from_stop_reason(message: Message) -> ReplyError | None:
+def _full_window(body: Json, detail: str) -> ReplyError:
+    """That is a result only if a history filled it. Otherwise the set-up is at fault."""
+    if len(body["messages"]) > 1:
+        return {"reason": "context_full", "detail": detail}
+    problem = f"the window cannot hold even the first screen. {_LARGER_WINDOW}"
+    return {"reason": "api_error", "detail": f"{problem} The server said: {detail}"}
+
+
+def _error_from_stop_reason(body: Json, message: Message) -> ReplyError | None:
     if message["stop_reason"] == "model_context_window_exceeded":
-        return {"reason": "context_full", "detail": "the window filled in mid-reply"}
+        return _full_window(body, "the window filled in mid-reply")
 
     if message["stop_reason"] == "refusal":
         details = message.get("stop_details")

@@ -4,7 +4,7 @@ import socket
 
 import httpx2
 import pytest
-from helpers import STREAM, tamper
+from helpers import STREAM, in_turn, tamper
 
 from lab.fake_api import error, move, replies_in, text
 
@@ -94,9 +94,9 @@ CAPPED = {"type": "rate_limit_error", "details": {"error_code": "enforced_spend_
     ],
 )
 def test_a_lasting_fault_ends_at_once_under_its_name(run, server, pauses, reply, reason, status):
-    server.player = lambda request: reply
-    result = run()
-    assert (result.end["reason"], result.status, len(server.requests)) == (reason, status, 1)
+    server.player = in_turn(move("no"), reply)
+    result = run("--solo")
+    assert (result.end["reason"], result.status, len(server.requests)) == (reason, status, 2)
     assert run("audit", result.log).status == 0
 
 

@@ -5,7 +5,7 @@ import os
 
 import httpx2
 import pytest
-from helpers import tamper
+from helpers import in_turn, tamper
 
 from lab.api.prices import price
 from lab.fake_api import error, move, text
@@ -100,7 +100,7 @@ def test_a_friend_that_fails_turn_after_turn_ends_the_run(run, server, pauses, r
 
 def test_a_size_limit_is_read_from_its_code(run, server):
     too_many = coded(400, "invalid_request_error", "request_json_values_limit_exceeded")
-    server.player = lambda request: too_many
+    server.player = in_turn(move("no"), too_many)
     assert run().end["reason"] == "context_full"
 
 

@@ -111,6 +111,58 @@ def test_forgetting_is_not_taken_for_dropping(run, server):
     assert warned_at(run("--solo", "--seed", 2, "--turns", 30, "--forget")) == []
 
 
+FULL = [
+    "prompt is too long: 9000 tokens > 8192 maximum",
+    "no user query found in messages",
+    "the request exceeds the available context size, try increasing it",
+    "Context size has been exceeded.",
+    "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens.",
+    "The decoder prompt (length 9000) is longer than the maximum model length of 8192.",
+    "The input token count (1,200,000) exceeds the maximum number of tokens allowed (1048576).",
+    "prompt tokens (9000) exceed model maximum (8192)",
+    "Input is too long for requested model.",
+]
+
+
+def in_mid_reply(words):
+    event = {"type": "error", "error": {"type": "api_error", "message": words}}
+    return httpx2.Response(200, headers=STREAM, text=f"event: error\ndata: {json.dumps(event)}\n\n")
+
+
+@pytest.mark.parametrize("status", [200, 400, 422, 500])
+@pytest.mark.parametrize("words", FULL)
+def test_a_full_window_is_known_whatever_its_status(run, server, pauses, words, status):
+    full = in_mid_reply(words) if status == 200 else error(status, "api_error", words)
+    server.player = lambda request: full if replies_in(request) else move("no")
+    result = run("--solo")
+    assert (result.status, result.end["reason"], pauses) == (0, "context_full", [])
+    assert words in result.end["detail"]
+
+
+@pytest.mark.parametrize("words", FULL)
+def test_on_the_first_request_it_is_a_mistake_in_the_set_up(run, server, pauses, words):
+    server.player = lambda request: error(500, "api_error", words)
+    result = run("--solo")
+    assert (result.status, result.end["reason"], pauses) == (1, "api_error", [])
+    assert "cannot hold even the first screen" in result.err
+    assert server.requests[-1]["max_tokens"] == 125
+
+    server.player = playing(["no"])
+    assert run("--resume", result.log, "--turns", 1).end["reason"] == "turns"
+    assert server.requests[-1]["max_tokens"] == 64_000
+
+
+def test_so_is_a_window_that_fills_in_the_first_reply(run, server):
+    server.player = in_turn({"content": [], "stop_reason": "model_context_window_exceeded"})
+    assert run("--solo").end["reason"] == "api_error"
+
+
+def test_a_500_that_a_shorter_reply_cures_is_not_waited_out(run, server, pauses):
+    full = error(500, "api_error", "maximum context length is 8192 tokens")
+    server.player = lambda request: full if request["max_tokens"] > 8000 else move("no")
+    assert (run("--solo", "--turns", 2).end["reason"], pauses) == ("turns", [])
+
+
 TELLTALE = (
     "Is the prompt is too long? My maximum context length may be exceeded, or no credit left."
 )
