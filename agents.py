@@ -45,7 +45,7 @@ _NOTICES = {
     "busy": "[The game is still busy. Any part of your command that it had not taken is lost.]",
 }
 
-_THINK_TAG = re.compile("(</?think(?:ing)?>)", re.IGNORECASE)
+THINK_TAG = re.compile("(</?think(?:ing)?>)", re.IGNORECASE)
 
 _USUAL_WINDOW = 200_000  # tokens
 _NEARLY_FULL = 0.8  # the share of its window at which the friend forgets
@@ -307,7 +307,7 @@ def words(reply: JsonView, kind: str) -> str:
 
     # Local servers often give thinking as text between tags. Either tag may be missing.
     text = "\n\n".join(block["text"].strip() for block in _written(reply))
-    pieces = ["", *_THINK_TAG.split(text), ""]  # a tag, some text, a tag, and so on
+    pieces = ["", *THINK_TAG.split(text), ""]  # a tag, some text, a tag, and so on
     for place in range(1, len(pieces), 2):
         tag_before, piece, tag_after = pieces[place - 1 : place + 2]
         is_thinking = (tag_before and "/" not in tag_before) or "/" in tag_after

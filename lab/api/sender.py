@@ -17,14 +17,9 @@ from .models import FRIEND_CURES
 from .server import Server
 from .stream import ReplyStream
 from .suspicions import Suspicions
+from .voices import Voices
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
-
-# Which kinds of text the show is given as they stream in, and in what voice
-_VOICES = {
-    "player": {"text": "text", "thinking": "thinking"},
-    "friend": {"text": "aside"},
-}
 
 _LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
 
@@ -39,6 +34,7 @@ class Sender:
         self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
+        self._voices = Voices(role)
         self._suspicions = Suspicions(role, setup, server.url)
         self._lost_asides = 0  # in a row
 
@@ -125,10 +121,7 @@ class Sender:
         with stream:
             reply_stream = ReplyStream(stream.response, _DEADLINE[self._role])
             try:
-                voices = _VOICES[self._role]
-                for kind, text in reply_stream:
-                    if kind in voices:
-                        watch(voices[kind], text)
+                self._voices.show(reply_stream, watch)
                 message = reply_stream.message()
             except failures.ERRORS:
                 if agents.prompt_tokens(reply_stream.reported):

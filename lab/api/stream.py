@@ -61,11 +61,11 @@ class ReplyStream:
                 raise
             raise Broken(repr(error)) from None
 
-    def message(self) -> Message:
-        """The whole reply. Raises Broken if it never came."""
-        if not self._message["stop_reason"] and not self._has_stopped:
+        if not self._message["stop_reason"]:
             raise Broken("it ended early" if self._blocks else "it was not a stream")
 
+    def message(self) -> Message:
+        """The whole reply, once it has all been read."""
         content = [_finished(block) for block in self._blocks.values()]
         message = {**self._message, "content": content}
         if not message["stop_reason"]:
