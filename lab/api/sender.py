@@ -1,5 +1,7 @@
 """Sends one seat's requests. Each gets a whole reply, or an error that names an ending."""
 
+from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 import anthropic
@@ -9,8 +11,9 @@ import agents
 from agents import Json
 from harness import Watch
 
+from ..log.describe import HOSTED
 from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role, Usage
-from . import failures, prices
+from . import failures, prices, window
 from .adjustments import Adjustments
 from .encoder import Encoder
 from .models import FRIEND_CURES
@@ -19,9 +22,12 @@ from .stream import ReplyStream
 from .suspicions import Suspicions
 from .voices import Voices
 
+_Show = Callable[[ReplyStream], None]  # reads a reply to its end
+
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
 
 _LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
+_LOST_HISTORY = f"the server had dropped the oldest messages to fit its window. {_LARGER_WINDOW}"
 
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
 
@@ -36,15 +42,22 @@ class Sender:
         self._encoder = Encoder()
         self._voices = Voices(role)
         self._suspicions = Suspicions(role, setup, server.url)
+        self._doubts = window.Doubts()
         self._lost_asides = 0  # in a row
 
     def send(self, request: Json, watch: Watch) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
-        discarded: list[Usage] = []  # of each request that was billed for no reply
+        discarded: list[Usage] = []  # of each billed request whose reply was thrown away
         reply = self._ask(request, watch, discarded)
-        self._add_to_the_bill(reply, discarded)
         if not reply["error"]:
-            reply["warnings"] = self._suspicions.new_ones(request, reply)
+            reply["warnings"] = self._suspicions.new_ones(reply)
+            if self._doubts_the_history(request, reply) and self._doubts.is_time_to_ask():
+                watch("wait", "asking the server whether it has dropped old messages")
+                reply["check"] = self._check_history(request, reply, discarded)
+                if reply["check"]["dropped"]:
+                    reply["error"] = {"reason": "context_full", "detail": _LOST_HISTORY}
+
+        self._add_to_the_bill(reply, discarded)
         if self._role == "friend":
             self._count_lost_asides(reply)
         return reply
@@ -54,7 +67,8 @@ class Sender:
         if reply["error"]:
             return
         self._adjustments.rejected = list(reply["without"])
-        self._suspicions.recall(request, reply)
+        self._suspicions.recall(reply)
+        self._doubts_the_history(request, reply)  # the server may have changed, so we ask anew
 
     def _ask(self, request: Json, watch: Watch, discarded: list[Usage]) -> ModelReply:
         """Ask until the server accepts the request, or no change to it can help."""
@@ -63,7 +77,7 @@ class Sender:
 
         def attempt(timeout: httpx2.Timeout) -> Message:
             began = monotonic()
-            message = self._post(body, timeout, watch, discarded)
+            message = self._post(body, timeout, partial(self._voices.show, watch=watch), discarded)
             reply["seconds"] = round(monotonic() - began, 3)
             return message
 
@@ -80,6 +94,39 @@ class Sender:
             reply["cost"] = prices.price(self._model, self._server.url, message)
         reply["error"] = _error_from_stop_reason(body, message)
         return {**reply, **message}
+
+    def _doubts_the_history(self, request: Json, reply: ModelReply) -> bool:
+        """The friend forgets by design, and Anthropic's own server never drops a message."""
+        if self._role == "friend" or self._server.endpoint == HOSTED:
+            return False
+        return self._doubts.note(request, agents.prompt_tokens(reply["usage"]))
+
+    def _check_history(self, request: Json, reply: ModelReply, discarded: list[Usage]) -> Json:
+        """Make the extra request, once, and return the fields of its `CheckRecord`."""
+        count = agents.prompt_tokens(reply["usage"])
+        padding = window.padding_for(count)
+        messages = window.padded(request["messages"], padding)
+        body = {**self._adjustments.body(request), "messages": messages, "max_tokens": 1}
+        body.pop("cache_control", None)  # it will never be sent again
+
+        usage: Usage = {}
+        failure = None
+        try:
+            message = self._post(body, self._server.timeout("player"), _show_nothing, discarded)
+            usage = message["usage"]
+        except failures.ERRORS as error:
+            failure = self._server.describe(error)
+
+        padded_count = agents.prompt_tokens(usage)
+        if padded_count:
+            discarded.append(usage)
+        return {
+            "count": count,
+            "padding": padding,
+            "usage": usage,
+            "failure": failure,
+            "dropped": window.was_dropped(count, padding, padded_count),
+        }
 
     def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
         """Count requests that were billed, though their replies were thrown away."""
@@ -106,7 +153,7 @@ class Sender:
         }
 
     def _post(
-        self, body: Json, timeout: httpx2.Timeout, watch: Watch, discarded: list[Usage]
+        self, body: Json, timeout: httpx2.Timeout, show: _Show, discarded: list[Usage]
     ) -> Message:
         """Make one request, and read its stream. If that breaks off, add to `discarded`."""
         # Not by `messages.create`, which would copy and encode the whole history each time.
@@ -121,7 +168,7 @@ class Sender:
         with stream:
             reply_stream = ReplyStream(stream.response, _DEADLINE[self._role])
             try:
-                self._voices.show(reply_stream, watch)
+                show(reply_stream)
                 message = reply_stream.message()
             except failures.ERRORS:
                 if agents.prompt_tokens(reply_stream.reported):
@@ -158,6 +205,11 @@ class Sender:
         if self._lost_asides >= _MOST_LOST_ASIDES:
             detail = f"the friend failed on {self._lost_asides} turns in a row: {cause}"
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
+
+
+def _show_nothing(reply_stream: ReplyStream) -> None:
+    for _piece in reply_stream:
+        pass
 
 
 def _full_window(body: Json, detail: str) -> ReplyError:

@@ -51,7 +51,7 @@ class Server:
         """
         while True:
             try:
-                answer = attempt(self._timeout(purpose))
+                answer = attempt(self.timeout(purpose))
             except failures.ERRORS as error:
                 if not isinstance(error, anthropic.APIConnectionError):
                     self.has_answered = True
@@ -88,7 +88,7 @@ class Server:
             return ()
         return _PAUSES[purpose][:1]  # probably a wrong address, so fail fast
 
-    def _timeout(self, purpose: _Purpose) -> httpx2.Timeout:
+    def timeout(self, purpose: _Purpose) -> httpx2.Timeout:
         silence = _SILENCE[purpose]
         if not self.has_answered:
             silence = min(silence, _FIRST_SILENCE)

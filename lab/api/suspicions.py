@@ -1,11 +1,9 @@
 """What one seat's replies lead us to suspect of the server. Each is a warning, given once."""
 
 import agents
-from agents import Json
 
 from ..log.records import ModelReply, ModelSetup, Role, Suspicion
 from . import prices
-from .window import HistoryCheck
 
 _MOST_UNCACHED = 3  # long requests in a row
 _LONG_REQUEST = 8_000  # tokens
@@ -17,31 +15,26 @@ class Suspicions:
         self._model = setup["options"]["model"]
         self._url = url
         self._thinking_is_off = setup["options"].get("thinking") == {"type": "disabled"}
-        self._history = HistoryCheck()
         self._uncached = 0  # long requests in a row that read nothing from the cache
         self._given: set[Suspicion] = set()
 
-    def new_ones(self, request: Json, reply: ModelReply) -> list[Suspicion]:
+    def new_ones(self, reply: ModelReply) -> list[Suspicion]:
         """Take in a whole reply, and return those warnings that have not been given before."""
         found: list[Suspicion] = []
         if self._is_never_cached(reply) and prices.a_cache_saves_money(self._model, self._url):
             found.append("uncached")
 
-        if self._role == "player":
-            count = agents.prompt_tokens(reply["usage"])
-            if self._history.seems_dropped(request["messages"], count):
-                found.append("history_dropped")
-            if self._thinking_is_off and agents.words(reply, "thinking"):
-                found.append("thinks_anyway")
+        if self._role == "player" and self._thinking_is_off and agents.words(reply, "thinking"):
+            found.append("thinks_anyway")
 
         new = [warning for warning in found if warning not in self._given]
         self._given.update(new)
         return new
 
-    def recall(self, request: Json, reply: ModelReply) -> None:
+    def recall(self, reply: ModelReply) -> None:
         """Take in a logged reply. An earlier release's log may lack a warning that is due."""
         given = {*self._given, *reply.get("warnings", [])}
-        self.new_ones(request, reply)
+        self.new_ones(reply)
         self._given = given
 
     def _is_never_cached(self, reply: ModelReply) -> bool:

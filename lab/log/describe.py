@@ -11,7 +11,7 @@ THINKING_OFF = ({"type": "disabled"}, {"type": "between_tools"})  # as a request
 SAME_MAP = "the placebo's donor played this same map, so its advice may arrive on time"
 
 _WARNINGS: dict[Suspicion, str] = {
-    "history_dropped": (
+    "history_dropped": (  # only in the logs of releases before 0.4.0
         "the server's count of the {role}'s prompt has stopped growing, though the history has "
         "not. It may be dropping old messages. If so, give it a larger window (llama.cpp: -c; "
         "Ollama: OLLAMA_CONTEXT_LENGTH)"

@@ -259,6 +259,11 @@ class CheckRecord(_Timed):
 
     type: Literal["check"]
     turn: Whole
+    count: Whole  # the server's count of the player's prompt, which had failed to grow
+    padding: Whole  # about how many tokens were added to the first message
+    usage: Usage  # of the extra request; the player's next call has it among its `discarded`
+    failure: str | None  # why it got no reply
+    dropped: bool
 
 
 # How it ended

@@ -92,7 +92,10 @@ class Session:
     def send(self, role: Role, request: Json) -> ModelReply:
         reply = self._senders[role].send(request, self.watch)
         if check := reply.pop("check", None):
-            self.record({"type": "check", "turn": self._tally.turns + 1, **check})
+            turn = self._tally.turns + 1
+            self.record({"type": "check", "turn": turn, **check})
+            if error := reply["error"]:  # the check found that history was lost
+                error["detail"] = f"at turn {turn}, {error['detail']}"
         return reply
 
     def recall(self, role: Role, then: Settings, request: Json, reply: ModelReply) -> None:

@@ -1,115 +1,13 @@
-"""Only the server's own word ends a run as context_full. What we infer is a warning."""
+"""A server that says that its window is full."""
 
 import json
-import random
 
 import httpx2
 import pytest
-from helpers import STREAM, in_turn, read_records, tamper, write_records
+from helpers import STREAM, in_turn, read_records, write_records
 
 from games import Measures, Reply
-from lab.api.window import HistoryCheck
 from lab.fake_api import error, move, playing, replies_in, text
-
-SYSTEM = 180
-
-
-def first_alarm(count, thinks=0, seed=0, turns=300):
-    """Play against a way of counting. `count` gets each message's tokens: visible and thinking."""
-    dice, check, messages, sizes = random.Random(seed), HistoryCheck(), [], []
-    for turn in range(1, turns + 1):
-        words = dice.choice([1, 5, 20, 30, 60, 120])
-        messages.append({"role": "user", "content": [text("word " * words)]})
-        sizes.append((words * 4 // 3 + 10, 0))
-        if check.seems_dropped(messages, count(sizes, dice)):
-            return turn
-        thought = dice.randint(0, 2 * thinks)
-        messages.append({"role": "assistant", "content": move("look", "hmm " * thought)})
-        sizes.append((20, thought))
-    return None
-
-
-def visible(sizes, dice=None):
-    return SYSTEM + sum(size[0] for size in sizes)
-
-
-def whole(sizes, dice=None):
-    return visible(sizes) + sum(size[1] for size in sizes)
-
-
-HONEST = {
-    "all": whole,
-    "no thinking": visible,
-    "a change of provider": lambda s, _: whole(s) if len(s) < 99 else whole(s) * 9 // 10,
-    "three providers": lambda s, dice: whole(s) * dice.choice([100, 97, 94]) // 100,
-    "rounded": lambda s, _: round(whole(s), -2),
-    "none": lambda s, _: 0,
-    "sometimes none": lambda s, dice: whole(s) * dice.randrange(2),
-}
-
-
-@pytest.mark.parametrize("count", HONEST)
-def test_a_count_that_grows_or_is_missing_gets_no_warning(count):
-    for seed, thinks in enumerate([0, 30, 300, 1000] * 2):
-        assert first_alarm(HONEST[count], thinks, seed, turns=200) is None
-
-
-def dropping(window, count):
-    return lambda s, _: next(count(s[n:]) for n in range(len(s) + 1) if count(s[n:]) <= window)
-
-
-@pytest.mark.parametrize(
-    ("window", "thinks"), [(4096, 0), (4096, 200), (4096, 1000), (32_768, 1000), (131_072, 1000)]
-)
-def test_a_server_that_drops_old_messages_is_found_out_however_much_the_player_thinks(
-    window, thinks
-):
-    full_at = window / (82 + thinks)
-    for seed in range(5):
-        assert (
-            0.8 * full_at < first_alarm(dropping(window, whole), thinks, seed) < 1.5 * full_at + 25
-        )
-
-
-def test_so_is_one_that_drops_half_at_once():
-    assert 100 < first_alarm(lambda s, _: whole(s) if len(s) < 199 else whole(s[100:])) < 130
-
-
-def counting(server, count):
-    """Make the server report `count(tokens)` for each prompt."""
-
-    def recount(response):
-        first, *rest = response.iter_bytes()
-        event = json.loads(first.split(b"data: ")[1])
-        event["message"]["usage"] = {"input_tokens": count(sum(event["message"]["usage"].values()))}
-        first = f"event: message_start\ndata: {json.dumps(event)}\n\n".encode()
-        return httpx2.Response(200, headers=STREAM, content=iter([first, *rest]))
-
-    tamper(server, recount, times=999)
-
-
-def warned_at(result):
-    return [call["turn"] for call in result.of("call") if call["reply"]["warnings"]]
-
-
-def test_the_warning_is_shown_logged_and_reported_once_and_ends_nothing(run, server):
-    server.player = playing(["no", "look", "look"])
-    counting(server, lambda tokens: min(tokens, 1000))
-    unbroken = run("--solo", "--seed", 2, "--turns", 24)
-    (turn,) = warned_at(unbroken)
-    assert (unbroken.status, unbroken.end["reason"]) == (0, "turns")
-    for command in ("replay", "replay --brief", "audit", "report"):
-        assert "OLLAMA_CONTEXT_LENGTH" in run(*command.split(), unbroken.log).out
-    assert unbroken.out.count("OLLAMA_CONTEXT_LENGTH") == 1
-
-    log = run("--solo", "--seed", 2, "--turns", turn - 1).log
-    run("--resume", log, "--turns", turn + 1)
-    assert warned_at(run("--resume", log, "--turns", 24)) == [turn]
-
-
-def test_forgetting_is_not_taken_for_dropping(run, server):
-    assert warned_at(run("--solo", "--seed", 2, "--turns", 30, "--forget")) == []
-
 
 FULL = [
     "prompt is too long: 9000 tokens > 8192 maximum",
