@@ -12,6 +12,7 @@ from harness import Run, Tally
 
 from .log import known_prompts, reader
 from .log.caveats import caveats
+from .log.describe import THINKING_OFF
 from .log.endings import ENDINGS, ending_after
 from .log.reader import Damaged, Log, LogError
 from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, settings_after
@@ -149,7 +150,7 @@ def _check_settings(settings: Settings) -> None:
         )
         thinking = player["options"].get("thinking", {"type": "disabled"})
         require(
-            settings["thinking"] == "on" or thinking.get("type") in ("disabled", "between_tools"),
+            settings["thinking"] == "on" or thinking in THINKING_OFF,
             "the player's thinking is said to be off, but its requests asked for it",
         )
 

@@ -44,6 +44,7 @@ class ReplyStream:
         self._deadline = Deadline(seconds, step=60)
         self._message: Json = {"id": None, "model": None, "stop_reason": None, "usage": {}}
         self._blocks: dict[Any, Json] = {}  # the message's content, by index
+        self.reported: Usage = {}  # the counts so far, which are billed even if it breaks off
         self._has_stopped = False  # the server has said that the message is over
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
@@ -60,11 +61,11 @@ class ReplyStream:
                 raise
             raise Broken(repr(error)) from None
 
-    def message(self) -> Message:
-        """The whole reply. Raises Broken if it never came."""
-        if not self._message["stop_reason"] and not self._has_stopped:
+        if not self._message["stop_reason"]:
             raise Broken("it ended early" if self._blocks else "it was not a stream")
 
+    def message(self) -> Message:
+        """The whole reply, once it has all been read."""
         content = [_finished(block) for block in self._blocks.values()]
         message = {**self._message, "content": content}
         if not message["stop_reason"]:
@@ -147,6 +148,7 @@ class ReplyStream:
             return
         if not prompt_tokens(counts):  # zeros must not wipe out what was counted before
             counts = {name: count for name, count in counts.items() if "input_tokens" not in name}
+        self.reported.update(cast(Usage, counts))
         if not self._message["stop_reason"]:  # until then, `output_tokens` is a place-holder
             counts.pop("output_tokens", None)
         self._message["usage"].update(counts)

@@ -199,6 +199,7 @@ class Usage(TypedDict, total=False):
     output_tokens: Whole | None
     cache_creation_input_tokens: Whole | None
     cache_read_input_tokens: Whole | None
+    inference_geo: Any
 
 
 class Message(TypedDict):
@@ -255,6 +256,11 @@ class CheckRecord(_Timed):
 
     type: Literal["check"]
     turn: Whole
+    count: Whole  # the server's count of the player's prompt, which had failed to grow
+    padding: Whole  # about how many tokens were added to the first message
+    usage: Usage  # of the extra request; the player's next call has it among its `discarded`
+    failure: str | None  # why it got no reply
+    dropped: bool
 
 
 # How it ended
