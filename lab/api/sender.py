@@ -33,11 +33,10 @@ _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo on
 
 
 class Sender:
-    def __init__(self, server: Server, role: Role, setup: ModelSetup, is_free: bool) -> None:
+    def __init__(self, server: Server, role: Role, setup: ModelSetup) -> None:
         self._server = server
         self._role = role
         self._model = setup["options"]["model"]
-        self._is_free = is_free  # as the demo is
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
         self._voices = Voices(role)
@@ -90,8 +89,7 @@ class Sender:
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
-        if not self._is_free:
-            reply["cost"] = prices.price(self._model, self._server.url, message)
+        reply["cost"] = prices.price(self._model, self._server.url, message)
         reply["error"] = _error_from_stop_reason(body, message)
         return {**reply, **message}
 

@@ -49,7 +49,7 @@ def connect(
             if setup is None:
                 setup = set_up(server, role, model, settings, spinner.watch)
             settings["seats"][role] = setup
-            senders[role] = Sender(server, role, setup, is_free=False)
+            senders[role] = Sender(server, role, setup)
     finally:
         spinner.pause()
 

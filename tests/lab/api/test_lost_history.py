@@ -73,7 +73,7 @@ def converse(player, seed=0, turns=200):
     api = FakeApi(player)
     api._answer = player  # the fake's own checks take long on 200 histories
     setup = {"options": {"model": MODEL, "max_tokens": 1000}, "window": 10**6, "guessed": True}
-    sender = Sender(Server(api.client(), "ANTHROPIC_"), "player", setup, is_free=False)
+    sender = Sender(Server(api.client(), "ANTHROPIC_"), "player", setup)
     dice, messages, replies = random.Random(seed), [], []
     for _ in range(turns):
         screen = text("word " * dice.choice([1, 5, 20, 30, 60, 120]))
