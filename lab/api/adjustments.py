@@ -2,7 +2,7 @@
 
 from agents import Json
 
-from ..log.records import ModelSetup
+from ..log.records import ModelReply, ModelSetup
 from . import failures
 from .models import CACHE
 
@@ -18,21 +18,24 @@ class Adjustments:
     def __init__(self, setup: ModelSetup) -> None:
         self._setup = setup
         self.rejected: list[str] = []  # options that the server will not take
-        self._halvings = 0  # of `max_tokens`, so that a reply fits in the window beside the prompt
+        # `max_tokens` is halved until a reply fits in the window beside the prompt.
+        self._full_length = setup["options"]["max_tokens"]
+        self._length = self._full_length  # that the next request asks for
+        self._accepted_length = self._full_length  # to go back to, if asking for less is no cure
         self._messages = 0  # in the last request
 
     def body(self, request: Json) -> Json:
         """The whole request: the prompt and history as given, with the options as adjusted."""
         has_forgotten = len(request["messages"]) < self._messages
         if has_forgotten:  # which makes room again
-            self._halvings = 0
+            self._settle_on(self._full_length)
         self._messages = len(request["messages"])
 
         options = self._setup["options"].items()
         body: Json = {name: value for name, value in options if name not in self.rejected}
         body.update(request)
 
-        body["max_tokens"] //= 2**self._halvings
+        body["max_tokens"] = self._length
         if _thinking_budget(body) >= body["max_tokens"]:  # it must leave room for an answer
             budget = max(body["max_tokens"] // 2, _SMALLEST_THINKING_BUDGET)
             body["thinking"] = {**body["thinking"], "budget_tokens": budget}
@@ -41,16 +44,24 @@ class Adjustments:
             body["messages"] = _with_last_block_cached(request["messages"])
         return body
 
+    def keep(self, request: Json, reply: ModelReply) -> None:
+        """Go on as this request was made, since it got a reply: just now, or in a log."""
+        self.rejected = list(reply["without"])
+        self._messages = len(request["messages"])
+        if reply["stop_reason"] == "max_tokens":  # too short, and the window may have grown since
+            self._settle_on(self._full_length)
+        else:
+            self._settle_on(min(reply.get("max_tokens", self._full_length), self._full_length))
+
     def adjust(self, body: Json, error: Exception) -> str | None:
         """Change the next request, if that may cure this failure, and say how."""
         complaint = failures.complaint(error)
 
         wants_less = _may_fit_with_less(body, error) or "max_tokens" in complaint
         if wants_less and _can_ask_for_less(body):
-            self._halvings += 1
-            half = body["max_tokens"] // 2
-            return f"the window is short of room; asking for {half:,} tokens at most"
-        self._halvings = 0  # asking for less was no cure
+            self._length //= 2
+            return f"the window is short of room; asking for {self._length:,} tokens at most"
+        self._length = self._accepted_length
 
         if "cache_control" in complaint and "cache_control" in body:
             self.rejected.append("cache_control")
@@ -69,6 +80,10 @@ class Adjustments:
             self.rejected.append("thinking")
             return "the server rejects 'thinking'; going on without it"
         return None
+
+    def _settle_on(self, length: int) -> None:
+        self._length = length
+        self._accepted_length = length
 
 
 def _thinking_budget(body: Json) -> int:

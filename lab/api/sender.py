@@ -49,6 +49,7 @@ class Sender:
         discarded: list[Usage] = []  # of each billed request whose reply was thrown away
         reply = self._ask(request, watch, discarded)
         if not reply["error"]:
+            self._adjustments.keep(request, reply)
             reply["warnings"] = self._suspicions.new_ones(reply)
             if self._doubts_the_history(request, reply) and self._doubts.is_time_to_ask():
                 watch("wait", "asking the server whether it has dropped old messages")
@@ -65,7 +66,7 @@ class Sender:
         """Learn from a logged reply what was learned when it was live."""
         if reply["error"]:
             return
-        self._adjustments.rejected = list(reply["without"])
+        self._adjustments.keep(request, reply)
         self._suspicions.recall(reply)
         self._doubts_the_history(request, reply)  # the server may have changed, so we ask anew
 

@@ -106,6 +106,30 @@ def test_it_asks_for_less_until_the_window_is_full(run, server, complaint, model
     assert len(server.requests) <= len(asked) + 10  # what it has learned, it keeps
 
 
+def allowing(longest, speaker):
+    full = error(400, "invalid_request_error", "maximum context length is 8192 tokens")
+    return lambda request: full if request["max_tokens"] > longest else speaker(request)
+
+
+@pytest.mark.parametrize("ended_by_an_outage", [False, True])
+def test_a_resume_remembers_that_it_asked_for_less(run, server, pauses, ended_by_an_outage):
+    outage = [error(529, "overloaded_error", "busy")] * 12 * ended_by_an_outage
+    server.player = allowing(8000, in_turn(move("no"), *outage))
+    server.friend = allowing(500, server.friend)
+    log = run("--turns", 1 + ended_by_an_outage).log
+    server.requests.clear()
+    resumed = run("--resume", log, "--turns", 2)
+    assert [request["max_tokens"] for request in server.requests] == [8000, 500]
+    assert "short of room" not in resumed.out
+
+
+def test_replies_grow_again_once_the_window_has(run, server):
+    server.player = allowing(125, playing(["no"]))
+    log = run("--solo", "--turns", 1).log
+    server.player = lambda request: cut(9) if request["max_tokens"] < 1000 else move("no")
+    assert run("--resume", log, "--turns", 2).end["reason"] == "turns"
+
+
 def test_a_friend_asks_for_less_too(run, server):
     full = error(400, "invalid_request_error", "maximum context length is 900 tokens")
     server.friend = lambda request: full if request["max_tokens"] > 500 else [text("Hm.")]
