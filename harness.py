@@ -1,6 +1,6 @@
 """The experiment: `play`, then the loop, then the tally that the loop's records add up to.
 
-To see that the honesty rule holds, follow `reply` and `measures` through `Run._turn`. The screen
+To see that the honesty rule holds, follow `reply` and `measures` through `Run.turn`. The screen
 and the name of a notice go to the models. The measures go to the record alone.
 """
 
@@ -111,7 +111,7 @@ class Run:
         if self.tally.life == 0 or self.tally.life_is_over:
             self._start_life()
         elif (command := self.ask_player()) is not None:
-            self._turn(command)
+            self.turn(command)
 
     def _start_life(self) -> None:
         """Start the game, and show both seats its opening screen."""
@@ -154,7 +154,7 @@ class Run:
             self._record_call("player", command, call)
         return command
 
-    def _turn(self, command: str) -> None:
+    def turn(self, command: str) -> None:
         """Type the command, show both seats the game's answer, and let the friend speak."""
         self.watch("command", command)
         self.watch("wait", "the game is answering")
@@ -171,8 +171,8 @@ class Run:
         aside, call = self.friend.speak()
         if call:
             self._record_call("friend", command, call)
-        if self.tally.error:  # the run ends here, and a resume plays this turn again
-            return
+            if ends_the_run(self.records[-1]):  # a resume will ask the friend again
+                return
         if aside:
             self.player.hear(aside)
 
@@ -224,10 +224,7 @@ class Run:
         """Only what is new in the request is kept, or a log would grow as its turns squared."""
         earlier = self.messages[role]
         messages = call.pop("messages")
-
-        forgot = 0  # how many of the earlier messages are gone
-        while earlier[forgot:] != messages[: len(earlier) - forgot]:
-            forgot += 1
+        forgot = _count_forgotten(earlier, messages)
         sent = messages[len(earlier) - forgot :]
 
         request = {"type": "call", "role": role, "turn": self.tally.turns + 1, "command": command}
@@ -244,6 +241,14 @@ class Run:
         if record["type"] == "call":
             role = record["role"]
             self.messages[role] = self.messages[role][record["forgot"] :] + record["sent"]
+
+
+def _count_forgotten(earlier: list[Json], messages: list[Json]) -> int:
+    """How many of the earlier messages are gone. The rest of them open the new request."""
+    forgot = 0
+    while earlier[forgot:] != messages[: len(earlier) - forgot]:
+        forgot += 1
+    return forgot
 
 
 @contextmanager
@@ -351,9 +356,10 @@ class Tally:
             self._add_call(record)
         elif record["type"] == "turn":
             self._add_turn(record)
-        elif record["type"] == "resume":  # whatever failed gets another chance
+        elif record["type"] == "resume":  # the player and the server get another chance
             self.faults = []
-            self.error = None
+            if self.error and self.error["reason"] == "api_error":
+                self.error = None
 
     def add_closing(self, closing: JsonView | None) -> None:
         """Count the closing measure of a run that has ended."""

@@ -104,7 +104,7 @@ def _judge_the_prompts(log: Log) -> str:
 
 def check(log: Log, game: Game) -> None:
     """Play the log back, and then check what the loop does not make: its settings and endings."""
-    with closing(Playback(log, game)) as playback:
+    with closing(Playback(log, game, will_play_on=False)) as playback:
         with at_turn(1, log.run, game):
             _check_game(log.run, game)
             _check_settings(log.run)
@@ -209,7 +209,7 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
         reason = end["reason"]
     require(reason, f"the log ends as '{end['reason']}', but turns are missing before that")
 
-    if replayed and _can_ask_again(end):
+    if replayed and _must_ask_again(end):
         replayed.finish(str(reason))
         made = replayed.end
     else:
@@ -217,8 +217,8 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
     compare({"closing": None, **end}, made, but=["detail"])
 
 
-def _can_ask_again(end: EndRecord) -> bool:
-    """Whether to repeat the ending's closing measure. If not, it has no score that counts."""
+def _must_ask_again(end: EndRecord) -> bool:
+    """Whether to repeat the closing measure. One that failed or was never due has no score."""
     closing = end.get("closing")
     if closing and (closing["score"] is not None or closing["counts"]):
         return True

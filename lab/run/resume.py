@@ -34,10 +34,11 @@ def resume(invocation: Invocation) -> int:
         settings = continued_settings(log.settings, invocation.flags)
         _refuse_if_hopeless(log, settings)
 
-        # A log that was cut off at its very last moment is still owed its ending.
         reason = _ends_at_once(log, settings)
-        if reason and log.end and log.end["reason"] == reason:
-            _say_why_it_stops(log, reason)
+        has_that_ending = log.end and log.end["reason"] == reason  # if not, it is still owed it
+        if reason and has_that_ending:
+            _refuse_if_final(reason)
+            _say_which_limit(log, reason)
             return 0
 
         return _go_on(invocation, log, settings, file)
@@ -54,7 +55,8 @@ def fork(invocation: Invocation) -> int:
     settings = continued_settings(log.settings, invocation.flags)
     _refuse_if_hopeless(log, settings)
     if reason := _ends_at_once(log, settings):
-        _say_why_it_stops(log, reason)
+        _refuse_if_final(reason)
+        _say_which_limit(log, reason)
 
     parent_label = _label_at(parent, invocation.flags["at_turn"])
     return _go_on(invocation, log, settings, parent_label=parent_label)
@@ -67,7 +69,7 @@ def _go_on(
     file: LockedFile | None = None,
     parent_label: str | None = None,
 ) -> int:
-    """A resume writes on in its log's `file`. A fork has none yet."""
+    """A resume gives its log's `file`, to write on in. A fork gives its `parent_label` instead."""
     check_options(log.settings)
     game = reopen_game(log.settings, invocation.flags)
     settings, senders = connect(invocation, settings, log)
@@ -78,7 +80,7 @@ def _go_on(
         "settings": changeable(settings),
     }
 
-    with closing(Playback(log, game)) as playback:
+    with closing(Playback(log, game, will_play_on=True)) as playback:
         playback.play_back()  # nothing is written or paid for until this has gone well
 
         session = Session(invocation, senders)
@@ -126,8 +128,6 @@ def _refuse_if_hopeless(log: Log, settings: Settings) -> None:
     tally = log.tally()
     if settings["player"] == "demo":
         raise SetupError("a demo has no model to go on with. Start a new run.")
-    if tally.error and not ending(tally.error["reason"]).resumable:
-        raise SetupError(f"this run ended for good ({tally.error['reason']}). {_FORK_EARLIER}")
     if settings["turns"] < tally.turns:
         raise SetupError(f"--turns counts the whole run, which has {tally.turns} already.")
     if _ends_at_once(log, settings) == "cost_unknown":
@@ -144,9 +144,12 @@ def _ends_at_once(log: Log, settings: Settings) -> str | None:
     return str(end["reason"])
 
 
-def _say_why_it_stops(log: Log, reason: str) -> None:
-    if reason == "game_over":
-        raise SetupError(f"this run ended for good (game_over under --no-restart). {_FORK_EARLIER}")
+def _refuse_if_final(reason: str) -> None:
+    if not ending(reason).resumable:
+        raise SetupError(f"this run ended for good, as {reason}. {_FORK_EARLIER}")
+
+
+def _say_which_limit(log: Log, reason: str) -> None:
     limit, _value = ending(reason).go_on_with.split()
     turn = len(log.turns)
     print(f"At turn {turn} this run has reached its limit. To go on, give a higher {limit}.")

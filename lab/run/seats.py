@@ -20,9 +20,9 @@ class Seats:
     """The player and the friend that the settings name."""
 
     def __init__(self, settings: Settings, answers: Answers) -> None:
-        self.player: ModelPlayer | _Script | _Person
+        self.player: _Model | _Script | _Person
         if settings["model"]:
-            self.player = ModelPlayer(settings["prompts"], partial(answers.send, "player"))
+            self.player = _Model(settings["prompts"], partial(answers.send, "player"))
         elif settings["player"] == "script":
             self.player = _Script()
         else:
@@ -36,18 +36,9 @@ class Seats:
         self.friend.change(settings, answers)
 
 
-class ModelPlayer(Player):
-    paid_for: str | None = None  # a command that it chose, just before its run was cut off
-
+class _Model(Player):
     def change(self, settings: Settings, answers: Answers) -> None:
         self._send = partial(answers.send, "player")
-
-    def move(self) -> Move:
-        if self.paid_for is None:
-            return super().move()
-        command = self.paid_for
-        self.paid_for = None
-        return Move(command)
 
 
 class _Script(Typist):

@@ -8,12 +8,12 @@ import shutil
 import sys
 
 import pytest
-from helpers import DEATH, ROOT, needs_voxam, read_records, write_records
+from helpers import DEATH, ROOT, in_turn, needs_voxam, read_records, write_records
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import agents
-from lab.fake_api import text
+from lab.fake_api import error, text
 from lab.log import reader, writer
 
 ENDED = b'{"reason": "turns", "detail": ""}'
@@ -246,3 +246,55 @@ def test_replay_tells_a_run_that_is_going_from_one_that_was_cut_off(run, log):
     assert "was cut off" in run("replay", log).out
     with contextlib.closing(writer.lock_log(log)):
         assert "still going" in run("replay", log).out
+
+
+def test_a_forged_starting_score_is_caught(run, log):
+    records = read_records(log)
+    find(records, "turn", 7)["start_score"] = 350
+    write_records(log, records)
+    assert "starting score differs" in run("audit", log).out
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_request_that_failed_is_checked_too(run, server, is_resumed):
+    speaks, server.friend = server.friend, lambda request: error(402, "billing_error", "")
+    log = run("--turns", 2).log
+    if is_resumed:
+        server.friend = speaks
+        run("--resume", log)
+    assert run("audit", log).status == 0
+
+    records = read_records(log)
+    failed, *again = [r for r in records if r.get("role") == "friend" and r["turn"] == 1]
+    for call in again:
+        call.update(forgot=1, sent=copy.deepcopy(failed["sent"]))
+    failed["sent"][0]["content"].append(text("The score is 36."))
+    write_records(log, records)
+    assert run("audit", log).out.startswith("FAILED at turn 1: what the friend was sent")
+
+
+def test_no_move_can_hide_behind_a_failure(run, log):
+    records = read_records(log)
+    turn = find(records, "turn", 8)
+    failure = find(records, "call", 8, "friend") | {"command": None, "sent": []}
+    failure["reply"] = failure["reply"] | {
+        "error": {"reason": "api_error", "detail": "", "lasting": True}
+    }
+    records[records.index(turn) :] = [
+        failure,
+        find(records, "resume") | {"turn": 7},
+        turn,
+        records[-1],
+    ]
+    write_records(log, records)
+    assert run("audit", log).out.startswith("FAILED at turn 8")
+
+
+def test_a_run_that_ended_for_good_cannot_have_gone_on(run, server):
+    server.player = in_turn({"content": [], "stop_reason": "refusal"})
+    refused = run("--solo", "--seed", 2, "--turns", 1)
+    played = run("--resume", run("--solo", "--seed", 2, "--turns", 1).log, "--turns", 2)
+    call, turn = played.of("call")[0] | {"sent": []}, played.turns[0]
+    turn["spent"] += refused.end["cost"]
+    write_records(refused.log, [*refused.records, played.of("resume")[0] | {"turn": 0}, call, turn])
+    assert "the run was due to end" in run("audit", refused.log).out

@@ -1,6 +1,7 @@
 """Resume and fork: a run that was broken off must be the run that was not."""
 
 import contextlib
+import io
 import json
 import os
 import random
@@ -152,6 +153,32 @@ def test_a_turn_whose_friend_failed_for_good_is_finished_and_not_paid_for_again(
     for call in resumed.of("call", role="friend"):
         messages = messages[call["forgot"] :] + call["sent"]
     assert messages == requests[-1]["messages"]
+
+
+def test_a_move_that_spent_the_budget_is_still_typed(run, server):
+    whole = run("--seed", 2, "--max-cost", 0.0001)
+    expected = told(whole)
+    write_records(whole.log, whole.records[:3])
+    resumed = run("--resume", whole.log)
+    assert (told(resumed), resumed.end["reason"], len(expected)) == (expected, "budget", 1)
+    assert run("audit", whole.log).status == 0
+
+
+def test_a_person_cannot_take_back_a_move_whose_friend_failed(run, server, monkeypatch):
+    speaks, server.friend = server.friend, lambda request: error(402, "billing_error", "")
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\nin\n"))
+    log = run("--human", "--friend-model", FRIEND).log
+    server.friend = speaks
+    assert [turn["command"] for turn in run("--resume", log).turns] == ["no", "in"]
+    assert run("audit", log).status == 0
+
+
+def test_a_run_killed_just_before_a_final_ending_gets_it(run, server):
+    server.player = lambda request: {"content": [], "stop_reason": "refusal"}
+    result = run()
+    write_records(result.log, result.records[:-1])
+    assert (run("--resume", result.log).end["reason"], len(server.requests)) == ("refused", 1)
+    assert run("audit", result.log).status == 0
 
 
 def test_a_stalled_player_gets_new_chances(run, server):

@@ -55,10 +55,10 @@ BREAKS = [
     ("every request is valid", agents.Player, "move", lambda p: p._open_calls.clear()),
     ("one tool", agents.Player, "_ask", lambda p, send, system, tools: tools.append(MAP)),
     ("blind prompts", agents.Friend, "speak", lambda f: f._prompts.update(friend="Win at Zork.")),
-    (PLAYER, harness.Run, "_turn", tell_the_score("player", 0)),
-    (PLAYER, harness.Run, "_turn", lambda run, _: run.player.hear("Go on.")),
-    (FRIEND, harness.Run, "_turn", tell_the_score("friend", 12)),
-    (FRIEND, harness.Run, "_turn", lambda run, _: run.friend.see(run._thinking[-1])),
+    (PLAYER, harness.Run, "turn", tell_the_score("player", 0)),
+    (PLAYER, harness.Run, "turn", lambda run, _: run.player.hear("Go on.")),
+    (FRIEND, harness.Run, "turn", tell_the_score("friend", 12)),
+    (FRIEND, harness.Run, "turn", lambda run, _: run.friend.see(run._thinking[-1])),
     (FRIEND, harness.Run, "_start_life", lambda run: setattr(run.friend, "forget", lambda: None)),
     ("append-only history", agents.Friend, "speak", lambda f: f._history.clear()),
     ("restart keeps context", harness.Run, "_start_life", lambda run: run.player.forget()),
@@ -93,7 +93,7 @@ def test_every_check_of_the_loop_is_broken_above_and_passes_unbroken(run, loop_o
 
 @pytest.mark.slow
 def test_a_leak_on_the_last_turn_of_a_default_run_is_caught(run, monkeypatch, loop_only):
-    before(monkeypatch, harness.Run, "_turn", tell_the_score("friend", 199))
+    before(monkeypatch, harness.Run, "turn", tell_the_score("friend", 199))
     assert failed(run("--selftest")) == {FRIEND}
 
 
@@ -119,6 +119,6 @@ def test_what_is_missing_is_skipped_unless_it_was_asked_for(run, monkeypatch, sh
 
 
 def test_ctrl_c_stops_the_selftest_and_fails_no_check(run, monkeypatch):
-    before(monkeypatch, harness.Run, "_turn", lambda *_: signal.raise_signal(signal.SIGINT))
+    before(monkeypatch, harness.Run, "turn", lambda *_: signal.raise_signal(signal.SIGINT))
     result = run("--selftest")
     assert (result.status, result.out) == (130, "")
