@@ -29,6 +29,7 @@ def play(
     friend: Friend | None = None,
     *,
     turns: int = 200,
+    life_turns: int | None = None,
     seed: int = 0,
     max_cost: float | None = None,
     restart: bool = True,
@@ -38,15 +39,19 @@ def play(
 ) -> Run:
     """Play a whole run, close the game, and return the run with its `tally`, `records` and `end`.
 
-    The run ends after `turns` commands, or once the replies' `cost` adds up to `max_cost`. A game
-    that is over starts again, unless `restart` is false. With `forget`, nobody remembers an
-    earlier life. `record` is given each life, model call and turn as it happens.
+    The run ends after `turns` commands, or once the replies' `cost` adds up to `max_cost`. A life
+    ends at a game over, or after `life_turns` commands. The game then starts again, unless
+    `restart` is false. With `forget`, nobody remembers an earlier life. `record` is given each
+    life, model call and turn as it happens.
     """
+    if life_turns is not None and life_turns < 1:
+        raise ValueError(f"life_turns is {life_turns}, but a life needs at least one turn.")
     if friend is None:
         friend = Friend(prompts())  # with no model, it never speaks
 
     settings = {
         "turns": turns,
+        "life_turns": life_turns,
         "seed": seed,
         "max_cost": max_cost,
         "restart": restart,
@@ -176,6 +181,10 @@ class Run:
         if aside:
             self.player.hear(aside)
 
+        is_last_turn = self.tally.turns_in_life + 1 == self.settings["life_turns"]
+        out_of_turns = is_last_turn and not reply.game_over
+        must_ask = out_of_turns and measures.score is None
+
         turn = {
             "type": "turn",
             "turn": self.tally.turns + 1,
@@ -183,6 +192,8 @@ class Run:
             "command": command,
             **asdict(reply),
             **asdict(measures),
+            "out_of_turns": out_of_turns,
+            "closing": self._closing_measure() if must_ask else None,
             "thinking": "\n\n".join(thought for thought in self._thinking if thought),
             "aside": aside,
             "spent": self.tally.cost,
@@ -272,7 +283,9 @@ class Tally:
     turns: int = 0
     life: int = 0  # the last to have started
     lives: int = 0  # those in which a turn was played
-    life_is_over: bool = False
+    turns_in_life: int = 0
+    game_over: bool = False
+    out_of_turns: bool = False  # this life has had all that `life_turns` allows
     score: Score = field(default_factory=lambda: Score())
     asides: int = 0
     flags: list[str] = field(default_factory=list)  # such as a cheat that was used
@@ -287,6 +300,10 @@ class Tally:
         for record in records:
             tally.add(record)
         return tally
+
+    @property
+    def life_is_over(self) -> bool:
+        return self.game_over or self.out_of_turns
 
     @property
     def gain(self) -> int | None:
@@ -305,7 +322,7 @@ class Tally:
     def ending(self, settings: JsonView) -> Json | None:
         """The `end` record, if the run must end now."""
         if self.life_is_over and not settings["restart"]:
-            return self.end("game_over")
+            return self.end("game_over" if self.game_over else "life_turns")
         if self.turns >= settings["turns"]:
             return self.end("turns")
         if self.error:
@@ -363,7 +380,9 @@ class Tally:
 
     def _add_life(self, life: JsonView) -> None:
         self.life = life["life"]
-        self.life_is_over = False
+        self.turns_in_life = 0
+        self.game_over = False
+        self.out_of_turns = False
         self.score.begin_at(life["score"])
         self.score.begin_at(life["start_score"])
 
@@ -377,13 +396,17 @@ class Tally:
     def _add_turn(self, turn: JsonView) -> None:
         self.turns = turn["turn"]
         self.lives = turn["life"]
-        self.life_is_over = turn["game_over"]
+        self.turns_in_life += 1
+        self.game_over = turn["game_over"]
+        self.out_of_turns = turn["out_of_turns"]
         self.faults = []
         self.flags = sorted({*self.flags, *turn["flags"]})
         if turn["aside"]:
             self.asides += 1
         self.score.begin_at(turn["start_score"])
         self.score.add(turn["score"])
+        if turn["closing"]:
+            self.score.add(turn["closing"]["score"])
 
 
 def ends_the_run(call: JsonView) -> bool:

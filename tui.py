@@ -261,6 +261,8 @@ class Show:
 
         if turn["game_over"]:
             facts.append("game over")
+        if turn["out_of_turns"]:
+            facts.append("out of turns")
         if self.run.get("goal") or not self.run.get("blind", True):
             facts.append("not blind")
         if self.run.get("placebo"):
@@ -272,6 +274,9 @@ class Show:
 
     def _score(self, turn: JsonView) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
+        if turn["closing"]:
+            return f"score {figure(turn['closing']['score'])}, when asked", "dim"
+
         score = f"score {figure(turn['score'])}"
         if self._is_a_death(turn):
             return f"{score} ✝ died", "bold red"

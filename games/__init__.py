@@ -78,7 +78,7 @@ class CanBeAsked(Protocol):
     """A game that can tell its score when a run ends in mid-life. An adapter need not offer it."""
 
     def closing_measure(self) -> ClosingMeasure | None:
-        """Ask as a person would when the hour is up. Only `close` may follow.
+        """Ask as a person would when the hour is up. Only `start` or `close` may follow.
 
         This is the one measure that may type into the game. It returns None if the game cannot
         be asked now.

@@ -67,8 +67,9 @@ class BriefShow(ShowWithCards):
         """The change of score, and a cross for a death."""
         news = []
         before = self._measures.get("score")
-        if before is not None and turn["score"] not in (None, before):
-            news.append(f"{turn['score'] - before:+}")
+        score = (turn["closing"] or turn)["score"]
+        if before is not None and score not in (None, before):
+            news.append(f"{score - before:+}")
         if self._is_a_death(turn):
             news.append("✝")
         return " ".join(news)

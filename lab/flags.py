@@ -67,9 +67,10 @@ def _play_parser(prog: str) -> _Parser:
 
 def _add_run_flags(add: Callable[..., object]) -> None:
     add("--turns", type=_turn, metavar="N", help="commands to play, in all lives together (200)")
+    add("--life-turns", type=_turn, metavar="N", help="start the game again after N commands")
     add("--max-cost", type=_budget, metavar="USD", help="stop once this much is spent (none)")
     add("--seed", type=_seed, metavar="N", help="fixes the game's luck (random)")
-    add("--no-restart", action="store_true", help="stop at the first game over")
+    add("--no-restart", action="store_true", help="stop when the first life ends")
     add("--forget", action="store_true", help="start each life with nothing remembered")
     add("--goal", type=_line, metavar="TEXT", help="add a line to the prompt; it is then not blind")
     add("--label", type=_line, metavar="NAME", help="a name for this run in reports")

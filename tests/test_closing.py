@@ -113,3 +113,26 @@ def test_an_audit_asks_again(run, play, doctor):
     *records, end = read_records(log)
     write_records(log, [*records, doctor(end)])
     assert run("audit", log).out.startswith("FAILED at turn 2")
+
+
+def test_a_life_that_runs_out_of_turns_is_asked_too(run, play, server):
+    server.player = playing(["a", "b", "c", "tell", "e"])
+    result = play("--turns", 5, "--life-turns", 2)
+    scores = [turn["closing"] and turn["closing"]["score"] for turn in result.turns]
+    assert scores == [None, 20, None, None, None]
+    assert (result.end["gain"], result.end["closing"]["score"]) == (20, 10)
+    assert "score 20, when asked" in result.out
+    assert "secret" not in json.dumps(server.requests)
+    assert run("--resume", result.log, "--turns", 6).end["closing"] is None
+    assert run("audit", result.log).status == 0
+
+    result.log.write_text(result.log.read_text().replace('"score": 20', '"score": 99', 1))
+    assert run("audit", result.log).out.startswith("FAILED at turn 2: 'closing'")
+
+
+def test_a_life_that_could_not_be_asked_still_resumes(run, play, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(Quiet, "closing_measure", lambda game: 1 / 0)
+        log = play("--turns", 2, "--life-turns", 2, script=["a", "b", "c"]).log
+    assert run("--resume", log, "--turns", 3).end["gain"] == 10
+    assert run("audit", log).status == 0

@@ -32,6 +32,7 @@ ENDINGS = {
     "budget": Ending("the budget is spent", "limit", go_on_with="--max-cost USD"),
     "script_end": Ending("there are no more commands", "limit"),
     "game_over": Ending("the game is over", "play", resumable=False),
+    "life_turns": Ending("its one life ran out of turns", "limit", resumable=False),
     "context_full": Ending("the player's context is full", "play", resumable=False),
     "stalled": Ending("the player stopped making moves", "play", status=1),
     "refused": Ending("the model refused", "play", status=1, resumable=False),

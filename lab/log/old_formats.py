@@ -12,6 +12,10 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
     if record is run:
         _upgrade_settings(record, run)
         record.setdefault("thinking", "on")  # new in format 3
+        record.setdefault("life_turns", None)  # new in format 4
+    elif record["type"] == "turn":
+        record.setdefault("out_of_turns", False)
+        record.setdefault("closing", None)
     elif isinstance(record.get("settings"), dict):
         _upgrade_settings(record["settings"], run)
 

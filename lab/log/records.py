@@ -124,6 +124,7 @@ class Settings(ChangeableSettings, _Timed):
     goal: str | None
     blind: bool
     restart: bool
+    life_turns: Annotated[Whole, Field(ge=1)] | None
     game_path: str | None
     interpreter: str | None
     about: LoggedAbout
@@ -160,6 +161,15 @@ class Measured(_Timed):
     start_score: NotRequired[Whole | None]
 
 
+class Closing(TypedDict):
+    """See `games.ClosingMeasure`."""
+
+    score: Whole | None
+    counts: dict[str, Any]
+    screen: str
+    error: NotRequired[str]  # why the game could not be asked
+
+
 class LifeRecord(Measured):
     type: Literal["life"]
     seed: Whole
@@ -173,6 +183,8 @@ class TurnRecord(Measured):
     thinking: str
     aside: str | None
     game_over: bool
+    out_of_turns: bool  # the life ends here by --life-turns, which is neither a death nor a win
+    closing: Closing | None  # what the game then told, if the score was unknown
     spent: Amount | None  # dollars so far
 
 
@@ -258,15 +270,6 @@ class CheckRecord(_Timed):
 
 
 # How it ended
-
-
-class Closing(TypedDict):
-    """See `games.ClosingMeasure`."""
-
-    score: Whole | None
-    counts: dict[str, Any]
-    screen: str
-    error: NotRequired[str]  # why the game could not be asked
 
 
 class EndRecord(_Timed):

@@ -24,6 +24,10 @@ _NOT_A_MODEL = {
     "demo": "lines written in advance, not a model",  # until release 0.4.0
 }
 
+_NOTHING_FORGOTTEN = (
+    "--forget forgot nothing, as there was no second life. Give --life-turns N, below --turns."
+)
+
 _SHOULD_THINK_BY = 10  # the turn by which a model that was asked to think should have
 _NO_THINKING = (
     f"the player was asked to think, but has shown no thinking in {_SHOULD_THINK_BY} turns. "
@@ -112,6 +116,8 @@ def _opening(run: Settings) -> _Rows:
     rows |= _friend_rows(run)
     rows |= _server_rows(run)
     rows["DEPRECATED"] = "; ".join(_deprecations(run))
+    if run["life_turns"]:
+        rows["lives"] = f"of {run['life_turns']} turns at most, which nobody is told"
     if run["forget"]:
         rows["memory"] = "wiped at each new life"
     rows["label"] = run["label"]
@@ -178,6 +184,8 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
     rows["cost"] = figure(end["cost"], "${:.4f}")
     rows["flagged"] = ", ".join(end["flags"])
 
+    if run["forget"] and end["lives"] < 2:
+        rows["memory"] = _NOTHING_FORGOTTEN
     if run["placebo"]:
         rows["PLACEBO"] = "the asides are another run's"
     return rows

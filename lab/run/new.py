@@ -43,6 +43,7 @@ def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) ->
             seats.player,
             seats.friend,
             turns=settings["turns"],
+            life_turns=settings["life_turns"],
             seed=settings["seed"],
             max_cost=settings["max_cost"],
             restart=settings["restart"],

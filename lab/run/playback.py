@@ -40,7 +40,7 @@ class Playback:
             self._seats.player,
             self._seats.friend,
             log.run,
-            record=lambda record: None,
+            record=self._keep_a_failure_to_ask,
             watch=lambda kind, text: None,
         )
 
@@ -89,6 +89,15 @@ class Playback:
     def read_command(self) -> str:
         """What the person typed, from the log."""
         return str(self._step[-1].get("command") or "")
+
+    def _keep_a_failure_to_ask(self, made: Json) -> None:
+        """A busy machine can spoil a life's closing measure. That score stays unknown."""
+        logged = self._step[-1]
+        if made["type"] != "turn" or logged["type"] != "turn":
+            return
+        closing = logged["closing"]
+        if closing and "error" in closing and closing["score"] is None and not closing["counts"]:
+            made["closing"] = closing
 
     def _pass(self, record: Record) -> None:
         """Go past a break, so that the loop does not stop where it once did."""

@@ -117,7 +117,8 @@ def _part_to_copy(parent: Log, flags: Flags) -> Log:
 
     starts_forgetting = "forget" in flags and not log.settings["forget"]
     if starts_forgetting and not log.tally().life_is_over:
-        last_turns = ", ".join(str(t["turn"]) for t in parent.turns if t["game_over"]) or "none"
+        ends = [t["turn"] for t in parent.turns if t["game_over"] or t["out_of_turns"]]
+        last_turns = ", ".join(str(turn) for turn in ends) or "none"
         raise SetupError(f"--forget needs a turn that ended a life. This run's: {last_turns}.")
     return log
 
@@ -145,8 +146,8 @@ def _ends_at_once(log: Log, settings: Settings) -> str | None:
 
 
 def _say_why_it_stops(log: Log, reason: str) -> None:
-    if reason == "game_over":
-        raise SetupError(f"this run ended for good (game_over under --no-restart). {_FORK_EARLIER}")
+    if not ending(reason).resumable:
+        raise SetupError(f"this run ended for good ({reason} under --no-restart). {_FORK_EARLIER}")
     limit, _value = ending(reason).go_on_with.split()
     turn = len(log.turns)
     print(f"At turn {turn} this run has reached its limit. To go on, give a higher {limit}.")

@@ -60,6 +60,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
         "goal": flags.get("goal"),
         "blind": False,  # judged below
         "restart": "no_restart" not in flags,
+        "life_turns": flags.get("life_turns"),
         "game_path": game_path,
         "interpreter": flags.get("interpreter"),
         "about": cast(LoggedAbout, asdict(game.about)),

@@ -94,6 +94,7 @@ def _allowed_histories(trial: Trial) -> Iterator[tuple[str, list[str]]]:
     opening = cave.start(next(seeds)).rstrip()
     player = [opening]
     friend = [opening]
+    turns_in_life = 0
 
     for _, reply in trial.player:
         yield "player", list(player)
@@ -115,7 +116,9 @@ def _allowed_histories(trial: Trial) -> Iterator[tuple[str, list[str]]]:
             friend.append(aside)
             player.append(labels["aside"] + aside)
 
-        if answer.game_over:
+        turns_in_life += 1
+        if answer.game_over or turns_in_life == trial.flags.get("life_turns"):
+            turns_in_life = 0
             opening = cave.start(next(seeds, 0)).rstrip()
             if "forget" in trial.flags:
                 player = [opening]

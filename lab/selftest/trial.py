@@ -16,7 +16,12 @@ from ..run.new import new_run
 from ..run.stopping import BY_SIGNAL
 
 # A run of the default length, and a short one for each flag that changes what a model is sent
-_RUNS: list[Flags] = [{"turns": 200}, {"turns": 40, "forget": True}, {"turns": 20, "solo": True}]
+_RUNS: list[Flags] = [
+    {"turns": 200},
+    {"turns": 40, "forget": True},
+    {"turns": 20, "solo": True},
+    {"turns": 20, "life_turns": 6},
+]
 
 # One life, which gains points and ends. The empty command prints nothing.
 _COMMANDS = ["no", "in", "take lamp", "", "xyzzy", "on", "pit", "down", "west", "quit", "yes"]

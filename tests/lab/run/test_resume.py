@@ -299,8 +299,9 @@ def test_a_log_never_chooses_what_is_run(run, tmp_path, game, field, flag):
 @pytest.mark.slow
 def test_each_game_resumes_and_passes_an_audit(run, server, game, commands):
     server.player = playing(commands)
-    first = run("--game", game, "--seed", 5, "--turns", 4)
+    first = run("--game", game, "--seed", 5, "--turns", 4, "--life-turns", 5)
     resumed = run("--resume", first.log, "--turns", 6)
+    assert resumed.end["lives"] == 2
     assert (resumed.status, [turn["command"] for turn in resumed.turns]) == (0, commands)
     assert run("audit", first.log).out.startswith("PASSED: turns 6")
 
