@@ -51,7 +51,7 @@ class Playback:
             self._seats.player,
             self._seats.friend,
             log.run,
-            record=lambda record: None,
+            record=self._put_in_a_logged_failure,
             watch=lambda kind, text: None,
         )
 
@@ -130,6 +130,18 @@ class Playback:
         if record["type"] != "call" or record["role"] != "friend" or not ends_the_run(record):
             return False
         return self._will_play_on or record is not self._step[-1]
+
+    def _put_in_a_logged_failure(self, made: Json) -> None:
+        """A busy machine can spoil a life's closing measure, and then that score stays unknown.
+
+        The loop shows us each record before it counts it, so this changes the record in place.
+        """
+        logged = self._step[-1]
+        if made["type"] != "turn" or logged["type"] != "turn":
+            return
+        closing = logged["closing"]
+        if closing and "error" in closing and closing["score"] is None and not closing["counts"]:
+            made["closing"] = closing
 
     def _pass(self, record: Record) -> None:
         self.run.add(record)

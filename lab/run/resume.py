@@ -119,7 +119,8 @@ def _part_to_copy(parent: Log, flags: Flags) -> Log:
 
     starts_forgetting = "forget" in flags and not log.settings["forget"]
     if starts_forgetting and not log.tally().life_is_over:
-        last_turns = ", ".join(str(t["turn"]) for t in parent.turns if t["game_over"]) or "none"
+        ends = [t["turn"] for t in parent.turns if t["game_over"] or t["out_of_turns"]]
+        last_turns = ", ".join(str(turn) for turn in ends) or "none"
         raise SetupError(f"--forget needs a turn that ended a life. This run's: {last_turns}.")
     return log
 
