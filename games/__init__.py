@@ -28,6 +28,7 @@ class Measures:
     score: int | None = None
     place: str | None = None
     deaths: int | None = None  # in this life
+    won: bool | None = None  # whether this life has been won
     understood: bool | None = None  # whether the game made sense of the last command
     flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
     counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
@@ -37,7 +38,7 @@ class Measures:
 
 @dataclass(frozen=True)
 class ClosingMeasure:
-    """What a game tells when it is asked after the last turn. No model ever sees it."""
+    """What a game tells when it is asked after a life's last turn. No model ever sees it."""
 
     score: int | None
     counts: dict[str, int] = field(default_factory=dict)
@@ -61,7 +62,7 @@ class Game(Protocol):
     about: About
 
     def start(self, seed: int) -> str:
-        """Begin a new life, and return its opening screen."""
+        """Begin a new life, even in the middle of another, and return its opening screen."""
 
     def send(self, command: str) -> Reply:
         """Type one command, and wait for the game's answer."""
@@ -75,7 +76,7 @@ class Game(Protocol):
 
 @runtime_checkable
 class CanBeAsked(Protocol):
-    """A game that can tell its score when a run ends in mid-life. An adapter need not offer it."""
+    """A game that can tell its score when a life is cut short. An adapter need not offer it."""
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Ask as a person would when the hour is up. Only `start` or `close` may follow.

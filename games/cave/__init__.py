@@ -19,7 +19,13 @@ _SAVE_NAME_TAKEN = "I refuse to overwrite an existing file."
 
 # Until the first question is answered, the engine's own count is a meaningless 66.
 _STARTING_SCORE = 36
-_WALL_MESSAGE = 9  # "There is no way to go that direction."
+
+# Messages, by the engine's numbers.
+# Three real exits of the Hall of the Mountain King can give this one too: south and west until the
+# snake has gone, and south-west about two times in three.
+_WALL = 9  # "There is no way to go that direction."
+_VICTORY = 133  # "... friendly elves carry the conquering adventurer off into the sunset."
+_FATAL_ENDINGS = (134, 135, 136)  # in the last room; the engine counts none as a death
 
 _NOT_UNDERSTOOD = re.compile(
     r"^(I DON'T UNDERSTAND THAT!|I DON'T KNOW THAT WORD\.|WHAT\?|PLEASE ANSWER THE QUESTION\.)$",
@@ -60,6 +66,8 @@ class Cave:
         self._refusals = _refusal_texts(self._game)
         self._outcome = _Outcome()
         self._walls = 0  # steps into a wall, in this life
+        self._has_won = False
+        self._fatal_endings = 0
         return str(self._game.output)
 
     def send(self, command: str) -> Reply:
@@ -78,8 +86,12 @@ class Cave:
             self._outcome = self._outcome_of(self._game.output)
 
         screen = self._game.output
-        if self._shows_a_wall(screen):
+        if self._shows(screen, _WALL):
             self._walls += 1
+        if self._shows(screen, _VICTORY):
+            self._has_won = True
+        if any(self._shows(screen, ending) for ending in _FATAL_ENDINGS):
+            self._fatal_endings += 1
         return Reply(screen, game_over=bool(self._game.is_finished))
 
     def measure(self) -> Measures:
@@ -93,7 +105,8 @@ class Cave:
         return Measures(
             score=score,
             place=place,
-            deaths=self._game.deaths,
+            deaths=self._game.deaths + self._fatal_endings,
+            won=self._has_won,
             understood=self._outcome.understood,
             flags=self._outcome.flags,
             counts={"walls": self._walls},
@@ -118,13 +131,9 @@ class Cave:
             return _Outcome(understood=True, failed=True)
         return _Outcome(understood=True, failed=False)
 
-    def _shows_a_wall(self, screen: str) -> bool:
-        """Whether the game said that there is no way to go.
-
-        Three real exits of the Hall of the Mountain King can say so too: south and west until the
-        snake has gone, and south-west about two times in three.
-        """
-        return self._game.messages[_WALL_MESSAGE].text.strip() in _paragraphs(screen)
+    def _shows(self, screen: str, message: int) -> bool:
+        """Whether the screen holds the engine's message of that number."""
+        return self._game.messages[message].text.strip() in _paragraphs(screen)
 
     def _place_name(self, room: int) -> str:
         """The log's name for a room. Its number tells apart the rooms that share a name."""

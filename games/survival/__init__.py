@@ -117,6 +117,7 @@ def _published_measures(latest: Answer) -> Measures:
         score=latest["counts"]["distance"],
         place=latest["place"],
         deaths=latest["deaths"],
+        won=bool(latest["counts"]["victory"]),
         counts=latest["counts"],
     )
 

@@ -91,6 +91,13 @@ def test_a_busy_game_gets_no_keys_until_it_rests(fake, monkeypatch):
     assert fake.send("ct") == Reply("wct")
 
 
+def test_a_life_that_is_cut_short_while_busy_leaves_the_next_its_full_patience(fake, monkeypatch):
+    monkeypatch.setattr(keyed, "_COMMAND_SECONDS", 0.05)
+    for _life in range(2):
+        assert [fake.send("w").notice for _ in range(2)] == ["busy"] * 2
+        assert fake.start(7) == "seed 7"
+
+
 def test_a_game_that_stays_busy_has_hung(fake, monkeypatch):
     monkeypatch.setattr(keyed, "_COMMAND_SECONDS", 0.05)
     assert [fake.send("w").notice for _ in range(2)] == ["busy"] * 2

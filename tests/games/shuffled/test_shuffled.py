@@ -470,6 +470,29 @@ def test_a_deal_is_won_by_typing_alone(seed):
     *_, last = map(cave.send, win.commands)
     assert last.game_over and "YOU SCORED 350 OUT OF A POSSIBLE 350" in last.screen
     assert len(win.banked) == 15
+    assert cave.measure().won is True
+    cave.start(win.seed)
+    assert cave.measure().won is False
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [REAL, 0])
+@pytest.mark.parametrize(
+    ("last_commands", "says"),
+    [
+        (["blast"], "SPLASHED ACROSS"),
+        (["sw", "drop rod", "ne", "blast"], "MOLTEN LAVA"),
+        (["wake dwarves"], "ALL OF THEM GET YOU"),
+    ],
+)
+def test_any_other_ending_in_the_last_room_is_a_death_and_no_win(seed, last_commands, says):
+    win = solve(adapter(seed), 2)
+    cave = new_adapter(seed)
+    cave.start(win.seed)
+    until_the_rod_is_in_hand = win.commands[:-3]
+    *_, last = map(cave.send, until_the_rod_is_in_hand + last_commands)
+    assert last.game_over and says in last.screen
+    assert (cave.measure().won, cave.measure().deaths) == (False, 1)
 
 
 @pytest.mark.slow

@@ -171,7 +171,7 @@ def test_an_exit_is_a_game_over_but_no_death():
     game = started()
     assert not game.send("exit the bus").game_over
     assert game.send("quit").game_over
-    assert game.measure().deaths == 0
+    assert (game.measure().deaths, game.measure().won) == (0, False)
 
 
 def test_the_recorded_win():
@@ -181,8 +181,9 @@ def test_the_recorded_win():
     assert game.start(seed) == opening
     for number, (command, screen) in enumerate(turns, 1):
         assert game.send(command) == Reply(screen, game_over=number == len(turns))
+        assert game.measure().won is (number == len(turns))
     assert game.measure().counts["victory"] == 1
-    assert game.measure().score == 100
+    assert (game.measure().score, game.measure().deaths) == (100, 0)
 
 
 def test_the_recorded_win_went_only_where_an_earlier_screen_had_pointed():
@@ -325,6 +326,7 @@ def test_another_copy_is_driven_by_the_published_names(other):
 def test_each_ending_of_another_copy(other, command, deaths, victory):
     assert other.send(command).game_over
     assert (other.measure().deaths, other.measure().counts["victory"]) == (deaths, victory)
+    assert other.measure().won is bool(victory)
 
 
 @pytest.mark.slow
