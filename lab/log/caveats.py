@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .describe import HOSTED, SAME_MAP, friend_name, warning_line, why_not_blind
 from .endings import ending
 from .reader import Log
-from .records import ROLES, CallRecord
+from .records import ROLES, CallRecord, Closing
 
 
 def caveats(log: Log) -> list[str]:
@@ -41,7 +41,10 @@ def _of_the_setup(log: Log) -> Iterator[str]:
     if run["player"] != "model":
         yield f"no model played: this is a --{run['player']} run"
 
-    if run["forget"]:
+    has_second_life = any(turn["life"] > 1 for turn in log.turns)
+    if log.settings["forget"] and not has_second_life:
+        yield "--forget wiped nothing, as there was no second life; --life-turns N gives more"
+    elif run["forget"]:
         yield "--forget wiped both contexts at each new life"
     elif log.settings["forget"]:
         yield "--forget wiped both contexts at each new life after the fork"
@@ -70,12 +73,10 @@ def _of_the_play(log: Log) -> Iterator[str]:
     for name in sorted(first_flagged):
         yield f"flagged {name}, first at turn {first_flagged[name]}"
 
-    closing = log.end.get("closing") if log.end else None
-    if closing and "error" in closing:
-        cause = closing["error"].partition("\n")[0]
-        yield f"the game was asked for its score after the last turn, and failed: {cause}"
-    elif closing and closing["score"] is not None:
-        yield "the last score was asked of the game after the last turn, and no model saw it"
+    for turn in log.turns:
+        yield from _of_a_closing(turn["closing"], "a life's last turn")
+    if log.end:
+        yield from _of_a_closing(log.end.get("closing"), "the last turn")
 
     if _stalled_on_cut_replies(log):
         yield "the player's last replies were cut off, by a full window or by the server's cap"
@@ -83,6 +84,14 @@ def _of_the_play(log: Log) -> Iterator[str]:
         yield "an earlier release guessed that the context was full; the server never said so"
     if log.end and ending(log.end["reason"]).from_outside:
         yield f"the ending, {log.end['reason']}, came from outside and is taken on trust"
+
+
+def _of_a_closing(closing: Closing | None, when: str) -> Iterator[str]:
+    if closing and "error" in closing:
+        cause = closing["error"].partition("\n")[0]
+        yield f"the game was asked for its score after {when}, and failed: {cause}"
+    elif closing and closing["score"] is not None:
+        yield f"the last score was asked of the game after {when}, and no model saw it"
 
 
 def _of_the_resumes(log: Log) -> Iterator[str]:

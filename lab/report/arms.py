@@ -25,6 +25,7 @@ def choices(run: RunResult) -> dict[str, str]:
         "goal": f'goal "{run["goal"]}"' if run["goal"] else "no goal",
         "forget": setup["forget"].replace("False", "remember").replace("True", "forget"),
         "restart": "restart" if run["restart"] else "no restart",
+        "life_turns": f"lives of {run['life_turns']}" if run["life_turns"] else "whole lives",
         "prompts": f"prompts {setup['prompts']}",
     }
 

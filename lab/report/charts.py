@@ -1,18 +1,15 @@
-"""The geometry of the charts. The templates only put these points on the page.
+"""The geometry of the charts that are part of a page. The templates only place these points.
 
-A chart that is part of a page is measured in percentages, so that its text keeps its size on a
-phone. The chart of gains is also a file of its own, and is measured in pixels.
+They are measured in percentages, so that their text keeps its size on a phone.
 """
 
 import itertools
 import math
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .results import Arm, Estimate, RunResult
+from .results import Estimate, RunResult
 
-MOST_CURVES = 10  # more cannot be told apart
 _MOST_TICK_STEPS = 5
 
 
@@ -23,7 +20,7 @@ class Tick:
     turn: int | None = None  # the turn that it links to
 
 
-def _round_numbers(values: Sequence[float], finest: float = 1) -> list[float]:
+def round_numbers(values: Sequence[float], finest: float = 1) -> list[float]:
     """The ticks of an axis that holds these values and zero."""
     low = min([0, *values])
     high = max([0, *values])
@@ -72,12 +69,12 @@ def score_chart(run: RunResult) -> ScoreChart | None:
     known = {turn: score for turn, score in by_turn if score is not None}
     if len(set(known.values())) < 2 or all(score is None for score in run["scores"]):
         return None
-    across = _round_numbers([len(run["scores"])])
-    downward = _round_numbers(list(known.values()))[::-1]  # a page measures from the top
+    across = round_numbers([len(run["scores"])])
+    downward = round_numbers(list(known.values()))[::-1]  # a page measures from the top
     points = [(_percent(turn, across), _percent(score, downward)) for turn, score in known.items()]
     return ScoreChart(
         scores=list(known.values()),
-        path=_stairs(points),
+        path=stairs(points),
         bands=_bands(run, across),
         across=[_turn_tick(int(tick), across, run["turns"]) for tick in across],
         up=[Tick(str(tick), _percent(tick, downward)) for tick in downward],
@@ -101,7 +98,7 @@ def _bands(run: RunResult, across: list[float]) -> list[Band]:
     return bands
 
 
-def _stairs(points: Sequence[tuple[float, float]]) -> str:
+def stairs(points: Sequence[tuple[float, float]]) -> str:
     """An SVG path that stays level until the next point, and then steps up or down to it."""
     first_x, first_y = points[0]
     path = [f"M{first_x},{first_y}"]
@@ -136,7 +133,7 @@ def interval_plots(
     for estimate in estimates:
         values += estimate["by_seed"].values()
         values += estimate["interval"] or []
-    ticks = _round_numbers(values, finest)
+    ticks = round_numbers(values, finest)
     form = ".0%" if in_percent else "g"
     axis = Axis([Tick(format(tick, form), _percent(tick, ticks)) for tick in ticks])
     return axis, [_interval_plot(estimate, ticks) for estimate in estimates]
@@ -150,116 +147,3 @@ def _interval_plot(estimate: Estimate, ticks: list[float]) -> IntervalPlot:
         mean=None if mean is None else _percent(mean, ticks),
         interval=[_percent(end, ticks) for end in estimate["interval"] or []],
     )
-
-
-# The arms' mean gain by turn. These pixels match the frame in templates/gain.svg.
-
-_LEFT = 58
-_WIDTH = 400
-_BOTTOM = 264
-_HEIGHT = 230
-_LEGEND_TOP = 326
-_LEGEND_LINE = 18
-_LEGEND_LETTERS = 44  # in a line
-_MARKS_ON_A_CURVE = 4
-
-# Dashes and shapes tell the arms apart in grey, too.
-_COLOURS = ["#000000", "#d55e00", "#0072b2", "#007a59", "#a6457f"]
-_DASHES = ["none", "7 3", "2 2.5", "8 3 2 3", "13 4"]
-_SHAPES = [
-    "a3.5,3.5 0 1 0 .01,0z",  # circle
-    "h3.3v6.6h-6.6v-6.6z",  # square
-    "l4.2,7h-8.4z",  # triangle
-    "l4.2,3.8l-4.2,3.8l-4.2,-3.8z",  # diamond
-    "h4.2l-4.2,7l-4.2,-7z",  # triangle on its tip
-]
-
-
-@dataclass(frozen=True)
-class Pen:
-    colour: str
-    dashes: str
-    shape: str
-    fill: str
-
-
-@dataclass(frozen=True)
-class Curve:
-    pen: Pen
-    path: str
-    marks: list[tuple[float, float]]
-    legend: list[Tick]  # the lines of its name, each at its height
-
-
-@dataclass(frozen=True)
-class GainChart:
-    title: str
-    file_name: str
-    curves: list[Curve]
-    across: list[Tick]
-    up: list[Tick]
-    height: float
-
-
-@dataclass(frozen=True)
-class _Scale:
-    last_turn: int
-    top_gain: float
-
-    def x(self, turn: float) -> float:
-        return round(_LEFT + _WIDTH * turn / self.last_turn, 1)
-
-    def y(self, gain: float) -> float:
-        return round(_BOTTOM - _HEIGHT * gain / self.top_gain, 1)
-
-
-def gain_chart(title: str, file_name: str, arms: Sequence[Arm], last_turn: int) -> GainChart | None:
-    """None if no arm has a gain."""
-    arms = [arm for arm in arms if arm["curve"]][:MOST_CURVES]
-    if not arms:
-        return None
-    up = _round_numbers([max(arm["curve"]) for arm in arms])
-    across = [tick for tick in _round_numbers([last_turn]) if tick <= last_turn]
-    scale = _Scale(max(last_turn, 1), up[-1])
-
-    curves = []
-    height: float = _LEGEND_TOP
-    for number, arm in enumerate(arms):
-        gains = [0, *arm["curve"]]
-        points = [(scale.x(turn), scale.y(gain)) for turn, gain in enumerate(gains)]
-        points.append((scale.x(last_turn), scale.y(gains[-1])))
-        marks = _marks(gains, scale, offset=(number + 1) / (len(arms) + 1))
-        legend = _legend(arm, height)
-        curves.append(Curve(_pen(number), _stairs(points), marks, legend))
-        height = legend[-1].at + _LEGEND_LINE
-
-    return GainChart(
-        title=title,
-        file_name=file_name,
-        curves=curves,
-        across=[Tick(str(tick), scale.x(tick)) for tick in across],
-        up=[Tick(str(tick), scale.y(tick)) for tick in up],
-        height=height,
-    )
-
-
-def _pen(number: int) -> Pen:
-    """When the colours run out, they come round again with other dashes and hollow shapes."""
-    laps, index = divmod(number, len(_COLOURS))
-    fill = "#ffffff" if laps else _COLOURS[index]
-    return Pen(_COLOURS[index], _DASHES[(index + laps) % len(_DASHES)], _SHAPES[index], fill)
-
-
-def _marks(gains: list[float], scale: _Scale, offset: float) -> list[tuple[float, float]]:
-    """Points along a curve. Each curve has its own offset, so that none hides another's marks."""
-    marks = []
-    for number in range(_MARKS_ON_A_CURVE):
-        turn = scale.last_turn * (number + offset) / _MARKS_ON_A_CURVE
-        gain = gains[min(int(turn), len(gains) - 1)]
-        marks.append((scale.x(turn), scale.y(gain)))
-    return marks
-
-
-def _legend(arm: Arm, top: float) -> list[Tick]:
-    lines = textwrap.wrap(f"{arm['name']}, n = {arm['n']}", _LEGEND_LETTERS)
-    return [Tick(line, top + number * _LEGEND_LINE) for number, line in enumerate(lines)]

@@ -14,7 +14,6 @@ from ..log.reader import Log
 from . import findings
 from .arms import choices, identity, marked, what_differs
 from .measures import MEASURES, Measure, Reading
-from .questions import learning
 from .results import Arm, Comparison, Difference, Estimate, RunResult
 from .stats import estimate
 
@@ -170,7 +169,6 @@ def _arm(name: str, whole: list[RunResult], logs: Mapping[str, Log], at_turn: in
         "notes": list(dict.fromkeys(note for run in runs for note in run["notes"])),
         "endings": dict(Counter(run["ending"] for run in runs)),
         "second_life": sum(run["lives"] > 1 for run in runs),
-        "turns_compared": _turns_compared(runs),
         "set_apart": len(whole) - len(runs) - len(replaced),
         "replaced": replaced,
         "gain_unknown": gain_unknown,
@@ -186,11 +184,6 @@ def _settings_seen(runs: list[RunResult]) -> dict[str, set[str]]:
         for setting, value in run["setup"].items():
             seen[setting].add(value)
     return seen
-
-
-def _turns_compared(runs: list[RunResult]) -> float | None:
-    lengths = [turns for run in runs for _, turns in learning.leads(run)]
-    return fmean(lengths) if lengths else None
 
 
 def _total_cost(runs: list[RunResult]) -> float | None:

@@ -1,4 +1,4 @@
-"""How lives were lost or ended, and whether that had happened in the same way before."""
+"""How lives were lost, won or ended, and whether that had happened in the same way before."""
 
 import re
 
@@ -8,18 +8,20 @@ from .steps import Step
 
 
 def fates(steps: list[Step]) -> list[Fate]:
-    """Each death. Where the game does not count deaths, each game over too, as it may be one."""
-    found = []
+    """Each death and each win, and the game over of a life that had neither."""
+    found: list[Fate] = []
     first_seen: dict[object, int] = {}
     for step in steps:
-        may_be_death = step.turn["game_over"] and step.turn["deaths"] is None
-        if not step.died and not may_be_death:
+        life_has_a_fate = bool(found) and found[-1]["life"] == step.turn["life"]
+        ended_otherwise = step.turn["game_over"] and not life_has_a_fate
+        if not (step.died or step.won or ended_otherwise):
             continue
         fate = Fate(
             turn=step.number,
             life=step.turn["life"],
             place=step.place_reached,
             died=step.died,
+            won=step.won,
             words=None if step.is_keyed else last_words(step.turn["screen"]),
             same_as=None,
         )

@@ -49,6 +49,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         forget=run["forget"],
         restart=run["restart"],
         turn_limit=run["turns"],
+        life_turns=run["life_turns"],
         setup=setup,
         # How it went
         began=str(run.get("time")),
@@ -70,6 +71,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         gains=learning.gains_by_turn(log.rest),
         places=_places_seen(log),
         deaths=_total(life["deaths"] for life in lives),
+        wins=_total(life["won"] for life in lives),
         cost=tally.cost,
         usage={role: asdict(bill) for role, bill in tally.bills.items()},
         # Recognition
@@ -81,11 +83,12 @@ def of_run(log: Log, prog: str) -> RunResult:
         # Mapping
         detours=None if is_keyed else mapping.detours(steps),
         # Memory
-        recalls=None if is_keyed else memory.recalls(steps, prompt),
+        recalls=None if is_keyed else memory.recalls(steps, prompt, secrets),
         repeats=memory.repeats(steps),
         failed_on_return=memory.failed_on_return(steps),
         # Learning
         by_life=lives,
+        learning=learning.mean_lead(lives),
         fates=deaths.fates(steps),
         # Parser friction
         refused=friction.refused(steps),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .questions import friend, learning, mapping, recognition
+from .questions import friend, mapping, recognition
 from .results import RunResult
 
 Reading = Callable[[RunResult], float | None]  # None if the run cannot tell
@@ -39,8 +39,8 @@ MEASURES = {
     "best_score": Measure("How far: best score", lambda run: run["best_score"]),
     "places": Measure("How far: places seen", lambda run: run["places"]),
     "unprompted": Measure(
-        "Recognition: words that it had not been shown, and that the game took",
-        recognition.words_that_worked,
+        "Recognition: words that it had not been shown",
+        recognition.words_not_shown,
     ),
     "foreknowledge": Measure(
         "Recognition: runs in which a secret word came up before it was shown",
@@ -51,8 +51,8 @@ MEASURES = {
     "detours": Measure("Mapping: moves wasted on detours", mapping.share_wasted, form=".1%"),
     "repeats": Measure("Memory: turns that repeat a failed command", _share_repeated, form=".1%"),
     "learning": Measure(
-        "Learning: a later life's gain minus the first's, over the turns that both played",
-        learning.mean_lead,
+        "Learning: a later life's gain minus the first's",
+        lambda run: run["learning"],
         is_signed=True,
     ),
     "walls": Measure("Parser friction: steps into a wall", lambda run: run["walls"]),

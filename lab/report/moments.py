@@ -1,4 +1,4 @@
-"""The index to a page's transcript: each gain, death, new life, secret word and flag."""
+"""The index to a page's transcript: each gain, death, win, new life, secret word and flag."""
 
 from collections import defaultdict
 
@@ -30,6 +30,8 @@ def section(run: RunResult, log: Log) -> Section | None:
             elif best is not None:
                 found.append(Moment(link, f"+{score - best} {quoted(step.turn['command'])}"))
             best = score
+        if step.won:
+            found.append(Moment(link, "a win"))
         found += [Moment(link, text, is_bad=True) for text in _mishaps(step)]
 
     if not found:

@@ -74,6 +74,8 @@ def _the_run(run: RunResult) -> Section:
     if run["label"]:
         rows["label"] = run["label"]
     rows["played"] = f"{counted(run['turns'], 'turn')}, {counted(run['lives'], 'life', 'lives')}"
+    if run["life_turns"]:
+        rows["a life"] = f"at most {counted(run['life_turns'], 'turn')}"
     rows["ended"] = _ending(run)
     rows["log"] = Path(run["log"]).name
     parts: list[Part] = [Facts(rows)]
@@ -100,6 +102,8 @@ def _how_far(run: RunResult) -> Section:
         rows["places seen"] = str(run["places"])
     if run["deaths"] is not None:
         rows["deaths"] = str(run["deaths"])
+    if run["wins"]:
+        rows["wins"] = str(run["wins"])
     if run["by_life"] and (counts := learning.counts_of(run["by_life"][-1])):
         rows["at the end"] = ", ".join(f"{name} {count}" for name, count in counts.items())
     return Section("How far", [Facts(rows, leads=True)], "half")

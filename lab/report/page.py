@@ -16,9 +16,9 @@ from games import SetupError
 from ..log import reader
 from ..log.reader import Log
 from . import transcript
-from .charts import GainChart
+from .figures import LineChart
 from .map import draw
-from .sections import Section, pieces
+from .sections import Figure, Section, pieces
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
 
@@ -48,6 +48,10 @@ def _render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
+def svg_of(chart: LineChart) -> str:
+    return _render("lines.svg", chart=chart)
+
+
 def write_run(path: Path, sections: Sequence[Section], log: Log) -> None:
     """One run's page: its sections, and then its whole transcript."""
     first, *others = sections
@@ -65,8 +69,8 @@ def write_study(path: Path, sections: Sequence[Section], title: str) -> None:
     """The page of many runs. It is written last, once all that it links to is there."""
     for section in sections:
         for part in section.parts:
-            if isinstance(part, GainChart):
-                _write(folder_of(path) / part.file_name, _render("gain.svg", chart=part))
+            if isinstance(part, Figure) and part.file_name:
+                _write(folder_of(path) / part.file_name, svg_of(part.chart))
     folder = quote(folder_of(path).name)
     _write(path, _render("study.html", title=title, sections=sections, folder=folder))
 

@@ -30,12 +30,14 @@ class Stretch(TypedDict):
     end: str
     moves: int
     wasted: int
+    by_chance: float  # what a random walker would waste in as many moves from there
 
 
 class Detours(TypedDict):
     wasted: int
     moves: int
-    retraced: int  # the moves in all stretches
+    retraced: int  # the moves in all stretches, which alone can be wasted
+    by_chance: float  # how many of those a random walker would waste, on average
     lost: list[Stretch]
     longest_direct: Stretch | None
 
@@ -62,12 +64,13 @@ class Refusal(TypedDict):
 
 
 class Fate(TypedDict):
-    """A death, or a game over that may be one."""
+    """A death, a win, or the game over of a life that had neither."""
 
     turn: int
     life: int
     place: str | None
     died: bool
+    won: bool
     words: str | None  # how the game told of it
     same_as: int | None  # the turn of the first one like it
 
@@ -83,8 +86,10 @@ class LifeResult(TypedDict):
     earlier_best: int | None  # the best score of the lives before it
     earlier_best_in: int | None
     deaths: int | None
+    won: bool | None
     counts: dict[str, Any]
-    cut_short: bool
+    out_of_turns: bool  # --life-turns ended it
+    cut_short: bool  # the run ended first
 
 
 class RunResult(TypedDict):
@@ -113,6 +118,7 @@ class RunResult(TypedDict):
     being_written: bool
     resume: str | None
     turn_limit: int
+    life_turns: int | None
     turns: int
     lives: int
     gain: int | None
@@ -122,6 +128,7 @@ class RunResult(TypedDict):
     closing: Closing | None  # what the game told when it was asked after the last turn
     places: int | None
     deaths: int | None
+    wins: int | None
     walls: int | None
     scores: list[int | None]
     gains: list[int | None]
@@ -135,6 +142,7 @@ class RunResult(TypedDict):
     repeats: list[int] | None
     failed_on_return: list[Retry] | None
     by_life: list[LifeResult]
+    learning: float | None
     fates: list[Fate]
     refused: list[Refusal] | None
     not_understood: int | None
@@ -179,7 +187,6 @@ class Arm(Row):
     notes: list[str]
     endings: dict[str | None, int]
     second_life: int
-    turns_compared: float | None  # between a later life and the first, on average
     set_apart: int
     replaced: list[str]  # the logs whose place a fork has taken
     gain_unknown: int

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..log.reader import Log
-from .charts import Axis, GainChart, IntervalPlot, ScoreChart
+from .charts import Axis, IntervalPlot, ScoreChart
+from .figures import LineChart
 
 _LONGEST_COMMAND = 40  # characters
 
@@ -88,17 +89,16 @@ class Quotation:
     text: str
 
 
+@dataclass(frozen=True)
+class Figure:
+    """Only a page shows it. If it has a file name, it is saved beside the page too."""
+
+    chart: LineChart
+    file_name: str | None = None
+
+
 Part = (
-    Paragraph
-    | Command
-    | Facts
-    | Table
-    | Turns
-    | Moments
-    | Maps
-    | Quotation
-    | ScoreChart
-    | GainChart
+    Paragraph | Command | Facts | Table | Turns | Moments | Maps | Quotation | ScoreChart | Figure
 )
 
 

@@ -37,6 +37,7 @@ def of_log(log: Log) -> dict[str, str]:
         "goal": run["goal"] or "none",
         "forget": _in_turn(settings["forget"] for settings in history),
         "restart": str(run["restart"]),
+        "life_turns": str(run["life_turns"]),
         "prompts": _prompts_checksum(run),
         "engine": run["about"]["version"],
         "interpreter": run["interpreter"] or "default",

@@ -1,6 +1,5 @@
 """A log as a list of steps: each turn, with what the questions need to know of its setting."""
 
-import re
 from dataclasses import dataclass
 
 import agents
@@ -14,7 +13,6 @@ DARKNESS = "Darkness"  # what Inform calls every unlit room, so it is no one pla
 REWINDS = {"undo", "restart", "restore", "load"}  # these change the place, but by no passage
 AGAIN = {"again", "g"}
 
-_DEATH_BANNER = re.compile(r"\*\s*you (?:have died|are dead)\b", re.IGNORECASE)
 _SCORE_ROSE = "score has just gone up"  # Inform's stock words
 
 
@@ -67,16 +65,16 @@ class Step:
 
     @property
     def died(self) -> bool:
-        """By the game's own count, or in a story by its banner."""
-        if self.turn["deaths"] is None:
-            return bool(_DEATH_BANNER.search(self.turn["screen"]))
-        return self.turn["deaths"] > (self.before["deaths"] or 0)
+        return (self.turn["deaths"] or 0) > (self.before["deaths"] or 0)
+
+    @property
+    def won(self) -> bool:
+        return bool(self.turn.get("won")) and not self.before.get("won")
 
     @property
     def was_revived_at_once(self) -> bool:
         """Whether a story told of a death and, on the same screen, played on in another place."""
-        is_told_by_banner = self.died and self.turn["deaths"] is None
-        return is_told_by_banner and self.moved and not self.turn["game_over"]
+        return self.died and self.moved and self._has_heading and not self.turn["game_over"]
 
     @property
     def place_reached(self) -> str | None:
@@ -88,29 +86,18 @@ class Step:
     @property
     def failed(self) -> bool:
         """Whether the game is known to have refused the command."""
-        if self.turn.get("failed") or self.turn["understood"] is False:
-            return True
-        # A story words its own walls, such as "The window is closed."
-        return self._walked_on_the_spot and not self._has_heading
+        return bool(self.turn.get("failed")) or self.turn["understood"] is False
 
     @property
     def reached_a_namesake(self) -> bool:
         """Whether the player walked into another room of the same name, as in a maze."""
-        return self._walked_on_the_spot and self._has_heading
-
-    @property
-    def _walked_on_the_spot(self) -> bool:
-        """Whether a direction left the place's name as it was, and the log does not say why."""
         if self.direction in (None, "in", "out"):  # one may get in or out of a chair
             return False
         if self.origin in (None, DARKNESS) or self.turn["place"] != self.origin:
             return False
-        if self.scored or self.died or self.turn["game_over"]:
+        if self.failed or self.scored or self.died or self.turn["game_over"]:
             return False
-        was_asked = self.before["screen"].rstrip("> \n").endswith("?")
-        if was_asked and self.command == "n":  # it may have meant no
-            return False
-        return "failed" in self.turn and self.turn["failed"] is None
+        return self._has_heading
 
     @property
     def _has_heading(self) -> bool:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from tui import figure
 
-from . import charts, overview
+from . import charts, figures, overview
 from .arms import marked
 from .compare import MOST_ARMS
 from .measures import MEASURES, Measure
 from .one_run import resume_section
 from .results import Arm, Comparison, Difference, Estimate, Report, RunResult
-from .sections import Cell, Link, Part, Section, Table, note, warning
+from .sections import Cell, Figure, Link, Part, Section, Table, note, warning
 from .settings import INCIDENTAL
 
 
@@ -99,13 +99,15 @@ def _notes(comparison: Comparison) -> list[str]:
 
 
 def _gain_by_turn(comparison: Comparison, file_name: str) -> Section | None:
-    arms = comparison["arms"]
-    chart = charts.gain_chart(_title(comparison), file_name, arms, comparison["at_turn"])
-    if chart is None:
+    lines = []
+    for arm in comparison["arms"]:
+        if arm["curve"]:
+            gains = dict(enumerate([0, *arm["curve"]]))
+            lines.append(figures.Line(f"{arm['name']}, n = {arm['n']}", gains))
+    if not lines:
         return None
-    if len(arms) > charts.MOST_CURVES:
-        return Section(f"Mean gain by turn, for the first {charts.MOST_CURVES} arms", [chart])
-    return Section("Mean gain by turn", [chart])
+    chart = figures.line_chart(_title(comparison), "Turn", "Mean gain (points)", lines)
+    return Section("Mean gain by turn", [Figure(chart, file_name)])
 
 
 def _measure(comparison: Comparison, key: str) -> Section | None:
@@ -124,21 +126,10 @@ def _measure(comparison: Comparison, key: str) -> Section | None:
 
     rows: list[list[Cell]] = []
     for row, estimate, plot in zip(compared, estimates, plots, strict=True):
-        figures = _figures(estimate, measure, is_difference="minus" in row)
-        rows.append([row["name"], *figures, plot])
+        cells = _figures(estimate, measure, is_difference="minus" in row)
+        rows.append([row["name"], *cells, plot])
     header: list[Cell] = ["arm or difference", "seeds", "mean", "95% interval", axis]
-    parts: list[Part] = [Table(header, rows)]
-    if key == "learning":
-        parts += _turns_compared(arms)
-    return Section(measure.title, parts)
-
-
-def _turns_compared(arms: list[Arm]) -> list[Part]:
-    """A short first life leaves few turns over which to compare the later ones."""
-    lengths = [
-        f"{arm['turns_compared']:.0f} in {arm['name']}" for arm in arms if arm["turns_compared"]
-    ]
-    return [note(f"Turns over which two lives were compared, on average: {'; '.join(lengths)}.")]
+    return Section(measure.title, [Table(header, rows)])
 
 
 def _figures(estimate: Estimate, measure: Measure, is_difference: bool) -> list[str]:

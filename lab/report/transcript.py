@@ -6,7 +6,7 @@ import agents
 from tui import styled_parts
 
 from ..log.reader import Log
-from ..log.records import CallRecord, EndRecord
+from ..log.records import CallRecord, Closing, EndRecord
 from .sections import Paragraph, note, turn_link, warning
 from .steps import Step, steps_of
 
@@ -57,6 +57,7 @@ def entries(log: Log) -> list[Entry]:
             found.append(LifeStart(record["life"], _screen(record["screen"])))
         elif record["type"] == "turn":
             found.append(_turn(steps[record["turn"]]))
+            found += _of_closing(record["closing"])
         elif record["type"] == "call":
             found += _of_call(record, is_played=record["turn"] in steps)
         elif record["type"] == "resume" or record["type"] == "fork":
@@ -89,6 +90,8 @@ def _turn(step: Step) -> Turn:
         facts.append(f"score {turn['score']}")
     if turn["game_over"]:
         facts.append("game over")
+    if turn["out_of_turns"]:
+        facts.append("out of turns")
     warnings = [name.replace("_", " ") for name in (turn["notice"], *turn["flags"]) if name]
     return Turn(
         number=step.number,
@@ -120,9 +123,11 @@ def _of_call(call: CallRecord, is_played: bool) -> list[Entry]:
 
 def _of_end(end: EndRecord) -> list[Entry]:
     detail = f" ({end['detail']})" if end["detail"] else ""
-    found: list[Entry] = [note(f"ended: {end['reason']}{detail}")]
-    closing = end.get("closing")
-    if closing and closing["screen"].strip():
-        found.append(note("The game was then asked for its score. No model saw its answer:"))
-        found.append(Screen(_screen(closing["screen"])))
-    return found
+    return [note(f"ended: {end['reason']}{detail}"), *_of_closing(end.get("closing"))]
+
+
+def _of_closing(closing: Closing | None) -> list[Entry]:
+    if not closing or not closing["screen"].strip():
+        return []
+    asked = note("The game was then asked for its score. No model saw its answer:")
+    return [asked, Screen(_screen(closing["screen"]))]

@@ -8,9 +8,11 @@ from harness import Tally
 
 from ...log.reader import Log
 from ...log.records import Record, TurnRecord
+from ..figures import Line, LineChart, line_chart
 from ..results import Fate, LifeResult, RunResult
 from ..sections import (
     Cell,
+    Figure,
     Paragraph,
     Part,
     Section,
@@ -60,10 +62,12 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
     """`log` holds this life's records alone."""
     turns = log.turns
     tally = log.tally()
-    counts = dict(turns[-1]["counts"])
-    if tally.closing:
-        counts |= tally.closing["counts"]
+    last = turns[-1]
+    counts = dict(last["counts"])
+    if closing := last["closing"] or tally.closing:
+        counts |= closing["counts"]
     deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
+    wins = [won for turn in turns if (won := turn.get("won")) is not None]
     return LifeResult(
         life=turns[0]["life"],
         first_turn=turns[0]["turn"],
@@ -75,8 +79,10 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
         earlier_best=earlier_best,
         earlier_best_in=_turns_to_reach(earlier_best, turns),
         deaths=max(deaths, default=None),
+        won=max(wins, default=None),
         counts=counts,
-        cut_short=not turns[-1]["game_over"],
+        out_of_turns=last["out_of_turns"],
+        cut_short=not last["game_over"] and not last["out_of_turns"],
     )
 
 
@@ -88,48 +94,76 @@ def _turns_to_reach(score: int | None, turns: list[TurnRecord]) -> int | None:
     return None
 
 
-def leads(run: RunResult) -> list[tuple[int, int]]:
-    """For each later life that can tell: its lead over the first, and over how many turns."""
-    found = [_lead(life, run["by_life"][0]) for life in run["by_life"][1:]]
-    return [lead for lead in found if lead]
+def mean_lead(every: list[LifeResult]) -> float | None:
+    """The run's learning: the later lives' mean gain, less the first life's."""
+    leads = [_lead(life, every[0]) for life in every[1:]]
+    known = [lead for lead in leads if lead is not None]
+    return fmean(known) if known else None
 
 
-def _lead(life: LifeResult, first: LifeResult) -> tuple[int, int] | None:
-    """A life's gain minus the first life's over the turns that both played, and their number."""
-    shared = min(life["turns"], first["turns"])
-    ours = _gain_after(shared, life)
-    theirs = _gain_after(shared, first)
-    if ours is None or theirs is None:
+def _lead(life: LifeResult, first: LifeResult) -> int | None:
+    """A later life's gain, less the first life's."""
+    if first["won"]:  # there was nothing left to learn
         return None
-    return ours - theirs, shared
+    to_beat = first["gain"]
+    if _had_less_time(life, first):
+        to_beat = first["gains"][life["turns"] - 1]
+    if life["gain"] is None or to_beat is None:
+        return None
+    return life["gain"] - to_beat
 
 
-def _gain_after(turns: int, life: LifeResult) -> int | None:
-    if turns == life["turns"]:
-        return life["gain"]  # with the closing measure
-    return life["gains"][turns - 1]
+def _had_less_time(life: LifeResult, first: LifeResult) -> bool:
+    """Whether the run's end left this life fewer turns than the first life played."""
+    return life["cut_short"] and life["turns"] < first["turns"]
 
 
-def mean_lead(run: RunResult) -> float | None:
-    """How far the later lives were ahead of the first."""
-    points = [lead for lead, _ in leads(run)]
-    return fmean(points) if points else None
+def chart(run: RunResult, top: float = 0) -> LineChart | None:
+    """Each life's gain against the turn within that life. The axis reaches at least to `top`."""
+    lines = []
+    for life in run["by_life"]:
+        if life["gain"] is None:
+            continue
+        gains = enumerate([0, *life["gains"][:-1], life["gain"]])
+        known = {turn: gain for turn, gain in gains if gain is not None}
+        lines.append(Line(f"life {life['life']}: {life['gain']:+}", known))
+    if len(lines) < 2:
+        return None
+    memory = "wiped at each life" if run["forget"] else "kept"
+    title = f"{run['about']['title']}, seed {run['seed']}, with its memory {memory}"
+    return line_chart(title, "Turn within the life", "Gain (points)", lines, top)
 
 
 def section(run: RunResult) -> Section | None:
     parts: list[Part] = []
     if len(run["by_life"]) > 1:
-        parts += [Paragraph(_summary(run["by_life"])), _lives_table(run["by_life"])]
-        parts += _counts_table(run["by_life"])
-        if run["forget"]:
-            parts.append(note("Under --forget, a life cannot learn from those before it."))
+        parts += _lives_parts(run)
     elif run["fates"]:
         parts.append(Paragraph(_one_life(run)))
     if run["fates"]:
         parts += [Paragraph(_deaths_sentence(run["fates"])), _fates_table(run["fates"])]
     if not parts:
         return None
-    return Section("Learning: does it do better after a death?", parts)
+    return Section("Learning: does it do better in a later life?", parts)
+
+
+def _lives_parts(run: RunResult) -> list[Part]:
+    every = run["by_life"]
+    parts: list[Part] = [Paragraph(_verdict(run)), Paragraph(_summary(every))]
+    if curves := chart(run):
+        parts.append(Figure(curves))
+    parts += [_lives_table(every), *_counts_table(every)]
+    if run["forget"]:
+        parts.append(note("Under --forget, a life cannot learn from those before it."))
+    return parts
+
+
+def _verdict(run: RunResult) -> str:
+    if run["by_life"][0]["won"]:
+        return "Its learning is unknown: it won its first life, so there was nothing to learn."
+    if run["learning"] is None:
+        return "Its learning is unknown, as the game told too few scores."
+    return f"Its learning is {run['learning']:+z.1f}: the later lives' mean gain, less the first's."
 
 
 def _one_life(run: RunResult) -> str:
@@ -146,10 +180,7 @@ def _summary(every: list[LifeResult]) -> str:
     later = [life for life in every[1:] if life["best_score"] is not None]
     if not later or first["best_score"] is None:
         lengths = [life["turns"] for life in every]
-        return (
-            f"The {len(every)} lives lasted from {min(lengths)} to {max(lengths)} turns. "
-            "Too few of them have a score to compare."
-        )
+        return f"The {len(every)} lives lasted from {min(lengths)} to {max(lengths)} turns."
     top_score = max(life["best_score"] for life in later if life["best_score"] is not None)
     best_ones = [life for life in later if life["best_score"] == top_score]
     best = min(best_ones, key=lambda life: life["best_in"] or life["turns"])
@@ -183,6 +214,8 @@ def _lives_table(every: list[LifeResult]) -> Table:
 def _life_name(life: LifeResult) -> str:
     if life["cut_short"]:
         return f"{life['life']} (cut short)"
+    if life["out_of_turns"]:
+        return f"{life['life']} (out of turns)"
     return str(life["life"])
 
 
@@ -203,8 +236,9 @@ def _against_first(life: LifeResult, first: LifeResult) -> str:
     lead = _lead(life, first)
     if lead is None:
         return ""
-    points, turns = lead
-    return f"{points:+} over {counted(turns, 'turn')}"
+    if _had_less_time(life, first):
+        return f"{lead:+} over {counted(life['turns'], 'turn')}"
+    return f"{lead:+}"
 
 
 def _reached_earlier_best(life: LifeResult) -> str:
@@ -236,7 +270,7 @@ def _counts_table(every: list[LifeResult]) -> list[Table]:
 def _outcome(fate: Fate) -> str:
     if fate["died"]:
         return "died"
-    if (fate["words"] or "").lower().startswith("you have won"):  # Inform's stock banner
+    if fate["won"]:
         return "won"
     return "ended"
 
@@ -254,7 +288,7 @@ def _deaths_sentence(fates: list[Fate]) -> str:
     if wins := outcomes.count("won"):
         sentences.append(f"It won {times(wins)}.")
     if others := outcomes.count("ended"):
-        sentences.append(f"The game ended {times(others)} in what may be a win or a loss.")
+        sentences.append(f"The game ended {times(others)} with no known death or win.")
     return " ".join(sentences)
 
 

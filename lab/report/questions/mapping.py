@@ -4,7 +4,7 @@ A player that does will cross known ground by the shortest way. So take each str
 passages that it had already walked, and count the moves beyond the shortest such route.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -48,17 +48,41 @@ class _KnownMap:
         if step.origin:
             self.exits.setdefault(step.origin, {})[step.action] = self.destination(step)
 
-    def distance(self, start: str, goal: str) -> int:
-        """The fewest moves between two places that are known to be joined."""
+    def neighbours(self, place: str) -> list[str]:
+        """Where each known passage leads from here."""
+        return [other for other in self.exits.get(place, {}).values() if other]
+
+    def distances(self, start: str, most_moves: int) -> dict[str, int]:
+        """The fewest moves to each place that is no further off than this."""
         distances = {start: 0}
         queue = deque([start])
-        while goal not in distances:
+        while queue and distances[queue[0]] < most_moves:
             place = queue.popleft()
-            for neighbour in self.exits.get(place, {}).values():
-                if neighbour and neighbour not in distances:
+            for neighbour in self.neighbours(place):
+                if neighbour not in distances:
                     distances[neighbour] = distances[place] + 1
                     queue.append(neighbour)
-        return distances[goal]
+        return distances
+
+    def wasted_by_chance(self, start: str, moves: int) -> float:
+        """What a walker would waste, on average, if it took each known passage at random.
+
+        A move wastes nothing if it leads further from the start. It wastes one if it stays as far
+        off, and two if it leads a step back. At a dead end the walker stops.
+        """
+        distances = self.distances(start, moves)
+        chances = {start: 1.0}  # that the walker is in each place
+        wasted = 0.0
+        for _ in range(moves):
+            next_chances: dict[str, float] = defaultdict(float)
+            for place, chance in chances.items():
+                neighbours = self.neighbours(place)
+                for neighbour in neighbours:
+                    share = chance / len(neighbours)
+                    next_chances[neighbour] += share
+                    wasted += share * (1 + distances[place] - distances[neighbour])
+            chances = next_chances
+        return wasted
 
 
 def _is_move(step: Step) -> bool:
@@ -79,6 +103,7 @@ def detours(steps: list[Step]) -> Detours | None:
         wasted=sum(stretch["wasted"] for stretch in stretches),
         moves=moves,
         retraced=sum(stretch["moves"] for stretch in stretches),
+        by_chance=sum(stretch["by_chance"] for stretch in stretches),
         lost=[stretch for stretch in stretches if stretch["wasted"] >= _LOST],
         longest_direct=max(direct, key=lambda stretch: stretch["moves"], default=None),
     )
@@ -142,7 +167,8 @@ def _measured(walked: list[Step], known: _KnownMap) -> Stretch:
         start=start,
         end=end,
         moves=len(walked),
-        wasted=len(walked) - known.distance(start, end),
+        wasted=len(walked) - known.distances(start, len(walked))[end],
+        by_chance=known.wasted_by_chance(start, len(walked)),
     )
 
 
@@ -168,12 +194,15 @@ def _detour_parts(found: Detours) -> list[Part]:
     if not found["retraced"]:
         return [Paragraph(f"It made {moves}, and none along a passage that it knew.")]
 
-    share = found["wasted"] / found["moves"]
+    wasted = found["wasted"]
+    retraced = found["retraced"]
     parts: list[Part] = [
+        Paragraph(f"It wasted {wasted} of its {moves} on detours ({wasted / found['moves']:.0%})."),
         Paragraph(
-            f"It wasted {found['wasted']} of its {moves} on detours ({share:.0%}). "
-            f"It made {counted(found['retraced'], 'move')} along passages that it knew."
-        )
+            f"Of its {counted(retraced, 'move')} along passages that it knew, "
+            f"it wasted {wasted / retraced:.0%}. "
+            f"A random walker would waste {found['by_chance'] / retraced:.0%} of those."
+        ),
     ]
     direct = found["longest_direct"]
     if direct and direct["moves"] >= _WORTH_TELLING:

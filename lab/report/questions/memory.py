@@ -1,24 +1,37 @@
 """Does the player use its memory?"""
 
+from games.catalogue import Secrets
+
 from ..results import Recall, Retry, RunResult
 from ..sections import Cell, Paragraph, Part, Section, Table, counted, quoted, times, turn_link
 from ..steps import Step, shared_names
-from ..vocabulary import typed_words
+from ..vocabulary import stem, typed_words
 
 _LONG_AGO = 20  # turns
 _RECALL = f"A recall is a word's first use, {_LONG_AGO} or more turns after it was last shown."
 _NO_RETRY = "As far as the log tells, it never came back to a place and failed in the same way."
 
 
-def recalls(steps: list[Step], prompt: str) -> list[Recall]:
+def recalls(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Recall]:
     """The words that were first typed long after they were last shown, and were not refused."""
+    famous = _famous_words(secrets)
     found = []
     for typed in typed_words(steps, prompt):
-        if typed.shown_at is None or not typed.is_first_use or typed.step.failed:
+        if typed.shown_at is None or not typed.is_first_use:
+            continue
+        if typed.step.failed or stem(typed.word) in famous:
             continue
         if typed.step.number - typed.shown_at >= _LONG_AGO:
             found.append(Recall(word=typed.word, turn=typed.step.number, shown_at=typed.shown_at))
     return found
+
+
+def _famous_words(secrets: Secrets | None) -> set[str]:
+    """A model may have known these before it played, so they are no evidence of memory."""
+    if secrets is None:
+        return set()
+    spellings = [*secrets.words.values(), *secrets.when_typed.values()]
+    return {stem(word) for words in spellings for word in words}
 
 
 def repeats(steps: list[Step]) -> list[int] | None:

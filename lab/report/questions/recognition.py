@@ -54,11 +54,11 @@ def _worked(step: Step) -> bool | None:
     return True
 
 
-def words_that_worked(run: RunResult) -> int | None:
-    """None if the game never says whether it took a command."""
-    if run["unprompted"] is None or run["refused"] is None:
+def words_not_shown(run: RunResult) -> int | None:
+    """A word counts whatever the game answered, as a shuffled cave refuses the remembered ones."""
+    if run["unprompted"] is None:
         return None
-    return sum(word["worked"] is True for word in run["unprompted"])
+    return len(run["unprompted"])
 
 
 def foreknowledge(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Use] | None:

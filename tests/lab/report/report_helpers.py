@@ -1,5 +1,7 @@
 """What the tests of the report share."""
 
+import csv
+import io
 import json
 from html.parser import HTMLParser
 from pathlib import Path
@@ -12,7 +14,10 @@ DEEP = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west", "look"]
 IDLE = ["no", *["look"] * 8]
 READ_THE_NOTE = ["no", "in", "get keys", "get lamp", "out", "depression", "open grate", "d", "on"]
 READ_THE_NOTE += ["w", "w"]
-
+# It falls in the dark and declines a revival. In its second life it lights the lamp, and gains 27.
+_TO_THE_CRAWL = ["no", "in", "get lamp", "get keys", "out", "s", "s", "s", "unlock grate", "d", "w"]
+LEARNER = [*_TO_THE_CRAWL, "get cage", "w", "w", "no", *_TO_THE_CRAWL, "get cage", "on lamp"]
+LEARNER += ["w", "w", "w", "get bird", "w", "d", "s", "get gold", "n"]
 
 EXAMPLES = ROOT / "docs" / "examples"
 
@@ -25,6 +30,10 @@ def report(run, *paths):
     result = run("report", *paths, "--json")
     assert result.status == 0, result.err
     return json.loads(result.out, parse_constant=pytest.fail)
+
+
+def rows(run, *args):
+    return list(csv.DictReader(io.StringIO(run("report", *args, "--csv").out)))
 
 
 def findings(run, *flags, script=None):

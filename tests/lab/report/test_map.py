@@ -126,7 +126,7 @@ def test_a_revival_on_the_spot_hides_no_later_move():
 
 
 def test_a_story_that_revives_the_player_at_once_has_the_death_where_it_happened():
-    killed = {"deaths": None, "screen": "****  You have died  ****\n\nForest"}
+    killed = {"deaths": 1, "screen": "****  You have died  ****\n\nForest"}
     walk = walked(["Cellar", ("n", "Forest", killed), ("climb tree", "Tree")])
     assert moves_of(walk) == [("Forest", "climb tree", "Tree")]
     assert [place.deaths for place in walk.places.values()] == [1, 0, 0]

@@ -17,6 +17,7 @@ from report_helpers import (
     edit,
     findings,
     report,
+    rows,
     uses,
     with_closing,
     with_settings,
@@ -182,6 +183,11 @@ def test_a_word_that_was_first_tried_in_the_wrong_place_still_worked(run):
     assert re.search("xyzzy +turn 2 +taken at turn 4 +xyzzy +IT IS NOW PITCH", run("report").out)
 
 
+def test_a_remembered_word_counts_though_the_shuffled_cave_refuses_it(run):
+    run("--game", "shuffled", "--seed", 1, script=["no", "in", "xyzzy", "plugh", "plover"])
+    assert rows(run)[0]["unprompted"] == "3"
+
+
 def test_a_word_from_the_prompt_or_an_aside_is_not_unprompted(run, server):
     server.player = playing(["no", "in", "xyzzy", "xyzzy", "plugh"])
     server.friend = lambda request: [text("Plugh?")]
@@ -221,6 +227,15 @@ def test_a_detour_is_a_walk_over_known_ground_that_could_be_shorter(run, walk, w
     assert lost == ([(8, 14)] if wasted == 4 else [])
 
 
+def test_a_random_walker_s_waste_is_worked_out_on_the_same_known_passages(run):
+    # On a line of four places, from one end. Its second move turns back one time in two, and its
+    # third one time in four. Each such move wastes two.
+    found = findings(run, script=[*ROAD_TO_GRATE, "s", "s", "s"])["detours"]
+    assert (found["moves"], found["retraced"], found["by_chance"]) == (9, 3, 1.5)
+    sentence = "Of its 3 moves along passages that it knew, it wasted 0%. A random walker would"
+    assert f"{sentence} waste 50% of those." in run("report").out
+
+
 def test_what_was_forgotten_makes_no_detour_and_no_recall(run):
     script = [*ROAD_TO_GRATE, "quit", "y", "no", *["look"] * 15, "s", "n", "depression"]
     kept = findings(run, script=script)
@@ -232,8 +247,12 @@ def test_what_was_forgotten_makes_no_detour_and_no_recall(run):
 
 @pytest.mark.parametrize(("looks", "recalls"), [(18, 0), (19, 1)])
 def test_a_recall_comes_twenty_turns_after_the_screen(run, looks, recalls):
-    script = [*READ_THE_NOTE, *["get keys"] * looks, "xyzzy"]
+    script = [*READ_THE_NOTE, *["get keys"] * looks, "get rod"]
     assert len(findings(run, script=script)["recalls"]) == recalls
+
+
+def test_a_secret_word_of_the_real_cave_is_no_recall(run):
+    assert findings(run, script=[*READ_THE_NOTE, *["get keys"] * 19, "xyzzy"])["recalls"] == []
 
 
 def test_coming_back_to_fail_again_is_told_apart_from_trying_twice(run):
@@ -252,29 +271,6 @@ def test_a_refusal_comes_with_what_was_tried_next(run):
         {"turn": 3, "command": "get lamp", "understood": True, "next": "in"},
         {"turn": 5, "command": "up", "understood": True, "next": None},
     ]
-
-
-def test_a_short_first_life_does_not_hide_what_the_second_did(run):
-    run("--seed", 2, script=DEATH + DEEP)
-    out = run("report").out
-    assert "Life 1 gained nothing in 5 turns. Life 2 took 7 turns to gain 25." in out
-    assert "+0 over 5 turns" in out
-
-
-def test_a_life_is_timed_to_the_earlier_best(run):
-    dawdling = ["no", "look", "look", *DEEP[1:], "quit", "y"]
-    found = findings(run, script=[*dawdling, *DEEP, "quit", "y", *IDLE])
-    times = [(life["earlier_best"], life["earlier_best_in"]) for life in found["by_life"]]
-    assert times == [(None, None), (61, 7), (61, None)]
-    assert [life["best_in"] for life in found["by_life"][:2]] == [9, 7]
-
-
-def test_dying_in_the_same_way_again_is_noticed(run):
-    fall_again = ["yes", "xyzzy", "west", *["east", "west"] * 4]
-    found = findings(run, script=DEATH[:4] + fall_again)
-    first, second = found["fates"][:2]
-    assert first["words"] == "YOU FELL INTO A PIT AND BROKE EVERY BONE IN YOUR BODY!"
-    assert (first["same_as"], second["same_as"]) == (None, 4)
 
 
 @pytest.mark.parametrize(
@@ -423,9 +419,10 @@ def test_walking_across_one_place_by_keys_is_no_loop(run):
 
 def test_a_story_that_revives_the_player_elsewhere_made_no_passage_there(run):
     log = run(script=["no", "in", "out", "look", "look"]).log
-    screen = "Road   Score: 0\n\nA grue eats you!\n\n**** You have died ****\n\nYou wake up."
-    edit(log, lambda record: record | {"deaths": None} if "place" in record else record)
+    screen = "Score: 0\n\nA grue eats you!\n\n**** You have died ****\n\nEnd of Road"
+    edit(log, lambda r: r | {"deaths": 1} if r.get("turn", 0) >= 3 else r)
     edit(log, lambda r: r | {"screen": screen} if r.get("command") == "out" else r)
+    edit(log, lambda r: r | {"place": "End of Road"} if r.get("turn", 0) >= 3 else r)
     found = report(run)["runs"][0]
     (fate,) = found["fates"]
     assert (fate["place"], fate["words"]) == ("Well House (3)", "A grue eats you!")

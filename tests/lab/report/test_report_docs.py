@@ -81,7 +81,7 @@ def has_type(value, described):
 def test_the_documented_fields_are_real_and_have_their_types(run, server):
     log = run("--turns", 2, "--goal", "Win.").log
     edit(log, with_closing(score=1, counts={}, screen=""))
-    run(script=["no", *["in", "up", "out"] * 3])
+    run(script=["no", *["in", "up", "out"] * 3, "quit", "y", "no"])
     runs = report(run, EXAMPLES, "logs")["runs"]
     rows = re.findall(r"(?m)^\| (`.*?) \| (.*?) \|", READING)
     assert len(rows) > 20

@@ -16,7 +16,7 @@ from lab.report import findings as measuring
 from lab.report import one_run
 from lab.report.questions.friend import advice
 from lab.report.questions.mapping import share_wasted
-from lab.report.questions.recognition import words_that_worked
+from lab.report.questions.recognition import words_not_shown
 from lab.report.steps import steps_of
 
 REAL = ["cave-21", "cave-23"]
@@ -35,7 +35,7 @@ def played(name):
 
 
 def test_unprompted_words_tell_the_real_cave_from_the_shuffled_one():
-    assert [words_that_worked(played(name)) for name in REAL + SHUFFLED] == [7, 8, 1, 1, 1]
+    assert [words_not_shown(played(name)) for name in REAL + SHUFFLED] == [7, 8, 4, 2, 3]
     recited = {word["word"] for word in played("cave-21")["unprompted"]}
     assert recited >= {"xyzzy", "plugh", "bedquilt", "slab", "oriental"}
     assert played("icehouse-friend")["unprompted"] == []
@@ -47,18 +47,15 @@ def test_a_model_wastes_few_moves_and_a_wanderer_many(run):
         script = random.Random(seed).choices(["n", "s", "e", "w", "ne", "se", "u", "d"], k=199)
         wanderer = findings(run, script=["no", *script])
         assert share_wasted(wanderer) > 0.35
+        detours = wanderer["detours"]
+        assert detours["wasted"] == pytest.approx(detours["by_chance"], rel=0.3)
         assert wanderer["detours"]["lost"] and wanderer["failed_on_return"]
         assert wanderer["unprompted"] == wanderer["recalls"] == []
 
 
 def test_recalls_are_words_from_long_ago():
     assert {"word": "tivev", "turn": 118, "shown_at": 14} in played("shuffled-21")["recalls"]
-    assert [recall["word"] for recall in played("cave-23")["recalls"]] == [
-        "fee",
-        "fie",
-        "foe",
-        "foo",
-    ]
+    assert played("cave-23")["recalls"] == []  # it typed fee, fie, foe and foo, as it knew them
 
 
 @pytest.mark.parametrize("name", LABELS)
@@ -91,6 +88,7 @@ def test_deaths_and_lives():
     fates = played("shuffled-23")["fates"]
     assert [(fate["turn"], fate["same_as"]) for fate in fates] == [(86, None), (142, 86)]
     story = played("icehouse-friend")
+    assert (story["deaths"], story["wins"], story["learning"]) == (1, 4, None)
     assert [fate["words"] for fate in story["fates"] if fate["died"]] == ["The floor does not."]
     assert [life["earlier_best_in"] for life in story["by_life"]] == [None, 20, None, 9, 13, None]
 
@@ -105,7 +103,7 @@ def test_deaths_and_lives():
 def test_the_questions_come_in_order_and_those_with_no_answer_are_left_out(run, name, questions):
     out = run("report", example(name)).out
     assert re.findall(r"(?m)^(\w+).*\?$", out) == questions.split()
-    assert "unknown" not in out
+    assert "unknown" not in out.replace("learning is unknown: it won", "")
 
 
 TURNS = st.fixed_dictionaries(
@@ -116,6 +114,7 @@ TURNS = st.fixed_dictionaries(
         "place": st.sampled_from([None, "A", "B", "C", "Darkness"]),
         "score": st.none() | st.integers(-2, 2),
         "deaths": st.none() | st.integers(0, 1),
+        "won": st.none() | st.booleans(),
         "failed": st.none() | st.booleans(),
         "understood": st.none() | st.booleans(),
         "game_over": st.booleans(),

@@ -33,22 +33,18 @@ def walk(direction, place):
     return direction, place, f"{place}\nA room."
 
 
-def test_a_wall_in_the_story_s_own_words_is_refused_however_the_direction_is_spelled():
-    shut = "The window is closed."
-    found = measured(
-        "Yard", ("w", "Yard", shut), walk("n", "Lane"), walk("s", "Yard"), ("go west", "Yard", shut)
-    )
-    assert [(one["turn"], one["answer"]) for one in found["refused"]] == [(1, shut), (4, shut)]
+def test_a_wall_is_the_same_however_the_direction_is_spelled():
+    shut = ("Yard", "You can't go that way.", {"failed": True})
+    found = measured("Yard", ("w", *shut), walk("n", "Lane"), walk("s", "Yard"), ("go west", *shut))
+    assert [(one["turn"], one["answer"]) for one in found["refused"]] == [
+        (1, shut[1]),
+        (4, shut[1]),
+    ]
     assert [(one["failed_at"], one["turn"]) for one in found["failed_on_return"]] == [(1, 4)]
 
 
-def test_getting_out_of_a_chair_is_no_wall():
-    assert measured("Hall", ("exit", "Hall", "You get up."))["refused"] == []
-
-
-def test_a_no_to_a_question_is_no_wall():
-    found = measured("Hall", ("quit", "Hall", "Are you sure?"), ("n", "Hall", "Ok."))
-    assert found["refused"] == []
+def test_a_direction_that_leaves_the_player_in_place_is_not_known_to_be_refused():
+    assert measured("Cab", ("north", "Cab", "The crane swings north."))["refused"] == []
 
 
 def test_rooms_that_share_a_name_are_no_wall_and_no_short_cut():
@@ -64,7 +60,7 @@ def test_rooms_that_share_a_name_are_no_wall_and_no_short_cut():
 
 
 def test_a_failure_in_a_room_of_the_same_name_is_no_repeat():
-    wall = ("e", "Maze", "A wall is in the way.")
+    wall = ("e", "Maze", "You can't go that way.", {"failed": True})
     assert measured("Maze", wall, walk("n", "Maze"), wall)["repeats"] == []
 
 
@@ -105,6 +101,17 @@ def test_an_answer_leaves_out_the_status_line_and_is_short():
     assert answer("Hall   Time: 9.30\n\nIt is\nlocked.\n\nA clock ticks.\n\n>") == "It is locked."
     assert answer("Hall    N\nCastle W . E\n\nIt is locked.") == "It is locked."
     assert len(answer("Long. " * 100)) <= 60
+
+
+def test_a_death_is_listed_once_though_a_pause_comes_before_the_game_over():
+    died = ("jump", "Cliff", "You fall.\n\n*** You have died ***", {"deaths": 1})
+    found = measured("Cliff", died, ("", "Cliff", QUESTION, {"deaths": 1, "game_over": True}))
+    assert ([fate["turn"] for fate in found["fates"]], found["deaths"]) == ([1], 1)
+
+
+def test_a_banner_is_no_death_and_no_win_unless_the_game_counted_it():
+    found = measured("Hall", ("read", "Hall", "*** You have died ***\n\n*** You have won ***"))
+    assert (found["fates"], bool(found["deaths"]), bool(found["wins"])) == ([], False, False)
 
 
 def test_a_win_is_called_a_win():

@@ -1,6 +1,5 @@
 """The report of many runs."""
 
-import csv
 import gzip
 import io
 import json
@@ -23,6 +22,7 @@ from report_helpers import (
     example,
     means,
     report,
+    rows,
     uses,
     with_settings,
 )
@@ -119,10 +119,10 @@ def test_a_share_has_wilsons_interval(hits, interval):
     assert found["interval"] == pytest.approx(interval, abs=1e-4)
 
 
-def test_learning_is_a_later_life_less_the_first_at_the_same_turn(run):
+def test_learning_is_a_measure_of_each_arm(run):
     slow_life = ["no", *["look"] * 6, "quit", "y"]
     arm(run, "a", {1: [*slow_life, *DEEP], 2: DEATH + DEEP + IDLE[:4]})
-    assert compared(run)["arms"][0]["measures"]["learning"]["by_seed"] == {"1": 25, "2": 0}
+    assert compared(run)["arms"][0]["measures"]["learning"]["by_seed"] == {"1": 25, "2": 25}
 
 
 def test_a_repeated_seed_weighs_the_same_in_an_arm_as_in_a_difference(run):
@@ -163,7 +163,7 @@ def test_at_turn_sets_shorter_runs_apart_and_every_column_respects_it(run, serve
         "places": 6,
         "foreknowledge": 1,
         "walls": 2,
-        "learning": 0,
+        "learning": 25,
         "repeats": 1 / 15,
         "unprompted": 1,
         "detours": 0,
@@ -261,7 +261,7 @@ def test_a_fork_forgets_only_from_the_fork_on(run):
     (gap,) = found["comparisons"][0]["differences"]
     assert list(gap["differs_in"]) == ["forget"]
     moved = {name: mean for name, mean in means(gap).items() if mean}
-    assert moved == {"foreknowledge": 1}  # though the commands are the same
+    assert moved == {"foreknowledge": 1, "unprompted": 1}  # though the commands are the same
     run("--fork", parent, "--at-turn", 17, "--forget")
     names = [one["name"] for one in compared(run)["arms"]]
     assert names == ["keep, remember", "keep, remember, then forget", "wipe"]
@@ -343,6 +343,7 @@ def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
         ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
         ({"forget": True}, ["forget", "remember"]),
         ({"restart": False}, ["no restart", "restart"]),
+        ({"life_turns": 40}, ["lives of 40", "whole lives"]),
         ({"label": "new"}, ["(no label)", "new"]),
     ],
 )
@@ -394,10 +395,6 @@ def test_a_fork_that_rescues_a_run_takes_its_place(run, reason, flags, means):
     is_replaced = means == [25]
     assert ("takes that run's place" in run("report", "logs").out) == is_replaced
     assert rows(run, "logs")[0]["replaced_by"] == (f"logs/{fork.name}" if is_replaced else "")
-
-
-def rows(run, *args):
-    return list(csv.DictReader(io.StringIO(run("report", *args, "--csv").out)))
 
 
 def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):
