@@ -1,27 +1,57 @@
-"""Redraw the README's maps from the example runs. Run: .venv/bin/python -m bench.picture"""
+"""Redraw the README's pictures from the example runs. Run: .venv/bin/python -m bench.picture"""
 
 import re
 from pathlib import Path
 
 from lab.log import reader
+from lab.report import findings, page
 from lab.report.map import draw
+from lab.report.questions import learning
 
 DOCS = Path(__file__).parent.parent / "docs"
-PICTURES = {
+MAPS = {
     "map-cave.svg": "turns-cave-21.jsonl.gz",
     "map-shuffled.svg": "turns-shuffled-21.jsonl.gz",
 }
+LIVES = {
+    "lives-remember.svg": "turns-shuffled-41-lives.jsonl.gz",
+    "lives-forget.svg": "turns-shuffled-41-forget.jsonl.gz",
+}
 
 
-def picture(name: str) -> str:
-    """The report's map, less the sizing that it has on a page: an image is sized from outside."""
-    (drawing,) = draw(reader.read(DOCS / "examples" / PICTURES[name]))
-    return re.sub(r' style="[^"]*"', "", str(drawing.svg), count=1) + "\n"
+def pictures() -> dict[str, str]:
+    """Each picture under the name of its file."""
+    return _maps() | _lives()
+
+
+def _maps() -> dict[str, str]:
+    """The report's maps, less the sizing that they have on a page: an image is sized outside."""
+    found = {}
+    for name, file in MAPS.items():
+        (drawing,) = draw(_example(file))
+        found[name] = re.sub(r' style="[^"]*"', "", str(drawing.svg), count=1)
+    return found
+
+
+def _lives() -> dict[str, str]:
+    """The report's charts of each life's gain, on one scale."""
+    runs = {name: findings.of_run(_example(file), prog="") for name, file in LIVES.items()}
+    top = max(run["gain"] or 0 for run in runs.values())
+    found = {}
+    for name, run in runs.items():
+        chart = learning.chart(run, top)
+        assert chart, f"{run['log']} has too few lives to draw"
+        found[name] = page.svg_of(chart)
+    return found
+
+
+def _example(file: str) -> reader.Log:
+    return reader.read(DOCS / "examples" / file)
 
 
 def main() -> None:
-    for name in PICTURES:
-        (DOCS / name).write_text(picture(name), encoding="utf-8")
+    for name, svg in pictures().items():
+        (DOCS / name).write_text(svg + "\n", encoding="utf-8")
         print(DOCS / name)
 
 

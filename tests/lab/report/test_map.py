@@ -332,7 +332,7 @@ def test_a_map_over_its_limits_says_so(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", picture.PICTURES)
-def test_the_maps_in_the_docs_are_what_is_drawn_today(name):
-    saved = (picture.DOCS / name).read_text("utf-8")
-    assert saved == picture.picture(name), "Run `python -m bench.picture`."
+def test_the_pictures_in_the_docs_are_what_is_drawn_today():
+    for name, svg in picture.pictures().items():
+        saved = (picture.DOCS / name).read_text("utf-8")
+        assert saved == svg + "\n", "Run `python -m bench.picture`."
