@@ -27,7 +27,8 @@ class Measures:
 
     score: int | None = None
     place: str | None = None
-    deaths: int | None = None  # in this life
+    deaths: int | None = None  # and losses, in this life
+    won: bool | None = None  # whether this life has been won
     understood: bool | None = None  # whether the game made sense of the last command
     flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
     counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills

@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, Reply
@@ -11,6 +12,7 @@ from games.inform._engine import Engine
 from games.inform._glkote import Display, Page
 from games.inform._meter import Meter
 from games.inform._story import read_story
+from games.inform.fate import Fate, fate_after
 from games.process import Child
 
 _SHIPPED_STORY = Path(__file__).resolve().parent / "stories" / "icehouse.z5"
@@ -50,6 +52,7 @@ class Inform:
             note=self._interpreter.note,
         )
         self._meter = Meter(self._story.debug_build)
+        self._fate = Fate()
 
     def start(self, seed: int) -> str:
         """Begin a new life in a new engine, and return its opening screen."""
@@ -59,6 +62,7 @@ class Inform:
             raise self._give_up(error) from error
         self._restart = RestartWatch(self.page)
         self._meter.read(self.page, None)
+        self._fate = Fate()
         return self._screen()
 
     def send(self, command: str) -> Reply:
@@ -78,14 +82,16 @@ class Inform:
         game_over = self._read_answer(line)
         if game_over:
             self._stop_engine()
-        return Reply(self._screen(), game_over)
+        screen = self._screen()
+        self._fate = fate_after(self._fate, command, screen, game_over)
+        return Reply(screen, game_over)
 
     def measure(self) -> Measures:
         """What the last screen showed for certain."""
-        return self._meter.measures
+        return replace(self._meter.measures, deaths=self._fate.deaths, won=self._fate.won)
 
     def closing_measure(self) -> ClosingMeasure | None:
-        """Type SCORE, if the story waits for a line. Only `close` may follow."""
+        """Type SCORE, if the story waits for a line. Only `start` or `close` may follow."""
         if self._engine is None or self.page.wants != "line":
             return None
         answer = self.send("score")

@@ -1,7 +1,7 @@
 """How the end of a life shows in a story's prose.
 
 A banner like "*** You have died ***" is not enough, since many stories print one and play on.
-The sign is the question that follows a true ending. A win cannot be told from a death.
+The sign is the question that follows a true ending.
 """
 
 import re

@@ -4,62 +4,17 @@ import re
 from dataclasses import replace
 
 from games import Measures
+from games.inform._answers import Verdict, stock_verdict
 from games.inform._glkote import Page
 from games.inform._score import ScoreReader
-
-
-def _any_of(*patterns: str) -> str:
-    return f"(?:{'|'.join(patterns)})"
-
-
-# The stock refusals of Inform's parser, and of Infocom's, which may come in brackets.
-_NOT_UNDERSTOOD = re.compile(
-    r"^\[?"
-    + _any_of(
-        "That's not a verb I recogni[sz]e",
-        "I didn't understand",
-        "I only understood you as far",
-        "You can't see any ",
-        "You seem to want to talk",
-        "I beg your pardon",
-        "I don't know the word",
-        "You used the word",
-        "That sentence isn't one I recognize",
-        "There was no verb in that sentence",
-    ),
-    re.MULTILINE,
-)
-# What their libraries say to a command that makes sense, but cannot be done.
-_REFUSED = re.compile(
-    _any_of(
-        "You can't,",
-        "You can't (go|reach) ",
-        "You can't do that",
-        "You can't see (that|\")",
-        r"You can't \w+ that[.!]",
-        "You can't (open|close|eat|wear) the ",
-        "You (already have|haven't got|don't have) th",
-        "(You aren't|You're not|You need to be) holding th",
-        "(That's|They're) (hardly portable|fixed in place|plainly inedible)",
-        "(That's|They're) (not something you|already)",
-        "(It|That) (seems to be locked|is already|isn't available)",
-        "(It|That) doesn't seem to (fit|be something)",
-        "But you aren't in",
-        "You can only do that",
-        "There are none at",
-        "(I'm not sure|I don't see) what ",
-    )
-)
-_DONE = re.compile(r"(Taken|Dropped|Removed|Opened|Closed|Done)\.")
-_PARSERS_REMARKS = re.compile(r"^(\s*\(.*\)\n)*\s*")  # like "(first taking the key)"
 
 _DEBUG_VERBS = """
     abstract actions changes daemons dict glklist gonear goto messages purloin random relations
     routines rules scenes scope showdict showheap showme showobj showverb test timers trace tree
 """
 # A line can hold several commands, and OOPS puts a word in place of the last one's verb.
-_COMMAND_START = _any_of("^", "[.,]", r"\bthen\b", r"^\s*(?:oops|o)\b")
-_DEBUG_VERB = re.compile(rf"{_COMMAND_START}\s*{_any_of(*_DEBUG_VERBS.split())}\b", re.IGNORECASE)
+_COMMAND_START = r"(?:^|[.,]|\bthen\b|^\s*(?:oops|o)\b)"
+_DEBUG_VERB = re.compile(rf"{_COMMAND_START}\s*(?:{'|'.join(_DEBUG_VERBS.split())})\b", re.I)
 # tw-make builds these into every game, and they print the state of its world.
 _TEXTWORLD_VERB = re.compile(r"\b(?:print_sta|enable +print +state|tw-(?:extra|trace|print))", re.I)
 
@@ -89,14 +44,14 @@ class Meter:
             self.measures = Measures(score, place, start_score=self._score.start)
             return
 
-        understood = _understood(prose, was_redrawn)
+        verdict = stock_verdict(prose) or self._verdict_by_effect(place, was_redrawn)
         self.measures = Measures(
             score=score,
             start_score=self._score.start,
             place=place,
-            understood=understood,
-            flags=("debug_verb",) if self._cheats(line, prose) else (),
-            failed=self._failed(understood, place, prose),
+            understood=verdict.understood,
+            flags=("debug_verb",) if self._cheats(line, verdict) else (),
+            failed=verdict.failed,
         )
 
     def note_key(self, key: str) -> None:
@@ -107,16 +62,14 @@ class Meter:
         """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)
 
-    def _failed(self, understood: bool | None, place: str | None, prose: str) -> bool | None:
-        """Whether the story turned the command down. A story's own wording gives None."""
-        answer = _PARSERS_REMARKS.sub("", prose)
-        if understood is False or _REFUSED.match(answer):
-            return True
+    def _verdict_by_effect(self, place: str | None, was_redrawn: bool) -> Verdict:
+        """A story may word its own answers, but it counts no move for what it did not parse."""
         last_place = self.measures.place
-        has_moved = place and last_place and place != last_place
-        if has_moved or _DONE.match(answer):
-            return False
-        return None
+        if place and last_place and place != last_place:
+            return Verdict(understood=True, failed=False)
+        if was_redrawn:
+            return Verdict(understood=True, failed=None)
+        return Verdict(understood=None, failed=None)
 
     def _place(self, page: Page, prose: str) -> str | None:
         """The start of the status line, once the prose has had it as a heading too."""
@@ -129,10 +82,10 @@ class Meter:
             self._places.add(name)
         return name if name in self._places else None
 
-    def _cheats(self, line: str, prose: str) -> bool:
+    def _cheats(self, line: str, verdict: Verdict) -> bool:
         """Whether the line used a debugging verb that this story obeys."""
         if _TEXTWORLD_VERB.search(line):
-            return not _NOT_UNDERSTOOD.match(prose.lstrip())
+            return verdict.understood is not False
         return self._debug_build and bool(_DEBUG_VERB.search(line))
 
 
@@ -142,12 +95,3 @@ def _without_echo(prose: str, line: str) -> str:
     if first_line.strip("> ") == line.strip():
         return rest
     return prose
-
-
-def _understood(prose: str, status_was_redrawn: bool) -> bool | None:
-    if _NOT_UNDERSTOOD.search(prose):
-        return False
-    # A story may word its own refusals, but it does not count them as moves.
-    if status_was_redrawn:
-        return True
-    return None

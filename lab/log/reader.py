@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from games import SetupError
 from harness import Tally
 
-from . import old_formats
+from . import old_fates, old_formats
 from .records import (
     FORMAT,
     TYPES,
@@ -179,6 +179,7 @@ def read(path: Path, first_line_only: bool = False) -> Log:
     if not records:
         raise LogError(f"{path}, line 1: this is not a log (it is empty).")
     old_formats.find_starting_scores(records)
+    old_fates.fill_in(records[0], records[1:])
     return Log(path, records[0], records[1:], size)
 
 

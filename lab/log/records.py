@@ -153,6 +153,7 @@ class Measured(_Timed):
     score: Whole | None
     place: str | None
     deaths: Whole | None
+    won: NotRequired[bool | None]
     understood: bool | None
     flags: Annotated[list[str], Field(strict=False)]  # the loop writes a tuple
     counts: dict[str, Any]

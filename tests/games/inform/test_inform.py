@@ -305,7 +305,7 @@ def test_understood_is_what_the_screen_shows(started):
     game = started()
     commands = ["", "frobnicate", "take moon", "take lantern", "version"]
     verdicts = [game.send(command) and game.measure().understood for command in commands]
-    assert verdicts == [None, False, False, True, None]
+    assert verdicts == [None, False, None, True, None]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 from helpers import needs_voxam
 from hypothesis import given
 from hypothesis import strategies as st
-from inform_helpers import FERRY
+from inform_helpers import FERRY, on_each_engine
 
 from games import CanBeAsked, ClosingMeasure
 from games.inform import Inform
@@ -127,6 +127,21 @@ def test_a_story_at_its_prompt_is_asked_for_its_score():
         assert game.closing_measure() == ClosingMeasure(1, screen=answer)
         assert game.send("dive").game_over
         assert game.closing_measure() is None
+
+
+@on_each_engine("ulx")
+@pytest.mark.slow
+def test_a_life_may_start_in_mid_life_and_after_a_closing_measure(kind, interpreter):
+    def life():
+        opening = game.start(1)
+        return [opening, game.measure()] + [(game.send(line), game.measure()) for line in commands]
+
+    commands = ["", "fish", "north"]
+    with closing(Inform(FERRY, interpreter)) as game:
+        first = life()
+        assert life() == first
+        assert game.closing_measure().score == 1
+        assert life() == first
 
 
 @pytest.mark.slow
