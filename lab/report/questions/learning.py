@@ -129,7 +129,7 @@ def chart(run: RunResult, top: float = 0) -> LineChart | None:
         lines.append(Line(f"life {life['life']}: {life['gain']:+}", known))
     if len(lines) < 2:
         return None
-    memory = "wiped at each life" if run["forget"] else "kept"
+    memory = "wiped" if run["forget"] else "kept"
     title = f"{run['about']['title']}, seed {run['seed']}, with its memory {memory}"
     return line_chart(title, "Turn within the life", "Gain (points)", lines, top)
 

@@ -84,6 +84,14 @@ def test_a_player_that_heard_other_asides_follows_them_at_the_rate_of_chance(nam
     assert fmean(rates) < 0.25
 
 
+def test_a_model_learns_with_its_memory_and_not_without():
+    kept, wiped = played("shuffled-41-lives"), played("shuffled-41-forget")
+    assert ([life["gain"] for life in kept["by_life"]], kept["learning"]) == ([31, 49, 61, 73], 30)
+    assert ([life["gain"] for life in wiped["by_life"]], wiped["learning"]) == ([31] * 4, 0)
+    assert kept["fates"] == wiped["fates"] == []
+    assert "zirak" in [recall["word"] for recall in kept["recalls"]]  # a word that was dealt
+
+
 def test_deaths_and_lives():
     fates = played("shuffled-23")["fates"]
     assert [(fate["turn"], fate["same_as"]) for fate in fates] == [(86, None), (142, 86)]

@@ -399,7 +399,7 @@ def test_a_fork_that_rescues_a_run_takes_its_place(run, reason, flags, means):
 
 def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):
     every = rows(run, EXAMPLES)
-    assert [row["gain"] for row in every] == ["204", "181", "10", "117", "107", "91"]
+    assert [row["gain"] for row in every] == ["204", "181", "10", "117", "107", "91", "31", "73"]
     assert every[0].keys() >= {*MEASURES, "log", "label", "model", "thinking", "seed", "ending"}
     assert (every[2]["title"], every[2]["walls"]) == ("The Ice House", "")
     (early,) = rows(run, example("cave-21"), "--at-turn", 12)
