@@ -126,7 +126,7 @@ def test_a_revival_on_the_spot_hides_no_later_move():
 
 
 def test_a_story_that_revives_the_player_at_once_has_the_death_where_it_happened():
-    killed = {"deaths": None, "screen": "****  You have died  ****\n\nForest"}
+    killed = {"deaths": 1, "screen": "****  You have died  ****\n\nForest"}
     walk = walked(["Cellar", ("n", "Forest", killed), ("climb tree", "Tree")])
     assert moves_of(walk) == [("Forest", "climb tree", "Tree")]
     assert [place.deaths for place in walk.places.values()] == [1, 0, 0]
@@ -332,7 +332,7 @@ def test_a_map_over_its_limits_says_so(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", picture.PICTURES)
-def test_the_maps_in_the_docs_are_what_is_drawn_today(name):
-    saved = (picture.DOCS / name).read_text("utf-8")
-    assert saved == picture.picture(name), "Run `python -m bench.picture`."
+def test_the_pictures_in_the_docs_are_what_is_drawn_today():
+    for name, svg in picture.pictures().items():
+        saved = (picture.DOCS / name).read_text("utf-8")
+        assert saved == svg + "\n", "Run `python -m bench.picture`."
