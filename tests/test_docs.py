@@ -107,6 +107,14 @@ def test_the_readme_gives_the_examples_gains():
         )
 
 
+def test_the_readme_gives_the_gain_of_each_life(run):
+    for name in ("lives", "forget"):
+        log = ROOT / f"docs/examples/turns-shuffled-41-{name}.jsonl.gz"
+        (result,) = json.loads(run("report", log, "--json").out)["runs"]
+        gains = [life["gain"] for life in result["by_life"]]
+        assert "gains of {}, {}, {} and {} |".format(*gains) in page("../README.md")
+
+
 def test_the_table_of_endings_is_the_real_one():
     rows = re.findall(r"(?m)^\| (`.*`) \| .* \| (\d+).* \| (yes|no) \|$", page("playing.md"))
     listed = {}
