@@ -97,13 +97,13 @@ class _Conversation:
     """What the player and the friend have in common: each reads the screen, and remembers."""
 
     def __init__(self, prompts: Prompts) -> None:
-        self._prompts = prompts
+        self.prompts = prompts
         self._history: list[Json] = []  # the messages so far
         self._unread: list[Json] = []  # the text blocks that the next message will hold
 
     def see(self, screen: str, notice: str | None = None) -> None:
         """Put a screen into the next message. `notice` names one of the fixed notices."""
-        notices = self._prompts["notices"]
+        notices = self.prompts["notices"]
         parts = []
         if screen.strip():
             parts.append(screen)
@@ -135,7 +135,7 @@ class Player(_Conversation):
 
     def hear(self, aside: str) -> None:
         """Put the friend's aside into the next message."""
-        self._unread.append(_text_block(self._prompts["labels"]["aside"] + aside))
+        self._unread.append(_text_block(self.prompts["labels"]["aside"] + aside))
 
     def forget(self) -> None:
         super().forget()
@@ -148,7 +148,7 @@ class Player(_Conversation):
             self._unread = []
             self._open_calls = []
 
-        call = self._ask(self._send, system=self._prompts["player"], tools=[self._prompts["tool"]])
+        call = self._ask(self._send, system=self.prompts["player"], tools=[self.prompts["tool"]])
         if call["reply"]["error"]:
             return Move(None, call)
 
@@ -165,7 +165,7 @@ class Player(_Conversation):
         first_call, *other_calls = self._open_calls
         results = [_tool_result(first_call, self._unread)]
         for call_id in other_calls:
-            not_typed = _text_block(self._prompts["notices"]["not_typed"])
+            not_typed = _text_block(self.prompts["notices"]["not_typed"])
             results.append(_tool_result(call_id, [not_typed]))
         return results
 
@@ -214,7 +214,7 @@ class Friend(_Conversation):
 
     def see_typed(self, command: str) -> None:
         """Put the player's command into the next message."""
-        self._unread.append(_text_block(self._prompts["labels"]["command"] + command))
+        self._unread.append(_text_block(self.prompts["labels"]["command"] + command))
 
     def forget(self) -> None:
         super().forget()
@@ -228,7 +228,7 @@ class Friend(_Conversation):
 
         while self._is_nearly_full():
             self._forget_half()
-        call = self._ask(self._send, system=self._prompts["friend"])
+        call = self._ask(self._send, system=self.prompts["friend"])
         return self._take(call["reply"]), call
 
     def _read(self) -> None:

@@ -7,10 +7,12 @@ and the name of a notice go to the models. The measures go to the record alone.
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 from agents import Friend, Json, JsonView, Move, Player, prompt_tokens, prompts, words
@@ -19,6 +21,7 @@ from games import CanBeAsked, Game, GameError
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
 
+LOG_FORMAT = 4  # of the records
 _STALLED_AFTER = 4  # replies in a row that make no move
 _CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
 
@@ -213,6 +216,23 @@ class Run:
         with suppress(Exception):  # a game that fails to tidy up must not cost the result
             self.game.close()
         self.watch("done", "")
+
+    def save(self, path: str | Path, label: str | None = None) -> None:
+        """Write the finished run as a log, which `report` and `replay` can read."""
+        first = {
+            "type": "run",
+            "format": LOG_FORMAT,
+            "player": "python",
+            "typist": type(self.player).__name__,
+            "adapter": f"{type(self.game).__module__}.{type(self.game).__name__}",
+            "about": asdict(self.game.about),
+            "prompts": self.player.prompts if isinstance(self.player, Player) else None,
+            "label": label,
+            **self.settings,
+        }
+        lines = [json.dumps(record, default=str) for record in (first, *self.records, self.end)]
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
     def _closing_measure(self) -> Json | None:
         """Ask the game for the score. No model sees the answer, and a failure spoils nothing."""

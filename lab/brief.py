@@ -97,7 +97,7 @@ def _column_widths(log: Log, total: int) -> dict[str, int]:
     widths["score"] = len("+100 ✝")
 
     spoken = []
-    if log.run["model"]:
+    if any(call["role"] == "player" for call in log.calls):
         spoken.append("thought")
     if any(turn["aside"] for turn in turns):
         spoken.append("aside")

@@ -135,9 +135,10 @@ def run_as_a_user(code):
     return subprocess.check_output([sys.executable, "-c", code + check], text=True)
 
 
-def test_a_users_own_player_plays_from_python():
+def test_a_users_own_player_plays_from_python(run):
     printed = run_as_a_user(example("python.md", "class Wanderer"))
     assert printed == example("python.md", "turns 50")
+    assert "wanderer" in run("report").out
 
 
 @pytest.mark.slow

@@ -47,9 +47,8 @@ def bill_line(bill: JsonView) -> str:
     cache_share = None
     if bill["input_tokens"]:
         cache_share = bill["cached_tokens"] / bill["input_tokens"]
-    latency = bill["seconds"] / bill["calls"]
-    return (
-        f"{bill['input_tokens']:,} tokens in (cache share {figure(cache_share, '{:.0%}')}), "
-        f"{bill['output_tokens']:,} out; mean latency {latency:.2f} s; "
-        f"cost {figure(bill['cost'], '${:.4f}')}"
-    )
+    line = f"{bill['input_tokens']:,} tokens in (cache share {figure(cache_share, '{:.0%}')}), "
+    line += f"{bill['output_tokens']:,} out; "
+    if bill["seconds"]:  # a run from Python may not have been timed
+        line += f"mean latency {bill['seconds'] / bill['calls']:.2f} s; "
+    return line + f"cost {figure(bill['cost'], '${:.4f}')}"

@@ -21,7 +21,13 @@ def is_blind(run: Settings) -> bool:
 
 def are_known(run: Settings) -> bool:
     """Whether some release used the run's prompts. A --goal is no part of that question."""
+    if run["player"] == "python":  # any of our words may meet any game and friend there
+        return any(run["prompts"] in candidates(other) for other in _any_seating(run))
     return run["prompts"] in candidates(run)
+
+
+def _any_seating(run: Settings) -> list[Settings]:
+    return [{**run, "game": "", "friend": "nobody"}, {**run, "game": "", "friend": "model"}]
 
 
 def candidates(run: Settings) -> Iterator[LoggedPrompts]:

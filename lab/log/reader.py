@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from games import SetupError
-from harness import Tally
+from harness import LOG_FORMAT, Tally
 
-from . import old_formats
+from . import from_python, old_formats
 from .records import (
-    FORMAT,
     TYPES,
     CallRecord,
     ChangeableSettings,
@@ -218,6 +217,8 @@ def _parse(line: bytes, earlier: list[Any]) -> Any:
         raise Damaged("the log is damaged here (it is not a record of a known type)")
 
     run = earlier[0] if earlier else record
+    if run.get("player") == "python":
+        from_python.fill_in(record, run)
     old_formats.upgrade(record, run)
     if problem := type_error(record, TYPES[kind]):
         raise Damaged(f"the log is damaged here ({problem})")
@@ -227,10 +228,10 @@ def _parse(line: bytes, earlier: list[Any]) -> Any:
 def _check_opening(kind: str, record: Any) -> None:
     if kind != "run":
         raise LogError("this is not a log (it does not open with a run record)")
-    if record.get("format") in range(FORMAT + 1, 1000):
+    if record.get("format") in range(LOG_FORMAT + 1, 1000):
         raise LogError(
             f"the log has format {record['format']}, and this release reads formats up to "
-            f"{FORMAT}. For a newer format, upgrade honest-adventure"
+            f"{LOG_FORMAT}. For a newer format, upgrade honest-adventure"
         )
 
 

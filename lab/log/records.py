@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no other
 
-FORMAT = 4
+from harness import LOG_FORMAT
 
 Role = Literal["player", "friend"]
 ROLES: tuple[Role, Role] = ("player", "friend")
@@ -113,11 +113,11 @@ class Settings(ChangeableSettings, _Timed):
     """What a run was asked to be. This is the first record of its log."""
 
     type: Literal["run"]
-    format: Annotated[int, Field(ge=1, le=FORMAT)]
+    format: Annotated[int, Field(ge=1, le=LOG_FORMAT)]
     game: str
     seed: Whole
-    player: Literal["model", "script", "human", "demo"]
-    model: str | None
+    player: Literal["model", "script", "human", "demo", "python"]
+    model: str | None  # or the class of a player that was written in Python
     effort: str | None
     thinking: Literal["on", "off"]
     label: str | None

@@ -126,6 +126,8 @@ def _opening(run: Settings) -> _Rows:
 
 def _player_rows(run: Settings) -> _Rows:
     rows: _Rows = {"player": _NOT_A_MODEL.get(run["player"], run["model"])}
+    if run["player"] == "python":
+        rows["player"] = f"{run['model']}, from Python"
     if run["effort"]:
         rows["player"] = f"{run['model']}, effort {run['effort']}"
 

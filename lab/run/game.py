@@ -30,6 +30,11 @@ def open_game(flags: Flags) -> Game:
 
 def reopen_game(run: Settings, flags: Flags) -> Game:
     """A log's game. A program that the log names is run only if the user has named it again."""
+    if run["player"] == "python":
+        raise SetupError(
+            "a Python program played this run, so only that program can check it or go on with "
+            "it. `replay` and `report` can read it."
+        )
     for option, program in programs(run).items():
         if option not in flags:
             raise SetupError(

@@ -4,11 +4,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from games import SetupError
+from harness import LOG_FORMAT
 
 from ..log import reader, writer
 from ..log.endings import ending
 from ..log.reader import Log
-from ..log.records import FORMAT, ResumeRecord, Settings, changeable
+from ..log.records import ResumeRecord, Settings, changeable
 from ..log.writer import LockedFile
 from .connect import connect
 from .game import reopen_game
@@ -110,7 +111,7 @@ def _part_to_copy(parent: Log, flags: Flags) -> Log:
         raise SetupError(f"{parent.path} has {len(parent.turns)} turns. Choose a lower --at-turn.")
 
     run = parent.run.copy()
-    run["format"] = FORMAT
+    run["format"] = LOG_FORMAT
     run["label"] = flags.get("label", _label_at(parent, turn))
     run["forked_from"] = {"log": parent.path.name, "turn": turn}
     log = parent.first_turns(turn)._replace(run=run)

@@ -10,11 +10,12 @@ from typing import Literal, cast
 
 import agents
 from games import Game, SetupError, catalogue
+from harness import LOG_FORMAT
 
 from .. import __version__
 from ..log import known_prompts, reader
 from ..log.commands import flag
-from ..log.records import FORMAT, ChangeableSettings, LoggedAbout, Placebo, Settings
+from ..log.records import ChangeableSettings, LoggedAbout, Placebo, Settings
 from . import user_files
 from .game import game_name
 from .invocation import GAME_FLAGS, Flags
@@ -49,7 +50,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
     game_path = str(flags["game_path"].absolute()) if "game_path" in flags else None
     settings: Settings = {
         "type": "run",
-        "format": FORMAT,
+        "format": LOG_FORMAT,
         "game": game_name(flags),
         "seed": flags["seed"],
         "player": player,

@@ -1,6 +1,5 @@
 """--life-turns, by itself and with each flag that it meets."""
 
-
 import pytest
 from helpers import DEATH, write_records
 

@@ -54,7 +54,7 @@ def tell_the_score(seat, after_turn):
 BREAKS = [
     ("every request is valid", agents.Player, "move", lambda p: p._open_calls.clear()),
     ("one tool", agents.Player, "_ask", lambda p, send, system, tools: tools.append(MAP)),
-    ("blind prompts", agents.Friend, "speak", lambda f: f._prompts.update(friend="Win at Zork.")),
+    ("blind prompts", agents.Friend, "speak", lambda f: f.prompts.update(friend="Win at Zork.")),
     (PLAYER, harness.Run, "_turn", tell_the_score("player", 0)),
     (PLAYER, harness.Run, "_turn", lambda run, _: run.player.hear("Go on.")),
     (FRIEND, harness.Run, "_turn", tell_the_score("friend", 12)),

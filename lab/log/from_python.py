@@ -1,0 +1,52 @@
+"""Reading what `harness.Run.save` wrote. It lacks all that the command line would have added."""
+
+from typing import Any
+
+import agents
+from games.catalogue import GAMES
+
+_NO_SETTINGS = {
+    "effort": None,
+    "thinking": "on",
+    "goal": None,
+    "blind": True,  # no reader takes this on trust: each judges the prompts
+    "game_path": None,
+    "interpreter": None,
+    "script": None,
+    "endpoint": None,
+}
+
+
+def fill_in(record: dict[str, Any], run: dict[str, Any]) -> None:
+    """Add the missing fields. Nothing has been checked yet, so any field may hold anything."""
+    if record is run:
+        _fill_in_settings(run)
+    elif isinstance(record.get("reply"), dict):
+        record["reply"] = {"cost": None, "seconds": 0, "retries": [], "without": []} | record[
+            "reply"
+        ]
+        _name_the_model(record, run)
+
+
+def _fill_in_settings(run: dict[str, Any]) -> None:
+    adapter = str(run.pop("adapter", ""))
+    names = {f"games.{entry.adapter}": name for name, entry in GAMES.items()}
+
+    run.update(_NO_SETTINGS)
+    run["game"] = names.get(adapter, adapter)
+    run["model"] = run.pop("typist", None)
+    run["prompts"] = run.get("prompts") or agents.prompts(solo=True)
+    run["versions"] = {}
+    run["seats"] = {"player": None, "friend": None}
+    run["friend"] = "nobody"
+    run["friend_model"] = None
+
+
+def _name_the_model(call: dict[str, Any], run: dict[str, Any]) -> None:
+    """The harness was given only a function, so a model is known by its replies alone."""
+    name = call["reply"].get("model")
+    if call.get("role") == "friend":
+        run["friend"] = "model"
+        run["friend_model"] = name if isinstance(name, str) else "unnamed"
+    elif isinstance(name, str):
+        run["model"] = name
