@@ -140,6 +140,8 @@ def _stalled_on_cut_replies(log: Log) -> bool:
 def _ended_on_a_guess(log: Log) -> bool:
     if not log.end or log.end["reason"] != "context_full" or not log.calls:
         return False
+    if any(record["type"] == "check" and record["dropped"] for record in log.records):
+        return False
     return log.calls[-1]["reply"]["stop_reason"] not in (None, "model_context_window_exceeded")
 
 

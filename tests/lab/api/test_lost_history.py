@@ -162,7 +162,8 @@ def test_lost_history_ends_the_run_and_is_logged_and_billed(run, server):
     dollars = sum(3 * usage["input_tokens"] + 15 * usage["output_tokens"] for usage in usages) / 1e6
     assert last["reply"]["cost"] == pytest.approx(dollars)
     for command in ("replay", "audit", "report"):
-        assert run(command, result.log).status == 0
+        shown = run(command, result.log)
+        assert (shown.status, "guessed" in shown.out) == (0, False)
 
 
 def test_a_resume_finds_it_at_the_same_turn(run, server):
