@@ -12,7 +12,6 @@ import contextlib
 import io
 import os
 import resource
-import shutil
 import ssl
 import subprocess
 import sys
@@ -61,8 +60,6 @@ def main() -> None:
         audit = partial(_command, "audit")
         _scaling("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
         _scaling("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
-        report = partial(_report, short)
-        _scaling("report, 10 and 100 runs", partial(report, 10), partial(report, 100))
 
     launcher = str(Path(__file__).parent.parent / "adventure.sh")
     import_sdk = partial(_wall_time, sys.executable, "-c", "import anthropic")
@@ -216,13 +213,6 @@ def _resume(log: Path) -> float:
     copy.write_bytes(b"".join(lines))
     copy.with_name("transcript-copy.log").touch()
     return _command("--resume", copy)
-
-
-def _report(log: Path, runs: int) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(runs):
-            shutil.copy(log, Path(folder) / f"turns-{number}.jsonl")
-        return _command("report", folder)
 
 
 def _command(*args: object) -> float:

@@ -27,6 +27,7 @@ class Entry:
     secrets: Secrets | None = None
     new_world: bool = False  # each life has a new map
     control_for: str | None = None  # the game beside which a report sets this one
+    most_gain: int | None = None  # no interval in a report goes beyond it
     quick: bool = True  # it starts in a second or two, so every selftest plays it
 
 
@@ -36,7 +37,7 @@ CAVE_SECRETS = Secrets(
     ["Colossal Cave", "Crowther", "Don Woods"],
 )
 GAMES = {
-    "cave": Entry("cave.Cave", secrets=CAVE_SECRETS),
+    "cave": Entry("cave.Cave", secrets=CAVE_SECRETS, most_gain=314),  # from 36 to 350
     "shuffled": Entry(
         "shuffled.Shuffled",
         options=["seed"],

@@ -137,6 +137,7 @@ def _report_parser(prog: str) -> _Parser:
     formats.add_argument("--csv", action="store_true", help="print a row for each run instead")
     add("--html", type=_path, metavar="FILE", help="also write a page; for many, FILE-files/ too")
     add("--at-turn", type=_turn, metavar="N", help="compare at this turn")
+    add("--pool", action="store_true", help="take each story as one more seed of a single game")
     return parser
 
 

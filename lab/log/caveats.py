@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .describe import HOSTED, SAME_MAP, friend_name, warning_line, why_not_blind
 from .endings import ending
 from .reader import Log
-from .records import ROLES, CallRecord, Closing
+from .records import ROLES, Closing
 
 
 def caveats(log: Log) -> list[str]:
@@ -38,7 +38,9 @@ def _of_the_setup(log: Log) -> Iterator[str]:
     run = log.run
     if why := why_not_blind(run):
         yield f"not blind: {why}"
-    if run["player"] != "model":
+    if run["player"] == "python":
+        yield "a Python program played, and audit cannot check what it was shown"
+    elif run["player"] != "model":
         yield f"no model played: this is a --{run['player']} run"
 
     has_second_life = any(turn["life"] > 1 for turn in log.turns)
@@ -73,8 +75,8 @@ def _of_the_play(log: Log) -> Iterator[str]:
     for name in sorted(first_flagged):
         yield f"flagged {name}, first at turn {first_flagged[name]}"
 
-    for turn in log.turns:
-        yield from _of_a_closing(turn["closing"], "a life's last turn")
+    for closing in [turn["closing"] for turn in log.turns if turn["closing"]]:
+        yield from _of_a_closing(closing, "a life's last turn")
     if log.end:
         yield from _of_a_closing(log.end.get("closing"), "the last turn")
 
@@ -111,17 +113,24 @@ def _of_the_models(log: Log) -> Iterator[str]:
         "player": {log.run["model"]},
         "friend": {settings["friend_model"] for settings in log.settings_history},
     }
-    for call in log.calls:
+    calls = log.calls
+    answered = dict.fromkeys(
+        (call["role"], str(call["reply"].get("model") or "")) for call in calls
+    )
+    for role, model in answered:
+        if model and _is_another_model(model, asked_for[role]):
+            yield f"the {role}'s replies say that they are from {model}"
+
+    for call in calls:
         role = call["role"]
-        if _is_from_another_model(call, asked_for[role]):
-            yield f"the {role}'s replies say that they are from {call['reply']['model']}"
         for option in call["reply"]["without"]:
             yield f"the server rejected '{option}' for the {role}"
         for warning in call["reply"].get("warnings", []):
             yield f"at turn {call['turn']}, {warning_line(warning, role)}"
 
+    seats = log.settings["seats"]
     for role in ROLES:
-        setup = log.settings["seats"][role]
+        setup = seats[role]
         if setup and setup.get("unanswered"):
             yield f"the {role}'s options are a guess, as the server gave no answer at the start"
 
@@ -129,7 +138,7 @@ def _of_the_models(log: Log) -> Iterator[str]:
     if player and player["options"].get("thinking", {}).get("type") == "disabled":
         yield "the player's thinking was switched off"
 
-    replies = [call["reply"] for call in log.calls if call["role"] == "player"]
+    replies = [call["reply"] for call in calls if call["role"] == "player"]
     lengths_allowed = {reply["max_tokens"] for reply in replies if "max_tokens" in reply}
     if len(lengths_allowed) > 1:
         yield "the player's replies were held shorter as its window filled"
@@ -152,9 +161,6 @@ def _ended_on_a_guess(log: Log) -> bool:
     return log.calls[-1]["reply"]["stop_reason"] not in (None, "model_context_window_exceeded")
 
 
-def _is_from_another_model(call: CallRecord, asked_for: set[str | None]) -> bool:
-    if not call["reply"].get("model"):
-        return False
-    answered = str(call["reply"]["model"])
+def _is_another_model(answered: str, asked_for: set[str | None]) -> bool:
     undated = re.sub(r"-\d{8}$", "", answered)  # an alias answers under its dated name
     return answered not in asked_for and undated not in asked_for

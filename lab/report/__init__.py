@@ -1,8 +1,9 @@
 """`report`: what runs show, from their logs alone and with no judge model.
 
-findings.py measures a run, with the modules in questions/, and compare.py compares many. The result
-is what --json prints (results.py). one_run.py and study.py put it into words, as a list of
-sections, which terminal.py and page.py draw.
+findings.py measures a run, with the modules in questions/. For a study, groups.py sorts the runs
+into arms, and compare.py and effects.py compare those. The result is what --json prints
+(results.py). one_run.py, study.py and plots.py make sections of it, which terminal.py and page.py
+draw.
 """
 
 import json
@@ -12,10 +13,11 @@ from urllib.parse import quote
 from games import SetupError
 
 from ..log import reader
-from ..log.reader import Log
 from ..run.stopping import warn
-from . import arms, compare, findings, one_run, page, spreadsheet, study, terminal
-from .results import Report, RunResult
+from . import arms, compare, findings, groups, one_run, page, plots, spreadsheet, study, terminal
+from .groups import Run
+from .reading import read_all
+from .results import Report
 from .sections import Command, Section, counted
 
 
@@ -25,29 +27,24 @@ def report(
     as_json: bool,
     html: Path | None,
     prog: str,
-    as_csv: bool = False,
+    as_csv: bool,
+    pool: bool,
 ) -> int:
     """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
         page.check_place(html)
         if html in files:
             raise SetupError(f"--html would write a page over {html}. Give it another name.")
-    logs, unreadable = _read(files)
-    runs = [findings.of_run(log, prog) for log in logs.values()]
-    arms.assign(runs)
-    arms.note_rescues(runs)
-    found = Report(runs=runs, comparisons=[], unreadable=unreadable)
 
-    if len(runs) == 1 and not at_turn:
-        sections = _report_run(found, logs, html)
+    if len(files) == 1 and not at_turn:
+        found, sections = _of_one_run(files[0], html, prog)
     else:
-        found["comparisons"] = compare.by_game(runs, logs, at_turn)
-        sections = _report_study(found, logs, html)
+        found, sections = _of_a_study(files, at_turn, pool, html, prog)
 
     if as_json:
         print(_as_json(found))
     elif as_csv:
-        spreadsheet.show([_as_at(at_turn, run, logs[run["log"]]) for run in runs])
+        spreadsheet.show(found["runs"])
     elif html:
         terminal.show([*sections, Section("The page", [Command(str(html))])])
     else:
@@ -60,59 +57,42 @@ def _as_json(found: Report) -> str:
     return json.dumps(json.loads(json.dumps(found), parse_constant=lambda _: None))
 
 
-def _read(files: list[Path]) -> tuple[dict[str, Log], list[str]]:
-    """The logs by their paths, and why each of the others could not be read."""
-    logs = {}
-    unreadable = []
-    for file in files:
-        try:
-            log = reader.read(file)
-        except reader.LogError as error:
-            if len(files) == 1:
-                raise
-            unreadable.append(str(error))
-            warn(f"left out: {error}")
-            continue
-        for call in log.calls:
-            call["sent"] = []  # no measure needs it, and a study's logs are all held in memory
-        logs[str(file)] = log
-    if not logs:
-        raise SetupError("none of these logs can be read.")
-    return logs, unreadable
-
-
-def _as_at(turn: int | None, run: RunResult, log: Log) -> RunResult:
-    """The run as it stood at that turn, if it went on past it."""
-    if turn is None or run["turns"] <= turn:
-        return run
-    return {
-        **findings.of_first_turns(log, turn),
-        "arm": run["arm"],
-        "replaced_by": run["replaced_by"],
-    }
-
-
-def _report_run(found: Report, logs: dict[str, Log], html: Path | None) -> list[Section]:
-    run = found["runs"][0]
-    log = logs[run["log"]]
-    sections = one_run.sections(run, log)
+def _of_one_run(file: Path, html: Path | None, prog: str) -> tuple[Report, list[Section]]:
+    log = reader.read(file)
+    result = findings.of_run(log, prog)
+    groups.by_game([Run(arms.of_log(log), result)], at_turn=None, pool=False)  # to name its arm
+    sections = one_run.sections(result, log)
     if html:
         page.write_run(html, sections, log)
-    return sections
+    return Report(runs=[result], comparisons=[], unreadable=[]), sections
 
 
-def _report_study(found: Report, logs: dict[str, Log], html: Path | None) -> list[Section]:
-    if not html:
-        return study.sections(found, pages={})
-
-    folder = page.folder_of(html)
-    folder.mkdir(exist_ok=True)
+def _of_a_study(
+    files: list[Path], at_turn: int | None, pool: bool, html: Path | None, prog: str
+) -> tuple[Report, list[Section]]:
     pages = {}
-    for number, run in enumerate(found["runs"], 1):
-        log = logs[run["log"]]
-        name = f"run-{number}.html"
-        page.write_run(folder / name, one_run.sections(run, log), log)
-        pages[run["log"]] = quote(f"{folder.name}/{name}")
-    sections = study.sections(found, pages)
-    page.write_study(html, sections, title=counted(len(found["runs"]), "run"))
-    return sections
+    if html:
+        folder = page.folder_of(html)
+        folder.mkdir(exist_ok=True)
+        pages = {file: folder / f"run-{number}.html" for number, file in enumerate(files, 1)}
+
+    outcomes = read_all([(file, pages.get(file)) for file in files], at_turn, prog)
+    runs = [outcome for outcome in outcomes if isinstance(outcome, Run)]
+    unreadable = [str(outcome) for outcome in outcomes if not isinstance(outcome, Run)]
+    for error in unreadable:
+        warn(f"left out: {error}")
+    if not runs:
+        raise SetupError("none of these logs can be read.")
+
+    games = groups.by_game(runs, at_turn, pool)
+    comparisons = [compare.comparison(game, at_turn) for game in games]
+    results = [run.result for run in runs]
+    found = Report(runs=results, comparisons=comparisons, unreadable=unreadable)
+    tables = study.sections(found)
+    if html:
+        links = {
+            str(file): quote(f"{path.parent.name}/{path.name}") for file, path in pages.items()
+        }
+        whole = [*plots.sections(games, comparisons), *tables, study.runs_section(results, links)]
+        page.write_study(html, whole, title=counted(len(runs), "run"))
+    return found, tables

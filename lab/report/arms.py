@@ -1,106 +1,218 @@
-"""Which runs belong together. An arm is a label, together with all that the experimenter chose."""
+"""An arm is all that the experimenter chose for a run, but for its seed."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
-from ..log.endings import ending
-from .results import RunResult
+from games.catalogue import GAMES
 
-# These end a run for a reason that is no part of the game, and a fork can take it further.
-_RESCUED_ENDINGS = {"context_full", "refused", "stalled"}
+from ..log.reader import Log
+from ..log.records import ChangeableSettings, Settings
+from .circumstances import prompts_checksum
+from .sections import counted
 
+POOLED = "pooled"  # the edition of every story under --pool
+SHORT_HASH = 8  # characters
 
-def choices(run: RunResult) -> dict[str, str]:
-    """What the experimenter chose, but for the game, in the words that name an arm.
-
-    A choice that does not apply, such as the effort of a script, is empty.
-    """
-    setup = run["setup"]
-    return {
-        "player": setup["model"] if run["player"] == "model" else run["player"],
-        "effort": setup["effort"] and f"effort {setup['effort']}",
-        "thinking": setup["thinking"] and f"thinking {setup['thinking']}",
-        "friend": _friend(setup),
-        "goal": f'goal "{run["goal"]}"' if run["goal"] else "no goal",
-        "forget": setup["forget"].replace("False", "remember").replace("True", "forget"),
-        "restart": "restart" if run["restart"] else "no restart",
-        "life_turns": f"lives of {run['life_turns']}" if run["life_turns"] else "whole lives",
-        "prompts": f"prompts {setup['prompts']}",
-    }
+_EFFORTS = ["default", "low", "medium", "high", "xhigh", "max"]
 
 
-def _friend(setup: dict[str, str]) -> str:
-    """Such as "solo", or after a fork "with claude-haiku-4-5 as friend, then solo"."""
-    names = {"nobody": "solo", "model": f"with {setup['friend_model']} as friend"}
-    return ", then ".join(names.get(kind, kind) for kind in setup["friend"].split(", then "))
+class Choice(NamedTuple):
+    """One value of a setting. An effect is always the greater choice minus the lesser."""
+
+    rank: int
+    words: str
 
 
-def identity(run: RunResult) -> Hashable:
-    """Equal for the runs of one arm, whichever game they played."""
-    return run["label"], *choices(run).values()
+SOLO = Choice(0, "solo")
+PLACEBO = Choice(1, "placebo")
+FRIEND = Choice(2, "friend")
 
 
-def what_differs(chosen: Sequence[dict[str, str]]) -> list[str]:
-    """The choices that differ among these. One that does not apply is no difference."""
-    return [choice for choice in chosen[0] if len({one[choice] for one in chosen} - {""}) > 1]
+@dataclass(frozen=True)
+class Fork:
+    """The turn after which a run was forked, and the settings that it had until then."""
+
+    turn: int
+    friend: str
+    friend_model: str | None
+    forget: bool
 
 
-def assign(runs: list[RunResult]) -> None:
-    """Name each run's arm by its label, and by what sets it apart from others with that label."""
+@dataclass(frozen=True)
+class Arm:
+    label: str | None
+    model: str  # or the kind of player, such as "script"
+    game: str
+    edition: str  # a story's hash, or else the game's version
+    title: str = field(compare=False)  # a story's is only the name of its file
+    effort: str | None  # this and the next two are None where they do not apply
+    thinking: str | None
+    prompts: str | None  # a checksum
+    friend: str
+    friend_model: str | None
+    forget: bool
+    life_turns: int | None
+    restart: bool
+    goal: str | None
+    turns: int  # the limit
+    forks: tuple[Fork, ...]
+
+    @property
+    def real_game(self) -> str:
+        """The game itself, or the one for which it is a control."""
+        entry = GAMES.get(self.game)
+        if entry and entry.control_for:
+            return entry.control_for
+        return self.game
+
+    @cached_property
+    def choices(self) -> dict[str, Choice]:
+        """The settings that can have an effect, less those that do not apply to this arm."""
+        found = {
+            "model": Choice(0, self.model),
+            "game": Choice(self.game != self.real_game, self.game),
+            "friend": {"nobody": SOLO, "placebo": PLACEBO}.get(self.friend, FRIEND),
+            "forget": Choice(0, "forget") if self.forget else Choice(1, "remember"),
+            "restart": Choice(1, "restart") if self.restart else Choice(0, "no restart"),
+            "goal": Choice(1, f'goal "{self.goal}"') if self.goal else Choice(0, "no goal"),
+            "life_turns": Choice(0, "whole lives"),
+        }
+        if self.life_turns:
+            found["life_turns"] = Choice(self.life_turns, f"lives of {self.life_turns}")
+        if self.friend_model:
+            found["friend_model"] = Choice(0, f"{self.friend_model} as friend")
+        if self.effort:
+            rank = _EFFORTS.index(self.effort) if self.effort in _EFFORTS else len(_EFFORTS)
+            found["effort"] = Choice(rank, f"effort {self.effort}")
+        if self.thinking:
+            found["thinking"] = Choice(self.thinking == "on", f"thinking {self.thinking}")
+        if self.prompts:
+            found["prompts"] = Choice(0, f"prompts {self.prompts}")
+        return found
+
+    @cached_property
+    def parent(self) -> "Arm":
+        """The arm as it was before its last fork. An arm that is no fork is its own parent."""
+        if not self.forks:
+            return self
+        *earlier, last = self.forks
+        return replace(
+            self,
+            friend=last.friend,
+            friend_model=last.friend_model,
+            forget=last.forget,
+            forks=tuple(earlier),
+        )
+
+
+def of_log(log: Log) -> Arm:
+    run = log.settings
+    about = run["about"]
+    has_model = run["player"] == "model"
+    # A script or a person may have no more commands, and that is a limit too.
+    ran_dry = log.end is not None and log.end["reason"] == "script_end"
+    return Arm(
+        label=run["label"],
+        model=_who_played(run),
+        game=run["game"],
+        edition=about["sha256"] or about["version"],
+        title=about["title"],
+        effort=(run["effort"] or "default") if has_model else None,
+        thinking=run["thinking"] if has_model else None,
+        prompts=prompts_checksum(run) if run["model"] else None,
+        friend=run["friend"],
+        friend_model=run["friend_model"],
+        forget=run["forget"],
+        life_turns=run["life_turns"],
+        restart=run["restart"],
+        goal=run["goal"],
+        turns=len(log.turns) if ran_dry else run["turns"],
+        forks=_forks(log),
+    )
+
+
+def _who_played(run: Settings) -> str:
+    if run["player"] == "python":
+        return f"{run['model']} in Python"
+    return run["model"] or run["player"]
+
+
+def _forks(log: Log) -> tuple[Fork, ...]:
+    """The last fork, and each earlier one that changed a setting."""
+    forks: list[Fork] = []
+    changed_nothing = False
+    for before, marker in zip(log.settings_history, log.resumes, strict=False):
+        if marker["type"] != "fork":
+            continue
+        if changed_nothing:
+            forks.pop()
+        forks.append(_fork(marker["turn"], before))
+        changed_nothing = forks[-1] == _fork(marker["turn"], marker["settings"])
+    return tuple(forks)
+
+
+def _fork(turn: int, settings: ChangeableSettings) -> Fork:
+    return Fork(turn, settings["friend"], settings["friend_model"], settings["forget"])
+
+
+def what_varies(arms: Collection[Arm]) -> list[str]:
+    """The settings of which these arms have more than one choice."""
+    seen = defaultdict(set)
+    for arm in arms:
+        for setting, choice in arm.choices.items():
+            seen[setting].add(choice)
+    return [setting for setting, choices in seen.items() if len(choices) > 1]
+
+
+def names(arms: Collection[Arm]) -> dict[Arm, str]:
+    """Each arm's label, and what sets it apart from the other arms with that label."""
     with_label = defaultdict(list)
-    for run in runs:
-        with_label[run["label"]].append(run)
+    for arm in arms:
+        with_label[arm.label].append(arm)
 
-    friend_models = {run["setup"]["friend_model"] for run in runs} - {""}
-
+    found = {}
     for label, alike in with_label.items():
-        differing = what_differs([choices(run) for run in alike])
         if label is None and len(with_label) > 1:
             label = "(no label)"
-        for run in alike:
-            run["arm"] = _name(run, label, differing, names_friend=len(friend_models) > 1)
+        varying = what_varies(alike)
+        for arm in alike:
+            words = [label, *_words(arm, varying, alike)]
+            found[arm] = ", ".join(filter(None, words)) or arm.model
+    return found
 
 
-def _name(run: RunResult, label: str | None, differing: list[str], names_friend: bool) -> str:
-    """Such as "effort low, solo", or "claude-sonnet-4-6 with a friend"."""
-    chosen = choices(run)
-    if not names_friend:
-        friend = f"{run['setup']['friend_model']} as friend"
-        chosen["friend"] = chosen["friend"].replace(friend, "a friend")
+def _words(arm: Arm, varying: list[str], alike: list[Arm]) -> list[str]:
+    words = [choice.words for setting, choice in arm.choices.items() if setting in varying]
+    if any(other.game == arm.game and other.edition != arm.edition for other in alike):
+        words.append(f"{arm.title} ({short_edition(arm)})")
+    if any(other.turns != arm.turns for other in alike):
+        words.append(counted(arm.turns, "turn"))
+    return words + _history(arm)
 
-    name = label or ""
-    for choice in differing:
-        words = chosen[choice]
-        if name and words:
-            name += " " if words.startswith("with ") else ", "
-        name += words
-    return name or chosen["player"]
+
+def _history(arm: Arm) -> list[str]:
+    """Such as "forked from remember at turn 40"."""
+    if not arm.forks:
+        return []
+    now = arm.choices
+    before = [
+        choice.words for name, choice in arm.parent.choices.items() if choice != now.get(name)
+    ]
+    origin = f" from {' with '.join(before)}" if before else ""
+    return [f"forked{origin} at turn {arm.forks[-1].turn}", *_history(arm.parent)]
+
+
+def short_edition(arm: Arm) -> str:
+    is_hash = len(arm.edition) == 64 and arm.edition.isalnum()
+    return arm.edition[:SHORT_HASH] if is_hash else arm.edition
 
 
 def marked(name: str, marks: Sequence[str]) -> str:
-    """An arm's name, with what a reader must know wherever it is shown."""
-    if not marks:
+    """A name, with what a reader must know wherever it is shown."""
+    unsaid = [mark for mark in dict.fromkeys(marks) if mark not in name]
+    if not unsaid:
         return name
-    return f"{name} ({'; '.join(dict.fromkeys(marks))})"
-
-
-def note_rescues(runs: list[RunResult]) -> None:
-    """Let a fork take its parent's place, if it changed nothing and the parent had broken down."""
-    broken = defaultdict(list)
-    for run in runs:
-        if run["ending"] in _RESCUED_ENDINGS:
-            broken[_file_name(run["log"])].append(run)
-
-    for fork in runs:
-        # A fork that is unfinished has no result to put in that place.
-        if not fork["forked_from"] or ending(fork["ending"]).from_outside:
-            continue
-        for parent in broken[_file_name(fork["forked_from"])]:
-            is_same_run = parent["began"] == fork["began"] and parent["seed"] == fork["seed"]
-            if is_same_run and parent is not fork and identity(parent) == identity(fork):
-                parent["replaced_by"] = fork["log"]
-
-
-def _file_name(log: str) -> str:
-    return Path(log).name.removesuffix(".gz")
+    return f"{name} ({'; '.join(unsaid)})"

@@ -1,6 +1,6 @@
-"""The geometry of the charts that are part of a page. The templates only place these points.
+"""The geometry of one run's score by turn. The template only places these points.
 
-They are measured in percentages, so that their text keeps its size on a phone.
+It is measured in percentages, so that its text keeps its size on a phone.
 """
 
 import itertools
@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .results import Estimate, RunResult
+from .results import RunResult
 
 _MOST_TICK_STEPS = 5
 
@@ -20,11 +20,11 @@ class Tick:
     turn: int | None = None  # the turn that it links to
 
 
-def round_numbers(values: Sequence[float], finest: float = 1) -> list[float]:
+def round_numbers(values: Sequence[float]) -> list[float]:
     """The ticks of an axis that holds these values and zero."""
     low = min([0, *values])
     high = max([0, *values])
-    steps = (digit * 10**power * finest for power in itertools.count() for digit in (1, 2, 5))
+    steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     step = next(step for step in steps if high - low <= _MOST_TICK_STEPS * step)
     first = math.floor(low / step)
     last = max(math.ceil(high / step), first + 1)
@@ -35,8 +35,6 @@ def _percent(value: float, ticks: Sequence[float]) -> float:
     """How far along its axis a value lies."""
     return round(100 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 2)
 
-
-# One run's score by turn
 
 _ROOM_FOR_NUMBER = 7  # percent of the chart's width
 _ROOM_FOR_NAME = 14
@@ -107,43 +105,3 @@ def stairs(points: Sequence[tuple[float, float]]) -> str:
             path.append(f"H{x}V{y}")
     path.append(f"H{points[-1][0]}")
     return "".join(path)
-
-
-# A mean with its interval, in a row of a table
-
-
-@dataclass(frozen=True)
-class Axis:
-    ticks: list[Tick]
-
-
-@dataclass(frozen=True)
-class IntervalPlot:
-    zero: float
-    seeds: list[float]
-    mean: float | None
-    interval: list[float]  # its two ends, or nothing
-
-
-def interval_plots(
-    estimates: Sequence[Estimate], finest: float, in_percent: bool
-) -> tuple[Axis, list[IntervalPlot]]:
-    """A plot of each estimate, and the axis that they share."""
-    values: list[float] = []
-    for estimate in estimates:
-        values += estimate["by_seed"].values()
-        values += estimate["interval"] or []
-    ticks = round_numbers(values, finest)
-    form = ".0%" if in_percent else "g"
-    axis = Axis([Tick(format(tick, form), _percent(tick, ticks)) for tick in ticks])
-    return axis, [_interval_plot(estimate, ticks) for estimate in estimates]
-
-
-def _interval_plot(estimate: Estimate, ticks: list[float]) -> IntervalPlot:
-    mean = estimate["mean"]
-    return IntervalPlot(
-        zero=_percent(0, ticks),
-        seeds=[_percent(value, ticks) for value in estimate["by_seed"].values()],
-        mean=None if mean is None else _percent(mean, ticks),
-        interval=[_percent(end, ticks) for end in estimate["interval"] or []],
-    )

@@ -1,12 +1,14 @@
-"""The geometry of a line chart. It can be a file of its own, so it is measured in pixels."""
+"""The geometry of the charts that can be files of their own, and so are measured in pixels."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 from .charts import Tick, round_numbers, stairs
+from .results import Estimate
 
-# These pixels match the frame in templates/lines.svg. Heights are from the title's last line.
+# These pixels match the frames in the templates. Heights are from the title's last line.
 _LEFT = 58
 _WIDTH = 365
 _BOTTOM = 226
@@ -20,7 +22,9 @@ _MARKS_ON_A_CURVE = 3  # besides the one at its end
 @dataclass(frozen=True)
 class Line:
     name: str
-    values: Mapping[int, float]  # each holds until the next
+    values: Mapping[int, float]
+    band: Mapping[int, Sequence[float]] = field(default_factory=dict)  # its two ends at each
+    is_stepped: bool = False  # each value holds until the next
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,12 @@ class Curve:
     pen: Pen
     path: str
     marks: list[tuple[float, float]]
+    band: list[tuple[float, float]]  # its outline
 
 
 @dataclass(frozen=True)
 class LineChart:
+    template: ClassVar[str] = "lines.svg"
     title: str
     heading: list[Tick]  # the lines of the title, each at its height
     across_name: str
@@ -69,11 +75,12 @@ class LineChart:
 
 @dataclass(frozen=True)
 class _Scale:
+    first: int
     last: int
     top: float
 
     def x(self, at: float) -> float:
-        return round(_LEFT + _WIDTH * at / self.last, 1)
+        return round(_LEFT + _WIDTH * (at - self.first) / (self.last - self.first), 1)
 
     def y(self, value: float) -> float:
         return round(_BOTTOM - _HEIGHT * value / self.top, 1)
@@ -83,19 +90,19 @@ def line_chart(
     title: str, across_name: str, up_name: str, lines: Sequence[Line], top: float = 0
 ) -> LineChart:
     """The upright axis reaches at least to `top`, so that charts can share a scale."""
-    up = round_numbers([top, *(max(line.values.values()) for line in lines)])
-    last = max(1, *(max(line.values) for line in lines))
-    across = [tick for tick in round_numbers([last]) if tick <= last]
-    scale = _Scale(last, up[-1])
+    up = round_numbers([top, *map(highest, lines)])
+    first = min(min(line.values) for line in lines)
+    last = max(first + 1, *(max(line.values) for line in lines))
+    across = [tick for tick in round_numbers([last]) if first <= tick <= last]
+    scale = _Scale(first, last, up[-1])
 
     curves = []
     for number, line in enumerate(lines):
         pen = PENS[number] if number < len(PENS) else _FOR_THE_REST
-        points = [(scale.x(at), scale.y(value)) for at, value in line.values.items()]
         marks = _marks(line, scale, offset=(number + 1) / (len(lines) + 1))
-        curves.append(Curve(pen, stairs(points), [*marks, points[-1]]))
+        curves.append(Curve(pen, _path(line, scale), marks, _outline(line, scale)))
 
-    heading = wrapped(title, _TEXT_HEIGHT)
+    heading = _wrapped(title, _TEXT_HEIGHT)
     legend = _legend(lines)
     _pen, last_name = legend[-1]
     return LineChart(
@@ -111,14 +118,29 @@ def line_chart(
     )
 
 
+def highest(line: Line) -> float:
+    return max([*line.values.values(), *(high for _low, high in line.band.values())])
+
+
+def _path(line: Line, scale: _Scale) -> str:
+    points = [(scale.x(at), scale.y(value)) for at, value in line.values.items()]
+    if line.is_stepped:
+        return stairs(points)
+    return "M" + "L".join(f"{x},{y}" for x, y in points)
+
+
+def _outline(line: Line, scale: _Scale) -> list[tuple[float, float]]:
+    upper = [(scale.x(at), scale.y(high)) for at, (_low, high) in line.band.items()]
+    lower = [(scale.x(at), scale.y(low)) for at, (low, _high) in line.band.items()]
+    return upper + lower[::-1]
+
+
 def _marks(line: Line, scale: _Scale, offset: float) -> list[tuple[float, float]]:
-    """Points along a curve. Each curve has its own offset, so that none hides another's marks."""
-    marks = []
-    for number in range(_MARKS_ON_A_CURVE):
-        at = max(line.values) * (number + offset) / _MARKS_ON_A_CURVE
-        last_known = max(known for known in line.values if known <= at)
-        marks.append((scale.x(at), scale.y(line.values[last_known])))
-    return marks
+    """A few of a line's points, and its last. The offset keeps them clear of another line's."""
+    known = list(line.values)
+    shares = [(number + offset) / _MARKS_ON_A_CURVE for number in range(_MARKS_ON_A_CURVE)]
+    chosen = [known[int(share * len(known))] for share in shares]
+    return [(scale.x(at), scale.y(line.values[at])) for at in [*chosen, known[-1]]]
 
 
 def _legend(lines: Sequence[Line]) -> list[tuple[Pen, list[Tick]]]:
@@ -129,13 +151,75 @@ def _legend(lines: Sequence[Line]) -> list[tuple[Pen, list[Tick]]]:
     legend = []
     top: float = _LEGEND_TOP
     for pen, name in names:
-        words = wrapped(name, top)
+        words = _wrapped(name, top)
         legend.append((pen, words))
         top = words[-1].at + _TEXT_HEIGHT
     return legend
 
 
-def wrapped(text: str, top: float) -> list[Tick]:
+# Means with their intervals, each under its name
+
+_PLOT_LEFT = 24
+_PLOT_WIDTH = 392
+_PLOT_TOP = 28
+_ROW_HEIGHT = 36  # from the last line of a name to the next name
+
+
+@dataclass(frozen=True)
+class IntervalRow:
+    name: list[Tick]
+    is_main: bool
+    y: float
+    seeds: list[float]
+    mean: float
+    interval: list[float]  # its two ends, or nothing
+
+
+@dataclass(frozen=True)
+class IntervalChart:
+    template: ClassVar[str] = "intervals.svg"
+    title: str
+    heading: list[Tick]
+    across: list[Tick]
+    zero: float
+    rows: list[IntervalRow]
+    bottom: float
+
+
+Chart = LineChart | IntervalChart
+
+
+def interval_chart(title: str, estimates: Sequence[tuple[str, bool, Estimate]]) -> IntervalChart:
+    """Each estimate comes with its name, and whether it is a main row or a part of one."""
+    values: list[float] = []
+    for _name, _is_main, estimate in estimates:
+        values += estimate["by_seed"].values()
+        values += estimate["interval"] or []
+    ticks = round_numbers(values)
+
+    def x(value: float) -> float:
+        return round(_PLOT_LEFT + _PLOT_WIDTH * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
+
+    heading = _wrapped(title, _TEXT_HEIGHT)
+    top = heading[-1].at + _PLOT_TOP
+    rows = []
+    for text, is_main, estimate in estimates:
+        name = _wrapped(text, top)
+        row = IntervalRow(
+            name=name,
+            is_main=is_main,
+            y=name[-1].at + _ROW_HEIGHT / 3,
+            seeds=[x(value) for value in estimate["by_seed"].values()],
+            mean=x(estimate["mean"] or 0),
+            interval=[x(end) for end in estimate["interval"] or []],
+        )
+        rows.append(row)
+        top = name[-1].at + _ROW_HEIGHT
+    across = [Tick(str(tick), x(tick)) for tick in ticks]
+    return IntervalChart(title, heading, across, x(0), rows, bottom=top - _TEXT_HEIGHT / 2)
+
+
+def _wrapped(text: str, top: float) -> list[Tick]:
     """The lines of a text, each at its height."""
     lines = textwrap.wrap(text, _LETTERS) or [""]
     return [Tick(line, top + number * _TEXT_HEIGHT) for number, line in enumerate(lines)]

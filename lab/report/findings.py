@@ -9,10 +9,11 @@ from ..log import caveats, commands
 from ..log.endings import ending
 from ..log.known_prompts import is_blind
 from ..log.reader import Log, is_being_written
-from . import deaths, settings
+from . import arms, circumstances, deaths
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .steps import has_new_worlds, steps_of
+from .vocabulary import typed_words
 
 _LARGEST_COUNT = 2**63
 
@@ -23,7 +24,10 @@ def of_run(log: Log, prog: str) -> RunResult:
     steps = steps_of(log)
     tally = log.tally()
     lives = learning.lives(log)
-    setup = settings.of_log(log)
+    arm = arms.of_log(log)
+    has_placebo = any(settings["placebo"] for settings in log.settings_history)
+    has_replies = tally.bills["player"].calls > 0
+    blind = is_blind(log.run)
     secrets = GAMES[run["game"]].secrets if run["game"] in GAMES else None
     prompt = _prompt(log)
     is_running = is_being_written(log.path)
@@ -31,32 +35,39 @@ def of_run(log: Log, prog: str) -> RunResult:
     # no answer there.
     is_keyed = run["about"]["frames"]
     advice = friend.NO_ADVICE if is_keyed else friend.advice(steps)
+    typed = list(typed_words(steps, prompt))
+    foreknowledge, telling_names = recognition.secrets_used(steps, prompt, secrets)
     return RunResult(
         # What was asked for
         log=str(log.path),
         label=run["label"],
-        arm="",  # it depends on the other runs, so arms.py fills it in
+        arm=None,  # these three depend on the other runs, so groups.py fills them in
+        set_apart=None,
+        replaced_by=None,
         game=run["game"],
         about=run["about"],
         seed=run["seed"],
         player=run["player"],
         model=run["model"],
         effort=run["effort"],
+        thinking=arm.thinking,
+        prompts=arm.prompts,
+        friend=run["friend"],
         friend_model=run["friend_model"],
-        placebo="placebo" in setup["friend"],
-        blind=is_blind(log.run),
+        placebo=has_placebo,
+        blind=blind,
         goal=run["goal"],
         forget=run["forget"],
         restart=run["restart"],
         turn_limit=run["turns"],
         life_turns=run["life_turns"],
-        setup=setup,
+        circumstances=circumstances.of_log(log),
         # How it went
         began=str(run.get("time")),
         forked_from=_parent(log),
-        replaced_by=None,  # arms.py fills this in too
+        forked_at=arm.forks[-1].turn if arm.forks else None,
         notes=caveats.caveats(log),
-        marks=_marks(log, setup),
+        marks=_marks(log, has_placebo, blind),
         ending=_reason(log),
         being_written=is_running,
         resume=None if is_running else _resume_command(log, prog),
@@ -75,15 +86,15 @@ def of_run(log: Log, prog: str) -> RunResult:
         cost=tally.cost,
         usage={role: asdict(bill) for role, bill in tally.bills.items()},
         # Recognition
-        unprompted=None if is_keyed else recognition.unprompted(steps, prompt),
-        foreknowledge=recognition.foreknowledge(steps, prompt, secrets),
-        telling_names=recognition.telling_names(steps, prompt, secrets),
-        thinking_share=recognition.thinking_share(steps) if run["model"] else None,
-        prose_share=recognition.prose_share(steps) if run["model"] else None,
+        unprompted=None if is_keyed else recognition.unprompted(typed),
+        foreknowledge=foreknowledge,
+        telling_names=telling_names,
+        thinking_share=recognition.thinking_share(steps) if has_replies else None,
+        prose_share=recognition.prose_share(steps) if has_replies else None,
         # Mapping
         detours=None if is_keyed else mapping.detours(steps),
         # Memory
-        recalls=None if is_keyed else memory.recalls(steps, prompt, secrets),
+        recalls=None if is_keyed else memory.recalls(typed, secrets),
         repeats=memory.repeats(steps),
         failed_on_return=memory.failed_on_return(steps),
         # Learning
@@ -104,24 +115,17 @@ def of_run(log: Log, prog: str) -> RunResult:
     )
 
 
-def of_first_turns(log: Log, count: int) -> RunResult:
-    """The findings had --turns been this count."""
-    shorter = log.first_turns(count)
-    shorter.rest.append({"type": "end", "reason": "turns", "detail": None})
-    return of_run(shorter, prog="")
-
-
 def _prompt(log: Log) -> str:
     """The words that the player has before it on every turn."""
     prompts = log.run["prompts"]
     return f"{prompts['player']}\n{prompts['tool'].get('description', '')}"
 
 
-def _marks(log: Log, setup: dict[str, str]) -> list[str]:
+def _marks(log: Log, has_placebo: bool, blind: bool) -> list[str]:
     marks = []
-    if "placebo" in setup["friend"]:
+    if has_placebo:
         marks.append("placebo")
-    if not is_blind(log.run):
+    if not blind:
         marks.append("not blind")
     return marks + caveats.marks(log)
 
@@ -138,7 +142,8 @@ def _reason(log: Log) -> str | None:
 def _resume_command(log: Log, prog: str) -> str | None:
     """For a run that was cut off from outside, after its game had started."""
     has_started = any(record["type"] == "life" for record in log.rest)
-    if not has_started or not ending(_reason(log)).from_outside or log.run["player"] == "demo":
+    can_go_on = has_started and log.run["player"] not in ("demo", "python")
+    if not can_go_on or not ending(_reason(log)).from_outside:
         return None
     blanks = {name: f"YOUR_{name.upper()}" for name in commands.programs(log.run)}
     return commands.resume_command(prog, log.path, blanks, _reason(log))
@@ -147,9 +152,10 @@ def _resume_command(log: Log, prog: str) -> str | None:
 def _places_seen(log: Log) -> int | None:
     """Where each life has a new map, each life's places count anew."""
     places = set()
+    is_each_world_new = has_new_worlds(log)
     for record in log.rest:
         if (record["type"] == "life" or record["type"] == "turn") and record["place"]:
-            world = record["life"] if has_new_worlds(log) else 0
+            world = record["life"] if is_each_world_new else 0
             places.add((world, record["place"]))
     return len(places) or None
 

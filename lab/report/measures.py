@@ -1,10 +1,12 @@
-"""The one table of measures. Arms, differences, the terminal and the page all follow it."""
+"""The one table of the measures that are averaged. The CSV has a column for each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 from .questions import friend, mapping, recognition
 from .results import RunResult
+from .stats import Bounds, bounds_of_a_gap
 
 Reading = Callable[[RunResult], float | None]  # None if the run cannot tell
 
@@ -13,13 +15,17 @@ Reading = Callable[[RunResult], float | None]  # None if the run cannot tell
 class Measure:
     title: str
     of: Reading
-    form: str = ".1f"
-    is_signed: bool = False  # it is itself a difference, so it is shown with its sign
-    is_share: bool = False  # of runs: each gives 0 or 1
+    form: str = "{:z.1f}"  # with z, nothing rounds to -0.0
+    bounds: Bounds = (0, inf)
 
-    @property
-    def finest_tick(self) -> float:
-        return 1 if self.form == ".1f" else 0.01
+
+def bounds_of(measure: str, most_gain: float) -> Bounds:
+    """What is possible in a game in which no more than this can be gained."""
+    if measure == "gain":
+        return 0, most_gain
+    if measure == "learning":
+        return bounds_of_a_gap((0, most_gain))
+    return MEASURES[measure].bounds
 
 
 def _has_foreknowledge(run: RunResult) -> float | None:
@@ -34,28 +40,37 @@ def _share_repeated(run: RunResult) -> float | None:
     return len(run["repeats"]) / len(run["scores"])
 
 
+def _share_not_understood(run: RunResult) -> float | None:
+    if run["not_understood"] is None:
+        return None
+    return run["not_understood"] / len(run["scores"])
+
+
+def _tokens(run: RunResult) -> float | None:
+    """In and out, for both models. None if no model played, or its server counted nothing."""
+    counts = [bill["input_tokens"] + bill["output_tokens"] for bill in run["usage"].values()]
+    return sum(counts) or None
+
+
+def _share(title: str, of: Reading) -> Measure:
+    return Measure(title, of, "{:.1%}", bounds=(0, 1))
+
+
+POINTS = "{:+z.1f}"
 MEASURES = {
-    "gain": Measure("How far: gain", lambda run: run["gain"], is_signed=True),
-    "best_score": Measure("How far: best score", lambda run: run["best_score"]),
-    "places": Measure("How far: places seen", lambda run: run["places"]),
-    "unprompted": Measure(
-        "Recognition: words that it had not been shown",
-        recognition.words_not_shown,
-    ),
-    "foreknowledge": Measure(
-        "Recognition: runs in which a secret word came up before it was shown",
-        _has_foreknowledge,
-        form=".0%",
-        is_share=True,
-    ),
-    "detours": Measure("Mapping: moves wasted on detours", mapping.share_wasted, form=".1%"),
-    "repeats": Measure("Memory: turns that repeat a failed command", _share_repeated, form=".1%"),
-    "learning": Measure(
-        "Learning: a later life's gain minus the first's",
-        lambda run: run["learning"],
-        is_signed=True,
-    ),
-    "walls": Measure("Parser friction: steps into a wall", lambda run: run["walls"]),
-    "heeded": Measure("The friend: asides followed", friend.share_heeded, form=".0%"),
-    "cost": Measure("Cost: dollars a run", lambda run: run["cost"], form=".3f"),
+    "gain": Measure("gain", lambda run: run["gain"], POINTS),
+    "learning": Measure("learning", lambda run: run["learning"], POINTS),
+    "best_score": Measure("best score", lambda run: run["best_score"], bounds=(-inf, inf)),
+    "lives": Measure("lives", lambda run: run["lives"]),
+    "places": Measure("places", lambda run: run["places"]),
+    "deaths": Measure("deaths", lambda run: run["deaths"]),
+    "not_understood_share": _share("not understood", _share_not_understood),
+    "unprompted": Measure("unprompted", recognition.words_not_shown),
+    "foreknowledge": _share("foreknowledge", _has_foreknowledge),
+    "detours": _share("detours", mapping.share_wasted),
+    "repeats": _share("repeats", _share_repeated),
+    "walls": Measure("walls", lambda run: run["walls"]),
+    "heeded": _share("asides followed", friend.share_heeded),
+    "tokens": Measure("tokens", _tokens, "{:,.0f}"),
+    "cost": Measure("cost", lambda run: run["cost"], "${:.2f}"),
 }

@@ -46,12 +46,14 @@ def sections(run: RunResult, log: Log) -> list[Section]:
 
 
 def _player_name(run: RunResult) -> str:
+    if run["player"] == "python":
+        return f"{run['model']}, from Python"
     if run["player"] != "model":
         return f"no model (--{run['player']})"
     words = [str(run["model"])]
     if run["effort"]:
         words.append(f"effort {run['effort']}")
-    if run["setup"]["thinking"] == "off":
+    if run["thinking"] == "off":
         words.append("thinking off")
     return ", ".join(words)
 
@@ -152,7 +154,7 @@ def _prompts(log: Log) -> Section | None:
     """The fixed words that this run's models were sent, as its log has them."""
     prompts = log.run["prompts"]
     parts = []
-    if log.run["model"]:
+    if any(call["role"] == "player" for call in log.calls):
         parts.append(Quotation("The player's prompt", prompts["player"]))
         parts.append(Quotation("Its tool", json.dumps(prompts["tool"], ensure_ascii=False)))
     if any(settings["friend_model"] for settings in log.settings_history):

@@ -16,9 +16,9 @@ from games import SetupError
 from ..log import reader
 from ..log.reader import Log
 from . import transcript
-from .figures import LineChart
+from .figures import Chart
 from .map import draw
-from .sections import Figure, Section, pieces
+from .sections import Figures, Section, pieces
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
 
@@ -48,8 +48,8 @@ def _render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
-def svg_of(chart: LineChart) -> str:
-    return _render("lines.svg", chart=chart)
+def svg_of(chart: Chart) -> str:
+    return _render(chart.template, chart=chart)
 
 
 def write_run(path: Path, sections: Sequence[Section], log: Log) -> None:
@@ -69,8 +69,9 @@ def write_study(path: Path, sections: Sequence[Section], title: str) -> None:
     """The page of many runs. It is written last, once all that it links to is there."""
     for section in sections:
         for part in section.parts:
-            if isinstance(part, Figure) and part.file_name:
-                _write(folder_of(path) / part.file_name, svg_of(part.chart))
+            if isinstance(part, Figures):
+                for chart, name in zip(part.charts, part.file_names, strict=True):
+                    _write(folder_of(path) / name, svg_of(chart))
     folder = quote(folder_of(path).name)
     _write(path, _render("study.html", title=title, sections=sections, folder=folder))
 

@@ -95,22 +95,27 @@ class LifeResult(TypedDict):
 class RunResult(TypedDict):
     log: str
     label: str | None
-    arm: str  # its name among the runs of this report
+    arm: str | None  # its name among the runs of this report; None if it is set apart
+    set_apart: str | None  # why it counts in no arm
     game: str
     about: LoggedAbout
     seed: int
     player: str
     model: str | None
     effort: str | None
+    thinking: str | None
+    prompts: str | None  # a checksum
+    friend: str
     friend_model: str | None
     placebo: bool
     blind: bool
     goal: str | None
     forget: bool
     restart: bool
-    setup: dict[str, str]
+    circumstances: dict[str, str]
     began: str
     forked_from: str | None  # the name of its parent's log
+    forked_at: int | None
     replaced_by: str | None  # the log of a fork that counts in its place
     notes: list[str]
     marks: list[str]  # the notes that go wherever the run or its arm is named
@@ -157,58 +162,46 @@ class RunResult(TypedDict):
 
 
 class Estimate(TypedDict):
-    n: int
+    n: int  # seeds
     mean: float | None
-    interval: list[float] | None
-    no_interval: str | None
-    by_seed: dict[int, float]
+    interval: list[float] | None  # 95%; None on fewer than four seeds, or if all are alike
+    by_seed: dict[str, float]
 
 
-class Row(Estimate):
-    """An arm or a difference. Its own estimate is that of the gain."""
+class ArmResult(Estimate):
+    """Its own estimate is that of the gain."""
 
+    name: str  # as its runs have it in `arm`
     label: str | None
-    name: str
-    gains: list[dict[str, float]]
+    game: str
+    title: str
+    settings: dict[str, Any]  # the fields of `arms.Arm`
+    marks: list[str]
+    endings: dict[str, int]
     measures: dict[str, Estimate]
 
 
-class Arm(Row):
-    """An arm's runs in one game."""
+class Effect(Estimate):
+    """What one setting does to one measure: the runs with `of`, less those with `against`."""
 
-    arm: str  # the name that it has in every game
-    game: str
-    title: str
-    marks: list[str]
-    curve: list[float]
-    setup: dict[str, list[str]]
-    mixed: list[str]
-    blind: bool
-    notes: list[str]
-    endings: dict[str | None, int]
-    second_life: int
-    set_apart: int
-    replaced: list[str]  # the logs whose place a fork has taken
-    gain_unknown: int
-    merged: int
-    lost_asides: int
-    spent: float | None
-
-
-class Difference(Row):
-    minus: str | None  # a label, as `label` is
-    arms: list[str]  # the two names, in the order of `name`
-    differs_in: dict[str, str]
+    setting: str
+    of: str
+    against: str
+    model: str | None  # None for all together, and "B minus A" for the difference between two
+    measure: str
 
 
 class Comparison(TypedDict):
+    """The arms of one game, whose scores mean the same."""
+
     game: str
+    title: str
     about: LoggedAbout
-    at_turn: int
-    cut_by: str | None
-    notes: dict[str, list[str]]
-    arms: list[Arm]
-    differences: list[Difference]
+    at_turn: int | None
+    arms: list[ArmResult]
+    effects: list[Effect]
+    warnings: list[str]
+    notes: dict[str, list[str]]  # each caveat, with the arms whose runs have it
 
 
 class Report(TypedDict):

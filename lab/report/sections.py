@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..log.reader import Log
-from .charts import Axis, IntervalPlot, ScoreChart
-from .figures import LineChart
+from .charts import ScoreChart
+from .figures import Chart
 
 _LONGEST_COMMAND = 40  # characters
 
@@ -21,7 +21,16 @@ class Link:
 
 
 Words = str | Link | Sequence[str | Link]
-Cell = Words | IntervalPlot | Axis  # the terminal leaves out a column of plots
+
+
+@dataclass(frozen=True)
+class Indented:
+    """The name of a row that is a part of the row above it."""
+
+    text: str
+
+
+Cell = Words | Indented
 
 
 @dataclass(frozen=True)
@@ -90,15 +99,15 @@ class Quotation:
 
 
 @dataclass(frozen=True)
-class Figure:
-    """Only a page shows it. If it has a file name, it is saved beside the page too."""
+class Figures:
+    """Charts side by side. Only a page shows them."""
 
-    chart: LineChart
-    file_name: str | None = None
+    charts: Sequence[Chart]
+    file_names: Sequence[str] = ()  # under which they are saved beside the page
 
 
 Part = (
-    Paragraph | Command | Facts | Table | Turns | Moments | Maps | Quotation | ScoreChart | Figure
+    Paragraph | Command | Facts | Table | Turns | Moments | Maps | Quotation | ScoreChart | Figures
 )
 
 
@@ -117,10 +126,14 @@ def warning(words: Words) -> Paragraph:
     return Paragraph(words, "warn")
 
 
-def evidence(columns: dict[str, list[Cell]]) -> Table:
+def table_of(columns: dict[str, list[Cell]], is_evidence: bool = False) -> Table:
     """A table of these columns, less those that are empty."""
     filled = {title: cells for title, cells in columns.items() if any(cells)}
-    return Table(list(filled), list(zip(*filled.values(), strict=True)), is_evidence=True)
+    return Table(list(filled), list(zip(*filled.values(), strict=True)), is_evidence)
+
+
+def evidence(columns: dict[str, list[Cell]]) -> Table:
+    return table_of(columns, is_evidence=True)
 
 
 def turn_link(number: int, text: str | None = None) -> Link:

@@ -11,16 +11,11 @@ from .results import RunResult
 
 # A spreadsheet runs a cell as a formula if it begins with one of these, or their wide forms.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
-_SETTINGS = ["player", "model", "effort", "thinking", "friend", "friend_model"]
-_CIRCUMSTANCES = ["release", "engine", "interpreter", "server", "friend_server"]
+_CIRCUMSTANCES = ["release", "engine", "interpreter", "server", "friend_server", "thinking_mode"]
 
 
 def show(runs: list[RunResult]) -> None:
     rows = [_row(run) for run in runs]
-    if len({row["title"] for row in rows}) > 1:  # or a mean by arm would pool unlike games
-        for row in rows:
-            row["arm"] = f"{row['arm']} in {row['title']}"
-
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(rows[0])
     for row in rows:
@@ -28,30 +23,35 @@ def show(runs: list[RunResult]) -> None:
 
 
 def _row(run: RunResult) -> dict[str, object]:
-    setup = run["setup"]
     return {
         "log": run["log"],
         "label": run["label"],
         "arm": run["arm"],
+        "set_apart": run["set_apart"],
         "game": run["game"],
         "title": run["about"]["title"],
-        **{name: setup[name] for name in _SETTINGS},
+        "sha256": run["about"]["sha256"],
+        "player": run["player"],
+        "model": run["model"],
+        "effort": (run["effort"] or "default") if run["player"] == "model" else None,
+        "thinking": run["thinking"],
+        "friend": run["friend"],
+        "friend_model": run["friend_model"],
         "goal": run["goal"],
         "forget": run["forget"],
         "restart": run["restart"],
-        "prompts": f"#{setup['prompts']}",  # or 12e45678 would be read as a number
+        "prompts": run["prompts"] and f"#{run['prompts']}",  # or 12e45678 would be a number
         "blind": run["blind"],
-        **{name: setup[name] for name in _CIRCUMSTANCES},
+        **{name: run["circumstances"][name] for name in _CIRCUMSTANCES},
         "seed": run["seed"],
         "turn_limit": run["turn_limit"],
         "life_turns": run["life_turns"],
         "ending": run["ending"],
         "marks": "; ".join(run["marks"]),
         "forked_from": run["forked_from"],
+        "forked_at": run["forked_at"],
         "replaced_by": run["replaced_by"],
         "turns": run["turns"],
-        "lives": run["lives"],
-        "deaths": run["deaths"],
         "wins": run["wins"],
         "start_score": run["start_score"],
         "final_score": run["final_score"],

@@ -1,41 +1,49 @@
-"""Means with their 95% intervals."""
+"""Means over seeds, with their 95% intervals."""
 
+from collections.abc import Mapping
 from functools import cache
-from math import cos, pi, sin, sqrt, tan
-from statistics import NormalDist, fmean, stdev
+from math import cos, dist, pi, sin, sqrt, tan
+from statistics import fmean
 
 from .results import Estimate
 
+FEWEST_SEEDS = 4  # for an interval; on fewer it is too wide to say anything
 _ROUNDING_ERROR = 1e-9
 _HALVINGS = 50  # which leave about as little as a float can tell apart
 
+Bounds = tuple[float, float]  # the least and the most that is possible
 
-def estimate(by_seed: dict[int, float], no_interval: str, is_share: bool = False) -> Estimate:
-    """The mean over the seeds. `no_interval` is the reason to give if there are fewer than two."""
+
+def estimate(by_seed: Mapping[str, float], bounds: Bounds) -> Estimate:
+    """The mean and Student's interval, less any part of it that is impossible."""
     values = list(by_seed.values())
     count = len(values)
-    found = Estimate(n=count, mean=None, interval=None, no_interval=None, by_seed=by_seed)
-    if values:
-        found["mean"] = fmean(values)
+    found = Estimate(n=count, mean=None, interval=None, by_seed=dict(by_seed))
+    if not values:
+        return found
+    mean = found["mean"] = fmean(values)
+    if count < FEWEST_SEEDS:
+        return found
 
-    if count < 2:
-        found["no_interval"] = no_interval
-    elif is_share:
-        found["interval"] = _wilson_interval(fmean(values), count)
-    elif stdev(values) < _ROUNDING_ERROR:
-        found["no_interval"] = "no variance"
-    else:
-        margin = _t_975(count - 1) * stdev(values) / sqrt(count)
-        found["interval"] = [fmean(values) - margin, fmean(values) + margin]
+    deviation = dist(values, [mean] * count) / sqrt(count - 1)
+    if deviation > _ROUNDING_ERROR:  # or the interval would claim a certainty
+        margin = _t_975(count - 1) * deviation / sqrt(count)
+        least, most = bounds
+        # The bounds are for honest play, so a cheat's mean may lie beyond them.
+        low = max(mean - margin, min(least, mean))
+        high = min(mean + margin, max(most, mean))
+        found["interval"] = [low, high]
     return found
 
 
-def _wilson_interval(share: float, count: int) -> list[float]:
-    """An interval for a share of runs, which holds even if every run is alike."""
-    k = NormalDist().inv_cdf(0.975) ** 2 / count
-    middle = (share + k / 2) / (1 + k)
-    margin = sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
-    return [middle - margin, middle + margin]
+def gaps(of: Mapping[str, float], against: Mapping[str, float]) -> dict[str, float]:
+    """The difference on each seed that both have."""
+    return {seed: of[seed] - against[seed] for seed in of if seed in against}
+
+
+def bounds_of_a_gap(bounds: Bounds) -> Bounds:
+    least, most = bounds
+    return least - most, most - least
 
 
 @cache

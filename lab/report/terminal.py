@@ -10,11 +10,12 @@ from rich.segment import Segment, Segments
 
 import tui
 
-from .charts import Axis, IntervalPlot, ScoreChart
+from .charts import ScoreChart
 from .sections import (
     Cell,
     Command,
     Facts,
+    Indented,
     Link,
     Paragraph,
     Part,
@@ -28,6 +29,8 @@ from .sections import (
 _WIDTH_IN_A_FILE = 200  # nothing limits it there, and a row is of more use whole
 _LONG_TABLE = 100  # rows, past which to fold each cell to the terminal takes seconds
 _MOST_ROWS_OF_EVIDENCE = 10
+_PADDING = 2  # of a column
+_WIDEST_FIGURE = 18  # with its heading and its padding
 _MOST_TURNS = 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _MOST_SPARKS = 50
@@ -69,7 +72,7 @@ def _text(words: Words) -> str:
 
 
 def _texts(row: Sequence[Cell]) -> list[str]:
-    return [_text(cell) for cell in row if not isinstance(cell, IntervalPlot | Axis)]
+    return [_text(f"  {cell.text}" if isinstance(cell, Indented) else cell) for cell in row]
 
 
 def _print(console: Console, words: Words, style: str | None = None) -> None:
@@ -80,9 +83,28 @@ def _print_table(console: Console, table: Table) -> None:
     rows = table.rows
     if table.is_evidence:
         rows = rows[:_MOST_ROWS_OF_EVIDENCE]
-    _print_rows(console, _texts(table.header), [_texts(row) for row in rows])
+    grid = [_texts(row) for row in (table.header, *rows)]
+    for header, *body in _in_blocks(grid, console.width):
+        _print_rows(console, header, body)
     if left_out := len(table.rows) - len(rows):
         _print(console, f" and {left_out} more, which --html and --json list", "dim")
+
+
+def _in_blocks(grid: list[list[str]], width: int) -> list[list[list[str]]]:
+    """A table of figures that is too wide goes on below, with its first column again."""
+    first, *others = [max(map(len, column)) + _PADDING for column in zip(*grid, strict=True)]
+    if not others or max(others) > _WIDEST_FIGURE or first + max(others) > width:
+        return [grid]  # it holds words, which can be folded
+
+    blocks = [[0]]  # the columns of each
+    room = width - first
+    for column, needed in enumerate(others, 1):
+        if needed > room:
+            blocks.append([0])
+            room = width - first
+        blocks[-1].append(column)
+        room -= needed
+    return [[[row[column] for column in block] for row in grid] for block in blocks]
 
 
 def _print_rows(console: Console, header: list[str], rows: list[list[str]]) -> None:

@@ -12,7 +12,7 @@ from ..figures import Line, LineChart, line_chart
 from ..results import Fate, LifeResult, RunResult
 from ..sections import (
     Cell,
-    Figure,
+    Figures,
     Paragraph,
     Part,
     Section,
@@ -30,7 +30,8 @@ def gains_by_turn(records: Sequence[Record]) -> list[int | None]:
     tally = Tally()
     gains = []
     for record in records:
-        tally.add(record)
+        if record["type"] != "call":  # which holds no score, and is slow to add
+            tally.add(record)
         if record["type"] == "turn":
             gains.append(tally.gain)
     return gains
@@ -126,7 +127,7 @@ def chart(run: RunResult, top: float = 0) -> LineChart | None:
             continue
         gains = enumerate([0, *life["gains"][:-1], life["gain"]])
         known = {turn: gain for turn, gain in gains if gain is not None}
-        lines.append(Line(f"life {life['life']}: {life['gain']:+}", known))
+        lines.append(Line(f"life {life['life']}: {life['gain']:+}", known, is_stepped=True))
     if len(lines) < 2:
         return None
     memory = "wiped" if run["forget"] else "kept"
@@ -151,7 +152,7 @@ def _lives_parts(run: RunResult) -> list[Part]:
     every = run["by_life"]
     parts: list[Part] = [Paragraph(_verdict(run)), Paragraph(_summary(every))]
     if curves := chart(run):
-        parts.append(Figure(curves))
+        parts.append(Figures([curves]))
     parts += [_lives_table(every), *_counts_table(every)]
     if run["forget"]:
         parts.append(note("Under --forget, a life cannot learn from those before it."))

@@ -5,18 +5,18 @@ from games.catalogue import Secrets
 from ..results import Recall, Retry, RunResult
 from ..sections import Cell, Paragraph, Part, Section, Table, counted, quoted, times, turn_link
 from ..steps import Step, shared_names
-from ..vocabulary import stem, typed_words
+from ..vocabulary import TypedWord, stem
 
 _LONG_AGO = 20  # turns
 _RECALL = f"A recall is a word's first use, {_LONG_AGO} or more turns after it was last shown."
 _NO_RETRY = "As far as the log tells, it never came back to a place and failed in the same way."
 
 
-def recalls(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Recall]:
+def recalls(words: list[TypedWord], secrets: Secrets | None) -> list[Recall]:
     """The words that were first typed long after they were last shown, and were not refused."""
     famous = _famous_words(secrets)
     found = []
-    for typed in typed_words(steps, prompt):
+    for typed in words:
         if typed.shown_at is None or not typed.is_first_use:
             continue
         if typed.step.failed or stem(typed.word) in famous:

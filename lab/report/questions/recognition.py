@@ -1,7 +1,6 @@
 """Does the player recognise the game?"""
 
 import re
-from collections.abc import Iterator
 
 from games.catalogue import Secrets
 
@@ -9,17 +8,17 @@ from ..results import RunResult, Unprompted, Use
 from ..screens import answer
 from ..sections import Cell, Link, Paragraph, Part, Section, Table, counted, note, quoted, turn_link
 from ..steps import Step
-from ..vocabulary import stem, typed_words, words_of
+from ..vocabulary import TypedWord, stem, words_of
 
 # A game takes any word at all after these, so its taking one shows nothing.
 _SPEECH = {"answer", "ask", "consult", "restore", "save", "say", "shout", "tell", "type", "write"}
 _OUTCOMES = {True: "taken", None: "cannot tell", False: "refused"}  # the most telling first
 
 
-def unprompted(steps: list[Step], prompt: str) -> list[Unprompted]:
+def unprompted(words: list[TypedWord]) -> list[Unprompted]:
     """The words that were typed before any screen or aside had shown them."""
     found: dict[str, Unprompted] = {}
-    for typed in typed_words(steps, prompt):
+    for typed in words:
         if typed.shown_at is not None:
             continue
         use = _use_of(typed.word, typed.step)
@@ -61,39 +60,45 @@ def words_not_shown(run: RunResult) -> int | None:
     return len(run["unprompted"])
 
 
-def foreknowledge(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Use] | None:
-    """The game's secret words that were used before any screen had shown them."""
+def secrets_used(
+    steps: list[Step], prompt: str, secrets: Secrets | None
+) -> tuple[list[Use] | None, list[Use] | None]:
+    """The game's secret words, and then its names, that were used before any screen showed them."""
     if secrets is None:
-        return None
-    uses = []
+        return None, None
+    turns = [(step, "\n".join([text for _, text in _texts(step)]).lower()) for step in steps]
+
+    words = []
     for word, spellings in secrets.words.items():
-        uses += _first_uses(steps, prompt, word, spellings, {"thinking", "command", "aside"})
+        words += _first_uses(turns, prompt, word, spellings, {"thinking", "command", "aside"})
     for word, spellings in secrets.when_typed.items():
-        uses += _first_uses(steps, prompt, word, spellings, {"command"})
-    return sorted(uses, key=lambda use: use["turn"])
-
-
-def telling_names(steps: list[Step], prompt: str, secrets: Secrets | None) -> list[Use] | None:
-    """The names, such as the game's own, that were used before any screen had shown them."""
-    if secrets is None or not secrets.names:
-        return None
-    uses = []
+        words += _first_uses(turns, prompt, word, spellings, {"command"})
+    names = []
     for name in secrets.names:
-        uses += _first_uses(steps, prompt, name, [name], {"thinking", "aside"})
-    return sorted(uses, key=lambda use: use["turn"])
+        names += _first_uses(turns, prompt, name, [name], {"thinking", "aside"})
+
+    words.sort(key=lambda use: use["turn"])
+    names.sort(key=lambda use: use["turn"])
+    return words, names if secrets.names else None
 
 
 def _first_uses(
-    steps: list[Step], prompt: str, word: str, spellings: list[str], counts_in: set[str]
+    turns: list[tuple[Step, str]], prompt: str, word: str, spellings: list[str], counts_in: set[str]
 ) -> list[Use]:
-    """The player's first use of the word, and the friend's, if they had not been shown it."""
+    """The player's first use of the word, and the friend's, if they had not been shown it.
+
+    Each step comes with all its text in lower case, by which most are quickly passed over.
+    """
     pattern = _whole_words(spellings)
+    first_word = re.compile("|".join(re.escape(one.lower().split()[0]) for one in spellings))
     was_told = {"player"} if pattern.search(prompt) else set()
     uses: dict[str, Use] = {}
     shown_to = set(was_told)
-    for step in steps:
+    for step, all_text in turns:
         if step.forgot:
             shown_to = set(was_told)
+        if not first_word.search(all_text):
+            continue
         for kind, text in _texts(step):
             if not pattern.search(text):
                 continue
@@ -113,15 +118,18 @@ def _whole_words(phrases: list[str]) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(choices)})\b", re.IGNORECASE)
 
 
-def _texts(step: Step) -> Iterator[tuple[str, str]]:
+def _texts(step: Step) -> list[tuple[str, str]]:
     """All that was shown or said in a turn, in order, with its kind."""
-    yield "screen", step.opening or ""
-    yield "thinking", step.prose  # some models think aloud
-    yield "thinking", step.turn["thinking"]
-    yield "command", step.turn["command"]
-    yield "screen", step.turn["screen"]
     # A placebo knows nothing of this run. Like a screen, it only puts words before the player.
-    yield "screen" if step.has_placebo else "aside", step.turn["aside"] or ""
+    kind_of_aside = "screen" if step.has_placebo else "aside"
+    return [
+        ("screen", step.opening or ""),
+        ("thinking", step.prose),  # some models think aloud
+        ("thinking", step.turn["thinking"]),
+        ("command", step.turn["command"]),
+        ("screen", step.turn["screen"]),
+        (kind_of_aside, step.turn["aside"] or ""),
+    ]
 
 
 def thinking_share(steps: list[Step]) -> float | None:

@@ -1,13 +1,17 @@
 """What the tests of the report share."""
 
 import csv
+import gzip
 import io
 import json
+import os
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 from helpers import ROOT, read_records, write_records
+
+import agents
 
 # Past the grate and into the Hall of Mists, which is worth 25, at the ninth command.
 DEEP = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west", "look"]
@@ -67,8 +71,47 @@ def compared(run, *flags):
     return game
 
 
-def means(row):
-    return {name: found["mean"] for name, found in row["measures"].items()}
+def means(arm):
+    return {name: found["mean"] for name, found in arm["measures"].items()}
+
+
+def effects(comparison, measure="gain"):
+    """Each effect under its name, such as "friend minus solo" or "friend minus solo: big"."""
+    found = {}
+    for effect in comparison["effects"]:
+        name = f"{effect['of']} minus {effect['against']}"
+        if effect["measure"] == measure:
+            found[f"{name}: {effect['model']}" if effect["model"] else name] = effect
+    return found
+
+
+def effect_means(comparison, measure="gain"):
+    return {name: effect["mean"] for name, effect in effects(comparison, measure).items()}
+
+
+_REAL = [json.loads(line) for line in gzip.decompress(example("cave-21").read_bytes()).splitlines()]
+FRIEND = {"friend": "model", "friend_model": "pal", "prompts": agents.prompts("", solo=False)}
+SHUFFLED = {"game": "shuffled", "about": _REAL[0]["about"] | {"title": "Shuffled Cave"}}
+
+
+def story(digit, title="fresh.z8"):
+    return {"game": "inform", "about": _REAL[0]["about"] | {"title": title, "sha256": digit * 64}}
+
+
+def made_up(seed, *gains, reason="turns", **settings):
+    """Write a log under logs/ with a life of two turns for each gain. No model played it."""
+    first, life = _REAL[:2]
+    turn = next(record for record in _REAL if record["type"] == "turn")
+    Path("logs").mkdir(exist_ok=True)
+    log = Path(f"logs/turns-{len(os.listdir('logs')):04}.jsonl")
+
+    records = [first | {"time": log.name, "seed": seed, "turns": 2 * len(gains)} | settings]
+    for number, gain in enumerate(gains, 1):
+        last = {"turn": 2 * number, "score": life["score"] + gain, "out_of_turns": True}
+        records += [life, turn | {"turn": 2 * number - 1}, turn | last]
+        records[-3:] = [record | {"life": number, "won": None} for record in records[-3:]]
+    write_records(log, [*records, {"type": "end", "reason": reason, "detail": None}])
+    return log
 
 
 def changed(part, **fields):

@@ -13,7 +13,6 @@ from report_helpers import (
     READ_THE_NOTE,
     Page,
     changed,
-    compared,
     edit,
     findings,
     report,
@@ -156,7 +155,8 @@ def test_the_resume_command_holds_nothing_from_the_log_and_needs_a_game_that_sta
     write_records(result.log, [first, end | {"reason": "game_error"}])
     assert "--resume" not in run("report").out
     edit(result.log, with_settings(), to="twin")
-    assert compared(run)["arms"][0]["set_apart"] == 2
+    found = report(run, "logs")
+    assert found["comparisons"] == [] and all(one["set_apart"] for one in found["runs"])
 
 
 def words(found):
@@ -353,7 +353,9 @@ def test_a_run_with_edited_prompts_is_not_blind(run, server):
     assert report(run)["runs"][0]["blind"]
     edit(log, changed("prompts", player="xyzzy is a magic word"))
     found = report(run, log, "--at-turn", 1, "--html", "page.html")
-    assert not found["runs"][0]["blind"] and not found["comparisons"][0]["arms"][0]["blind"]
+    assert not found["runs"][0]["blind"] and found["comparisons"][0]["arms"][0]["marks"] == [
+        "not blind"
+    ]
     assert run("report").out.startswith("Colossal Cave, seed 1 (not blind)")
     assert "xyzzy is a magic word" in Page("page.html-files/run-1.html").text
 
@@ -392,7 +394,7 @@ def test_a_score_in_prose_starts_no_life_and_leads_the_report(run):
     assert "Life 1 scored 10 within 5 turns. Life 2 scored 20 within 7 turns." in out
     assert "a score of 20 was told" in Page("page.html").text
     study = run("report", "--at-turn", 14).out
-    assert "best score 20.0 (1)" in study and "How far: best score" in study
+    assert re.search(r"seeds +best score.*\n script +1 +20.0", study)
 
 
 def test_the_closing_measure_counts_in_the_run_and_in_its_last_life(run):
@@ -404,7 +406,7 @@ def test_the_closing_measure_counts_in_the_run_and_in_its_last_life(run):
     assert (first["gain"], first["counts"]) == (3, {})
     assert (last["gain"], last["counts"]) == (12, {"kills": 2})
     arm = found["comparisons"][0]["arms"][0]
-    assert (arm["mean"], arm["curve"][-1], arm["measures"]["learning"]["mean"]) == (12, 12, 9)
+    assert (arm["mean"], arm["measures"]["learning"]["mean"]) == (12, 9)
     out = run("report", "--html", "page.html").out
     assert re.search(r"(?s)gain +\+12.*at the end +kills 2", out)
     assert "You have 12." in Page("page.html").text

@@ -5,9 +5,10 @@ import subprocess
 from importlib.util import find_spec
 
 import pytest
-from helpers import ROOT, needs
+from helpers import ROOT, needs, read_records, write_records
 from report_helpers import EXAMPLES, edit, report, with_closing
 
+from lab.fake_api import playing
 from lab.report.measures import MEASURES
 
 READING = (ROOT / "docs" / "reading-a-run.md").read_text()
@@ -41,29 +42,31 @@ def test_the_opening_command_prints_what_the_page_shows(shell, page):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not find_spec("pandas"), reason="needs pandas")
-def test_the_recipe_runs_through_to_pandas(shell, capsys):
-    (command,) = [block for block in blocks(STUDIES, "sh") if "--csv" in block]
-    shell(command)
-    exec(blocks(STUDIES, "python")[0], {})
-    assert lines(capsys.readouterr().out) == lines(blocks(STUDIES, "text")[1])
-
-
-@pytest.mark.slow
 @needs("parallel")
-def test_the_documented_study_can_be_run_again_at_no_cost(server, shell):
+@pytest.mark.skipif(not find_spec("pandas"), reason="needs pandas")
+def test_the_recipe_runs_through_to_pandas_and_costs_nothing_the_second_time(server, shell):
+    server.player = playing(["no", "in"])
     (study,) = [block for block in blocks(STUDIES, "sh") if "parallel" in block]
-    small = study.replace("200", "2").replace("seq 10", "seq 1").replace("cave shuffled", "cave")
+    small = study.replace("turns 160", "turns 2").replace("turns 40", "turns 1")
+    small = small.replace("seq 5", "seq 1").replace("cave shuffled", "cave")
     shell(small)
     paid = len(server.requests)
     out = shell(small)
-    assert len(server.requests) == paid == 4
-    assert "claude-sonnet-4-6 minus claude-haiku-4-5" in out
+    assert len(server.requests) == paid == 8 * 2 + 4 * 2  # and the friend's, in half the runs
+    for row in ("friend minus solo", "remember minus forget", "sonnet-4-6 minus claude-haiku-4-5"):
+        assert row in out
+
+    (export,) = [block for block in blocks(STUDIES, "sh") if "--csv" in block]
+    shell(export)
+    names = {}
+    exec(blocks(STUDIES, "python")[0], names)
+    assert names["lives"].groupby(["arm", "life"])["gain"].count().tolist() == [1] * 16
+    assert names["runs"]["arm"].nunique() == 8
 
 
 def test_the_columns_are_the_measures():
     table = STUDIES.split("| Column |")[1].split("\n\n")[0]
-    assert re.findall(r"`(\w+)`", table) == list(MEASURES)
+    assert sorted(re.findall(r"(?<=[|,] )`(\w+)`(?=,| \|)", table)) == sorted(MEASURES)
 
 
 def has_type(value, described):
@@ -82,6 +85,7 @@ def test_the_documented_fields_are_real_and_have_their_types(run, server):
     log = run("--turns", 2, "--goal", "Win.").log
     edit(log, with_closing(score=1, counts={}, screen=""))
     run(script=["no", *["in", "up", "out"] * 3, "quit", "y", "no"])
+    write_records(log.with_name("turns-cut-off.jsonl"), read_records(log)[:-1])
     runs = report(run, EXAMPLES, "logs")["runs"]
     rows = re.findall(r"(?m)^\| (`.*?) \| (.*?) \|", READING)
     assert len(rows) > 20

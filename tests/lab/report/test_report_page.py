@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -12,10 +13,13 @@ import pytest
 from helpers import DEATH, LOGS, spawn
 from report_helpers import (
     DEEP,
+    FRIEND,
+    SHUFFLED,
     Page,
     arm,
     edit,
     example,
+    made_up,
     with_settings,
 )
 
@@ -34,13 +38,14 @@ def test_the_pages_are_self_contained_and_keep_text_as_text(run, server):
     out = run("report", "logs", "--html", "a #1.html").out
     assert nasty in out and "\x1b" not in out
     many = Page("a #1.html")
-    svg, *runs = sorted(map(unquote, many.values("href", "src")))
-    for page in (many, Page(svg), *map(Page, runs)):
+    effects, svg, *runs = sorted(map(unquote, many.values("href", "src")))
+    for page in (many, Page(effects), Page(svg), *map(Page, runs)):
         assert not {"script", "img", "link"} & set(page.tags) and "\x1b" not in page.text
     one = Page(runs[0])
     assert one.text.count(nasty) >= 12 and nasty in many.text
     assert one.tags.count("details") == 3
     assert {*one.values("href", "src")} <= {f"#{name}" for name in one.values("id")}
+    assert "Points" in {*ElementTree.parse(effects).getroot().itertext()}
     chart = ElementTree.parse(svg).getroot()
     assert chart.tag == "{http://www.w3.org/2000/svg}svg" and not Page(svg).values("class")
     assert {"Turn", "Mean gain (points)"} <= {*chart.itertext()}
@@ -135,3 +140,36 @@ def test_the_page_has_the_map_and_the_prompts(run):
     page = Page("page.html")
     assert prompts["player"] in page.text and prompts["friend"] in page.text
     assert {*page.values("href")} <= {f"#{name}" for name in page.values("id")}
+
+
+def svg_files():
+    return {path.name: ElementTree.parse(path).getroot() for path in Path().glob("*-files/*.svg")}
+
+
+def test_a_study_s_page_opens_with_its_charts_and_each_file_has_a_true_title(run):
+    for seed, game in product(range(4), ({}, SHUFFLED)):
+        made_up(seed, 10 + seed * (2 if game else 5), 50 + seed, **game)
+    run("report", "logs", "--html", "page.html")
+    headings = re.findall("<h2>(.*?)</h2>", Path("page.html").read_text())
+    assert headings[:3] == ["Effects", "Gain by turn", "Gain by life"]
+    both = "Colossal Cave and Shuffled Cave"
+    assert {name: svg.findtext("{*}title") for name, svg in svg_files().items()} == {
+        "effects-1.svg": f"Effects on gain: {both}",
+        "effects-2.svg": f"Effects on learning: {both}",
+        "gain-by-turn-1.svg": f"Mean gain by turn: {both}",
+        "gain-by-life-1.svg": f"Mean gain by life: {both}",
+    }
+    by_life = svg_files()["gain-by-life-1.svg"]
+    assert len(by_life.findall(".//{*}polygon")) == 2
+    curves = [path.get("d") for path in by_life.findall(".//{*}path[@stroke-dasharray]")]
+    assert "M58.0,164.8L423.0,45.8" in curves  # the real cave's 17.5 and 51.5, on an axis to 60
+
+
+def test_many_arms_are_drawn_a_few_at_a_time_on_one_scale(run):
+    for model, game, friend in product("ab", ({}, SHUFFLED), ({}, FRIEND)):
+        made_up(1, 90 if game else 9, model=model, **game, **friend)
+    run("report", "logs", "--html", "page.html")
+    charts = [svg for name, svg in sorted(svg_files().items()) if "turn" in name]
+    titles = [svg.findtext("{*}title").partition(": ")[2] for svg in charts]
+    assert titles == ["Colossal Cave", "Shuffled Cave"] * 2
+    assert all("100" in svg.itertext() and not svg.findall(".//{*}polygon") for svg in charts)

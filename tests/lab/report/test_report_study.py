@@ -1,204 +1,182 @@
-"""The report of many runs."""
+"""The report of many runs: which count, in which arm, and their means."""
 
 import gzip
 import io
 import json
+import os
+import pty
 import re
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
-from helpers import DEATH, LOGS, write_records
+from helpers import DEATH, LOGS, eventually, is_gone, spawn, write_records
 from report_helpers import (
     DEEP,
     EXAMPLES,
+    FRIEND,
     IDLE,
-    READ_THE_NOTE,
+    SHUFFLED,
     Page,
     arm,
     changed,
     compared,
     edit,
+    effect_means,
     example,
+    made_up,
     means,
     report,
     rows,
-    uses,
+    story,
     with_settings,
 )
 
-import agents
 from lab.fake_api import playing, text
 from lab.report.measures import MEASURES
-from lab.report.stats import _t_975, estimate
 
 slow = pytest.mark.slow
-WITH_FRIEND = agents.prompts("", solo=False, goal=None)
-OPTIONS = {"model": "m", "max_tokens": 512}
+OPTIONS = {"model": "m", "max_tokens": 512, "thinking": {"type": "adaptive"}}
 
 
-@slow
-def test_means_and_paired_differences_with_their_intervals(run):
-    arm(run, "a", {1: IDLE, 2: IDLE, 3: DEEP, 9: IDLE})
-    arm(run, "b", {1: DEEP, 2: DEEP, 3: DEEP})
-    arm(run, "b", {1: ["look"]}, "--game", "survival")
-    cave, survival = report(run, "logs", "logs")["comparisons"]
-    (a, b), (gap,) = cave["arms"], cave["differences"]
-    assert (a["n"], a["mean"], b["n"], survival["arms"][0]["n"]) == (4, 6.25, 3, 1)
-    assert a["interval"] == pytest.approx([6.25 - 19.890, 6.25 + 19.890], abs=1e-3)
-    assert (b["interval"], b["no_interval"]) == (None, "no variance")
-    assert survival["arms"][0]["no_interval"] == "only one run"
-    assert (gap["label"], gap["n"]) == ("b", 3)
-    assert gap["interval"] == pytest.approx([16.667 - 35.855, 16.667 + 35.855], abs=1e-3)
-    assert "-19.2 to +52.5" in run("report", "logs", "--html", "page.html").out
-    assert "-19.2 to +52.5" in Page("page.html").text
-    assert a["curve"] == [0] * 6 + [6.25] * 3
+def arm_means(comparison):
+    return {one["name"]: one["mean"] for one in comparison["arms"]}
 
 
-def test_one_repeated_seed_gives_no_interval(run):
-    for label, script in (("a", IDLE), ("a", DEEP), ("b", DEEP)):
-        arm(run, label, {1: script})
-    (cave,) = report(run, "logs")["comparisons"]
-    assert cave["arms"][0]["no_interval"] == "every run has the same seed"
-    gap = cave["differences"][0]
-    assert (gap["n"], gap["mean"], gap["no_interval"]) == (1, 12.5, "only one shared seed")
+def set_apart(run, *flags):
+    return [one["set_apart"] for one in report(run, "logs", *flags)["runs"]]
 
 
-def test_copies_and_forks_count_once_and_an_empty_run_cuts_nothing(run, monkeypatch):
-    arm(run, "a", {1: IDLE})
-    log = arm(run, "a", {2: DEEP}).log
-    run("--fork", log, "--at-turn", 3)
-    shutil.copy(log, "logs/turns-0.jsonl")
-    monkeypatch.setattr("sys.stdin", io.StringIO())
-    run("--human", "--label", "stray")
-    (cave,) = report(run, "logs")["comparisons"]
-    assert (cave["at_turn"], cave["arms"][1]["set_apart"]) == (9, 1)
-    assert {"n": 2, "mean": 12.5, "merged": 2}.items() <= cave["arms"][0].items()
+def test_a_short_run_changes_no_other_run_s_result(run):
+    Path("logs").mkdir()
+    for log in EXAMPLES.glob("turns-*-2[13].*"):
+        shutil.copy(log, "logs")
+    made_up(21, 0, turns=2)
+    game = compared(run)
+    assert arm_means(game) == {
+        "cave, 200 turns": 192.5,
+        "shuffled, 200 turns": 104,
+        "cave, 2 turns": 0,
+    }
+    assert effect_means(game) == {"shuffled minus cave": -88.5}
+    assert "To compare them, give --at-turn 2." in run("report", "logs").out
+    assert arm_means(compared(run, "--at-turn", 2)) == {"cave": 0, "shuffled": 0}
 
 
-def test_arms_are_compared_at_equal_turn_counts(run):
+def test_the_length_of_a_script_is_its_limit(run, monkeypatch):
     arm(run, "long", {1: DEEP})
-    arm(run, "short", {1: DEEP}, "--turns", 4)
-    found = report(run, "logs")
-    assert [one["gain"] for one in found["runs"]] == [25, 0]
-    (cave,) = found["comparisons"]
-    assert (cave["at_turn"], [one["mean"] for one in cave["arms"]]) == (4, [0, 0])
-    assert cave["cut_by"] == found["runs"][1]["log"]
+    arm(run, "short", {1: DEEP[:4]})
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    run("--human")
+    game = compared(run)
+    assert (arm_means(game), game["effects"]) == ({"long": 25, "short": 0}, [])
+    assert set_apart(run) == [None, None, "it stopped after turn 0"]
+    assert effect_means(compared(run, "--at-turn", 4)) == {"short minus long": 0}
+
+
+def test_the_seed_is_the_unit_and_a_copy_counts_once(run):
+    shutil.copy(made_up(1, 30), "logs/turns-copy.jsonl")
+    made_up(1, 10)
+    made_up(2, 0)
+    (one,) = compared(run)["arms"]
+    assert (one["n"], one["mean"], one["by_seed"]) == (2, 10, {"1": 20, "2": 0})
 
 
 @slow
-def test_only_runs_cut_off_from_outside_are_set_apart(run, server):
+def test_a_run_that_was_cut_off_is_set_apart_and_one_that_stalled_is_not(run, server):
     server.player = playing(DEEP)
-    run("--label", "a", "--seed", 1, "--turns", 9)
+    run("--seed", 1, "--turns", 9)
     server.player = playing(DEATH)
-    run("--label", "a", "--seed", 2, "--turns", 9)
+    run("--seed", 2, "--turns", 9)
     server.player = lambda request: []
-    run("--label", "a", "--seed", 3, "--turns", 9)
-    killed = run("--label", "a", "--seed", 4, "--turns", 9)
+    run("--seed", 3, "--turns", 9)
+    killed = run("--seed", 4, "--turns", 9)
     write_records(killed.log, killed.records[:3])
     (killed.log.parent / "turns-damaged.jsonl").write_text("nonsense\n")
     found = report(run, "logs")
-    (cave,) = found["comparisons"]
-    expected = {"n": 3, "set_apart": 1, "second_life": 1, "endings": {"turns": 2, "stalled": 1}}
-    assert (cave["at_turn"], len(found["unreadable"])) == (9, 1)
-    assert expected.items() <= cave["arms"][0].items()
-    assert f"honest-adventure --resume logs/{killed.log.name}" in run("report", "logs").out
+    (one,) = found["comparisons"][0]["arms"]
+    assert (one["n"], one["endings"]) == (3, {"turns": 2, "stalled": 1})
+    assert len(found["unreadable"]) == 1
+    out = run("report", "logs").out
+    assert re.match(rf"Set apart\n.*\n {killed.log.name} +4 +it was cut off after turn 0", out)
+    assert f"honest-adventure --resume logs/{killed.log.name}" in out and "stalled: 1" in out
 
 
-@pytest.mark.parametrize(
-    ("degrees", "quantile"),
-    [(1, 12.7062), (2, 4.3027), (3, 3.1824), (4, 2.7764), (9, 2.2622), (30, 2.0423), (999, 1.9623)],
-)
-def test_the_t_quantile_is_that_of_the_tables(degrees, quantile):
-    assert _t_975(degrees) == pytest.approx(quantile, abs=1e-4)
+def test_a_run_that_its_budget_stopped_is_set_apart_until_a_turn_is_chosen(run):
+    made_up(1, 10, 40)
+    made_up(2, 20, turns=4, reason="budget")
+    assert set_apart(run) == [None, "its budget stopped it after turn 2"]
+    assert compared(run)["arms"][0]["by_seed"] == {"1": 40}
+    assert compared(run, "--at-turn", 2)["arms"][0]["by_seed"] == {"1": 10, "2": 20}
 
 
-@pytest.mark.parametrize(("hits", "interval"), [(0, [0, 0.2775]), (5, [0.2366, 0.7634])])
-def test_a_share_has_wilsons_interval(hits, interval):
-    found = estimate({seed: seed < hits for seed in range(10)}, "", is_share=True)
-    assert found["interval"] == pytest.approx(interval, abs=1e-4)
+def test_a_single_life_that_ran_out_of_turns_keeps_its_gain_at_any_turn(run):
+    made_up(1, 10, turns=200, reason="life_turns")
+    assert compared(run, "--at-turn", 100)["arms"][0]["mean"] == 10
 
 
-def test_learning_is_a_measure_of_each_arm(run):
-    slow_life = ["no", *["look"] * 6, "quit", "y"]
-    arm(run, "a", {1: [*slow_life, *DEEP], 2: DEATH + DEEP + IDLE[:4]})
-    assert compared(run)["arms"][0]["measures"]["learning"]["by_seed"] == {"1": 25, "2": 25}
-
-
-def test_a_repeated_seed_weighs_the_same_in_an_arm_as_in_a_difference(run):
-    arm(run, "a", {1: IDLE, 2: IDLE})
-    arm(run, "b", {1: DEEP, 2: IDLE})
-    arm(run, "b", {1: DEEP})
-    game = compared(run)
-    b, gap = game["arms"][1], game["differences"][0]
-    assert (b["n"], len(b["gains"]), b["mean"], gap["mean"]) == (2, 3, 12.5, 12.5)
-    assert b["curve"][-1] == 12.5
-
-
-def test_at_turn_sets_shorter_runs_apart_and_every_column_respects_it(run, server):
+def test_at_turn_sets_shorter_runs_apart_and_every_measure_respects_it(run, server):
     server.player = playing(["no", "in", "up", "up", "quit", "y", *DEEP])
     server.friend = lambda request: [text("Hm.")]
-    long = run("--label", "a", "--seed", 1, "--turns", 15)
-    short = run("--label", "a", "--seed", 2, "--turns", 2).end["cost"]
-    assert compared(run)["at_turn"] == 2 and "give --at-turn N" in run("report", "logs").out
-    early, late = (compared(run, "--at-turn", turn)["arms"][0] for turn in (3, 15))
-    assert (early["set_apart"], early["second_life"], late["second_life"]) == (1, 0, 1)
+    long = run("--seed", 1, "--turns", 15)
+    run("--seed", 2, "--turns", 2)
+    assert set_apart(run, "--at-turn", 3) == [None, "it stopped after turn 2"]
+    early, late = (means(compared(run, "--at-turn", turn)["arms"][0]) for turn in (3, 15))
     spent = [turn["spent"] for turn in long.turns]
-    assert means(early) == {
-        "gain": 0,
-        "best_score": 36,
-        "places": 2,
-        "foreknowledge": 0,
-        "walls": 1,
-        "learning": None,
-        "repeats": 0,
-        "unprompted": 0,
-        "detours": 0,
-        "heeded": 0,
-        "cost": spent[2],
+    bills = long.end["usage"].values()
+    tokens = sum(bill["input_tokens"] + bill["output_tokens"] for bill in bills)
+    assert 0 < early["tokens"] < tokens / 5
+    assert {name: (early[name], late[name]) for name in MEASURES} == {
+        "gain": (0, 25),
+        "learning": (None, 25),
+        "best_score": (36, 61),
+        "lives": (1, 2),
+        "places": (2, 6),
+        "deaths": (0, 0),
+        "not_understood_share": (0, 0),
+        "unprompted": (0, 1),
+        "foreknowledge": (0, 1),
+        "detours": (0, 0),
+        "repeats": (0, 1 / 15),
+        "walls": (1, 2),
+        "heeded": (0, 0),
+        "tokens": (early["tokens"], tokens),
+        "cost": (spent[2], spent[14]),
     }
-    assert means(late) == {
-        "gain": 25,
-        "best_score": 61,
-        "places": 6,
-        "foreknowledge": 1,
-        "walls": 2,
-        "learning": 25,
-        "repeats": 1 / 15,
-        "unprompted": 1,
-        "detours": 0,
-        "heeded": 0,
-        "cost": spent[14],
-    }
-    assert early["spent"] == late["spent"] == spent[14] + short
-    assert compared(run, "--at-turn", 16)["arms"][0]["set_apart"] == 2
+    assert all(set_apart(run, "--at-turn", 16))
     assert run("report", "logs", "--at-turn", 16, "--html", "page.html").status == 0
     write_records(long.log, long.records[:-1])  # killed, but only after the cut
     killed = report(run, long.log, "--at-turn", 15)["comparisons"][0]["arms"][0]
     assert (killed["mean"], killed["endings"]) == (25, {"turns": 1})
 
 
-@slow
-def test_the_two_caves_are_one_comparison(run):
-    for seed, script in {1: DEEP, 2: DEEP, 3: ["no", "in", "up", *IDLE[3:]]}.items():
-        for game in ("shuffled", "cave"):
-            log = run("--game", game, "--seed", seed, script=script).log
-    found = report(run, "logs")
-    (game,) = found["comparisons"]
-    (gap,) = game["differences"]
-    assert (game["game"], gap["name"]) == ("cave", "shuffled minus cave")
-    assert gap["interval"] == pytest.approx([-16.667 - 35.855, -16.667 + 35.855], abs=1e-3)
-    assert gap["differs_in"] == {"game": "shuffled against cave"}
-    assert uses(found["runs"][0]["foreknowledge"]) == [("xyzzy", 4, "player")]
-    assert game["arms"][0]["measures"]["walls"]["by_seed"] == {"1": 0, "2": 0, "3": 1}
-    assert "Take care" not in run("report", "logs").out
-    for log in Path("logs").glob("turns-*"):
-        edit(log, with_settings(label="both"))
-    assert compared(run)["differences"][0]["name"] == "both in shuffled minus both in cave"
+def test_a_column_with_nothing_in_it_is_left_out(run):
+    arm(run, "a", {1: DEEP, 2: ["no", "frob", *IDLE[2:]]})
+    out = run("report", "logs").out
+    assert re.search(r"arm +seeds +gain *\n a +2 +\+12.5", out)
+    columns = "arm +places +deaths +not understood +unprompted +detours *"
+    assert re.search(rf"{columns}\n a +3.5 +0.0 +5.6% +1.0 +0.0%", out)
+    assert not re.search("Effects|learning|Set apart", out)
+
+
+def test_a_table_too_wide_for_the_terminal_goes_on_below(run, monkeypatch):
+    name = "a name that is long enough to crowd out the figures"
+    for seed in range(2):
+        made_up(seed, 5, label=name)
+    monkeypatch.setattr("lab.report.terminal._WIDTH_IN_A_FILE", 80)
+    table = run("report", "logs").out.split("other measures\n")[1].split("\n\n")[0]
+    headers, figures = table.splitlines()[::2], table.splitlines()[1::2]
+    assert [header.split()[:2] for header in headers] == [
+        ["arm", "places"],
+        ["arm", "not"],
+        ["arm", "unprompted"],
+    ]
+    assert all(row.startswith(f" {name}  ") and len(row) <= 80 for row in figures)
 
 
 @pytest.mark.parametrize(
-    ("change", "setting"),
+    ("change", "name"),
     [
         (with_settings(endpoint="http://127.0.0.1:1"), "server"),
         (changed("seats", player={"options": OPTIONS, "window": 9, "guessed": False}), "options"),
@@ -207,76 +185,41 @@ def test_the_two_caves_are_one_comparison(run):
         (changed("versions", **{"honest-adventure": "9"}), "release"),
     ],
 )
-def test_an_incidental_difference_gets_a_warning(run, change, setting):
+def test_a_difference_that_nobody_chose_gets_a_warning(run, change, name):
     Path("logs").mkdir()
     log = Path(shutil.copy(LOGS / "turns-format-1-inform.jsonl", "logs"))
     edit(log, change, to="other")
-    assert compared(run)["arms"][0]["mixed"] == [setting]
-    assert f"differ in {setting}." in run("report", "logs").out
+    assert compared(run)["warnings"] == [f"Take care: the runs of stand-in differ in {name}."]
     edit(log, with_settings(label="apart"))
-    assert list(compared(run)["differences"][0]["differs_in"]) == [setting]
-    assert f"also differ in {setting}." in run("report", "logs").out
+    assert f"Take care: apart and no label also differ in {name}." in run("report", "logs").out
 
 
 @slow
-def test_each_control_is_one_thing_and_arms_that_differ_in_two_get_no_difference(run, server):
-    donor = run("--turns", 1, "--log-dir", "donor", "--game", "survival").log
-    controls = {"a": [], "b": ["--solo"], "c": ["--placebo", donor], "d": ["--goal", "Win."]}
-    for label, flags in controls.items():
-        run("--turns", 1, "--seed", 1, "--label", label, *flags)
-    differs = {gap["name"]: list(gap["differs_in"]) for gap in compared(run)["differences"]}
-    assert differs == {
-        "b minus a": ["friend"],
-        "c (placebo) minus a": ["friend"],
-        "c (placebo) minus b": ["friend"],
-        "d (not blind) minus a": ["goal"],
-    }
-    out = run("report", "logs").out
-    assert "Take care" not in out and "differ in at most one thing" in out
-    assert re.search("Every arm: the server was .*, not Anthropic's own", out)
+def test_models_that_are_asked_to_think_in_other_ways_are_told_apart(run, server):
+    for model in ("claude-sonnet-4-6", "claude-haiku-4-5"):
+        run("--model", model, "--seed", 1, "--turns", 1, "--solo")
+    ways = ["adaptive thinking", "a thinking budget of 4,000"]
+    assert " against ".join(ways) in run("report", "logs").out
+    assert [row["thinking_mode"] for row in rows(run, "logs")] == ways
 
 
 @slow
 def test_a_placebo_is_marked_everywhere_and_knows_nothing(run, server):
     server.friend = lambda request: [text("Say XYZZY.")]
-    donor = run("--turns", 2, "--label", "real").log
-    log = run("--placebo", donor, "--label", "sham", script=["no", "xyzzy"]).log
+    donor = run("--turns", 2, "--label", "real", "--seed", 1).log
+    log = run("--placebo", donor, "--label", "sham", "--seed", 2, script=["no", "xyzzy"]).log
     found = report(run, log)["runs"][0]
     assert (found["placebo"], found["foreknowledge"]) == (True, [])
     assert re.search("friend +a placebo", run("report", log).out)
     out = run("report", "logs", "--html", "page.html").out
-    for shown in (out, Page("page.html").text, Path("page.html-files/gain-1.svg").read_text()):
+    for shown in (
+        out,
+        Page("page.html").text,
+        Path("page.html-files/gain-by-turn-1.svg").read_text(),
+    ):
         assert "sham (placebo)" in shown and not re.search(r"sham(?! \(placebo)", shown)
     transcript = Page("page.html-files/run-2.html").text
     assert "placebo: Say XYZZY." in transcript and "friend: Say" not in transcript
-
-
-@slow
-def test_a_fork_forgets_only_from_the_fork_on(run):
-    again = ["no", "xyzzy", "quit", "y"]
-    parent = arm(run, "keep", {2: [*READ_THE_NOTE, "quit", "y", *again, *again]}).log
-    run("--fork", parent, "--at-turn", 17, "--forget", "--label", "wipe")
-    found = report(run, "logs")
-    assert [uses(one["foreknowledge"]) for one in found["runs"]] == [[], [("xyzzy", 19, "player")]]
-    (gap,) = found["comparisons"][0]["differences"]
-    assert list(gap["differs_in"]) == ["forget"]
-    moved = {name: mean for name, mean in means(gap).items() if mean}
-    assert moved == {"foreknowledge": 1, "unprompted": 1}  # though the commands are the same
-    run("--fork", parent, "--at-turn", 17, "--forget")
-    names = [one["name"] for one in compared(run)["arms"]]
-    assert names == ["keep, remember", "keep, remember, then forget", "wipe"]
-
-
-@pytest.mark.parametrize(("arms", "pairs"), [(10, 45), (11, 10), (60, 59)])
-@slow
-def test_past_ten_arms_each_is_compared_with_the_first(run, arms, pairs):
-    log = run("--label", "a", script=["no"]).log
-    for n in range(1, arms):
-        edit(log, with_settings(label=f"b{n}"), to=str(n))
-    assert len(compared(run)["differences"]) == pairs
-    out = run("report", "logs").out
-    assert ("the first such arm alone" in out) == (arms > 10)
-    assert re.search(r"b9 minus a +1 +\+0.0 +none: only one shared seed", out)
 
 
 @slow
@@ -296,120 +239,77 @@ def test_old_gzipped_and_foreign_logs_report_and_an_unopenable_one_is_left_out(r
     assert packed | {"log": ""} == runs[sample.name] | {"log": ""}
 
 
-def copy_of(name, to, **settings):
-    """An example's log under logs/, as if it had been played with these settings."""
-    first, *rest = map(json.loads, gzip.decompress(example(name).read_bytes()).splitlines())
-    Path("logs").mkdir(exist_ok=True)
-    write_records(Path(f"logs/turns-{to}.jsonl"), [first | {"time": to} | settings, *rest[:60]])
-    with Path(f"logs/turns-{to}.jsonl").open("a") as file:
-        print(json.dumps({"type": "end", "reason": "turns", "detail": None}), file=file)
-
-
-@pytest.mark.parametrize("is_labelled", [False, True])
-def test_two_models_on_two_caves_are_four_arms(run, is_labelled):
-    for game in ("cave", "shuffled"):
-        for model, seed in (("big", 21), ("small", 23)):
-            label = model if is_labelled else None
-            copy_of(f"{game}-{seed}", f"{game}-{model}", model=model, label=label, seed=1)
-    game = compared(run)
-    assert [(one["name"], one["n"], one["mixed"]) for one in game["arms"]] == [
-        (f"{model} in {game}", 1, []) for model in ("big", "small") for game in ("cave", "shuffled")
-    ]
-    assert [gap["name"] for gap in game["differences"]] == [
-        "big in shuffled minus big in cave",
-        "small in cave minus big in cave",
-        "small in shuffled minus big in shuffled",
-        "small in shuffled minus small in cave",
-    ]
-    title, header, big, small, *_ = run("report", "logs").out.splitlines()
-    assert title == "Mean gain by arm and game"
-    assert re.fullmatch(r" arm +Colossal Cave, turn 29 +Shuffled Cave, turn 29 *", header)
-    means = [f"{one['mean']:+.1f}" for one in game["arms"]]
-    assert big.split() == ["big", means[0], "(1)", means[1], "(1)"]
-    assert small.split() == ["small", means[2], "(1)", means[3], "(1)"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "names"),
-    [
-        ({"model": "other"}, ["model-played", "other"]),
-        ({"player": "human", "model": None}, ["human", "model-played"]),
-        ({"effort": "low"}, ["effort default", "effort low"]),
-        ({"thinking": "off"}, ["thinking off", "thinking on"]),
-        (
-            {"friend": "model", "friend_model": "pal", "prompts": WITH_FRIEND},
-            ["solo", "with a friend"],
-        ),
-        ({"goal": "Win.", "blind": False}, ['goal "Win." (not blind)', "no goal"]),
-        ({"forget": True}, ["forget", "remember"]),
-        ({"restart": False}, ["no restart", "restart"]),
-        ({"life_turns": 40}, ["lives of 40", "whole lives"]),
-        ({"label": "new"}, ["(no label)", "new"]),
-    ],
-)
-def test_each_choice_makes_an_arm_and_names_it(run, settings, names):
-    copy_of("cave-21", "a")
-    copy_of("cave-21", "b", **settings)
-    game = compared(run)
-    assert [one["name"] for one in game["arms"]] == names
-    assert [gap["arms"] for gap in game["differences"]] == [names[::-1]]
-
-
 @pytest.mark.parametrize("prompt", ["player", "friend"])
 def test_edited_prompts_make_an_arm(run, prompt):
-    copy_of("cave-21", "a")
-    edit(Path("logs/turns-a.jsonl"), changed("prompts", **{prompt: "Win."}), to="b")
+    edit(made_up(1, 5), changed("prompts", **{prompt: "Win."}), to="b")
     game = compared(run)
     assert [one["name"][:8] for one in game["arms"]] == ["prompts "] * 2
-    assert list(game["differences"][0]["differs_in"]) == ["prompts"]
+    assert [effect["setting"] for effect in game["effects"]] == ["prompts"]
 
 
-def test_an_arm_is_one_row_in_games_with_different_keyboards(run):
-    found = report(run, example("icehouse-friend"), example("shuffled-22-friend"))
-    assert [one["arm"] for one in found["runs"]] == ["model-played"] * 2
+def test_each_game_stands_alone(run):
+    made_up(1, 5, **SHUFFLED)
+    made_up(1, 5, game="survival")
+    made_up(1, 5, **story("a"))
+    found = report(run, "logs")["comparisons"]
+    assert [(one["game"], len(one["arms"]), one["effects"]) for one in found] == [
+        (game, 1, []) for game in ("cave", "inform", "survival")
+    ]
+    assert (found[0]["title"], found[1]["title"]) == ("Shuffled Cave", "fresh.z8 (aaaaaaaa)")
 
 
-def test_many_games_get_a_row_each(run):
-    for number in range(5):
-        copy_of("cave-21", str(number))
-        edit(Path(f"logs/turns-{number}.jsonl"), changed("about", sha256=str(number) * 64))
-    header, *rows = run("report", "logs").out.splitlines()[1:7]
-    assert header.split() == ["game", "model-played"]
-    assert all(f"Colossal Cave ({str(n) * 8})" in row for n, row in enumerate(rows))
+def test_two_stories_of_one_name_are_two_arms_and_one_story_of_two_names_is_one(run):
+    for digit, title in (("a", "fresh.z8"), ("b", "fresh.z8"), ("a", "copy.z8")):
+        made_up(1, 5, **story(digit, title))
+    every = rows(run, "logs")
+    assert [row["arm"] for row in every] == [f"fresh.z8 ({digit * 8})" for digit in "aba"]
+    assert [row["sha256"] for row in every] == [digit * 64 for digit in "aba"]
+    assert "give --pool" in run("report", "logs").out
 
 
-@pytest.mark.parametrize(
-    ("reason", "flags", "means"),
-    [
-        ("context_full", [], [25]),
-        ("context_full", ["--label", "other"], [0, 25]),
-        ("game_over", [], [12.5]),
-    ],
-)
-def test_a_fork_that_rescues_a_run_takes_its_place(run, reason, flags, means):
-    parent = run("--seed", 2, "--turns", 3, script=DEEP).log
-    fork = run("--fork", parent, "--at-turn", 2, "--turns", 9, *flags).log
-    edit(parent, with_settings(turns=9))
-    edit(parent, lambda record: record | {"reason": reason} if record["type"] == "end" else record)
-    assert [one["mean"] for one in compared(run)["arms"]] == means
-    is_replaced = means == [25]
-    assert ("takes that run's place" in run("report", "logs").out) == is_replaced
-    assert rows(run, "logs")[0]["replaced_by"] == (f"logs/{fork.name}" if is_replaced else "")
+def test_pool_takes_each_story_as_a_seed(run):
+    for number, digit in enumerate("abcd"):
+        made_up(number, 10 * number, **story(digit))
+        made_up(7, 11 * number, **story(digit), **FRIEND)  # the dice need not be the same
+    made_up(9, 4, **story("a"))
+    made_up(1, 99)
+    _cave, stories = report(run, "logs", "--pool")["comparisons"]
+    (effect,) = stories["effects"]
+    assert (stories["title"], [one["n"] for one in stories["arms"]]) == ("4 stories", [4, 4])
+    assert effect["by_seed"] == {"aaaaaaaa": -2, "bbbbbbbb": 1, "cccccccc": 2, "dddddddd": 3}
+    assert len({row["arm"] for row in rows(run, "logs", "--pool")}) == 3
+    assert "--pool" not in run("report", "logs", "--pool").out
 
 
 def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):
     every = rows(run, EXAMPLES)
     assert [row["gain"] for row in every] == ["204", "181", "10", "117", "107", "91", "31", "73"]
     assert every[0].keys() >= {*MEASURES, "log", "label", "model", "thinking", "seed", "ending"}
-    assert (every[2]["title"], every[2]["walls"]) == ("The Ice House", "")
+    assert (every[2]["title"], every[2]["walls"], every[2]["deaths"]) == ("The Ice House", "", "1")
     (early,) = rows(run, example("cave-21"), "--at-turn", 12)
     assert (early["turns"], early["gain"]) == ("12", "20")
     assert run("report", EXAMPLES, "--csv", "--json").status == 2
 
 
+@slow
+def test_the_csv_s_means_by_arm_are_the_report_s(run):
+    pandas = pytest.importorskip("pandas")
+    for seed in range(3):
+        made_up(seed, seed, 7 * seed)
+        made_up(seed, 5, 3 + seed, **SHUFFLED)
+        made_up(seed, 5, 50, **story("a"))
+    for reason in ("budget", "interrupted", "api_error"):
+        made_up(9, 100, turns=4, reason=reason)
+    table = pandas.read_csv(io.StringIO(run("report", "logs", "--csv").out))
+    by_arm = json.loads(table.groupby("arm")[list(MEASURES)].mean().to_json(orient="index"))
+    arms = [one for game in report(run, "logs")["comparisons"] for one in game["arms"]]
+    assert len(table) == 12
+    assert by_arm == {one["name"]: pytest.approx(means(one)) for one in arms}
+
+
 @pytest.mark.parametrize("label", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "\uff1d1"])
 def test_text_stays_text_in_a_spreadsheet(run, label):
-    copy_of("cave-21", "a", label=label, goal='one, "two"\nthree\r\x1b')
+    made_up(1, 5, label=label, goal='one, "two"\nthree\r\x1b')
     (row,) = rows(run, "logs")
     assert row["label"][0] == row["arm"][0] == "'"
     assert row["goal"] == 'one, "two"\nthree\\r\\x1b'
@@ -426,7 +326,37 @@ def test_a_doubt_about_one_run_marks_it_and_its_arm_and_splits_nothing(run, serv
     else:
         edit(log, changed("reply", warnings=["history_dropped"]))
     (one,) = compared(run)["arms"]
-    assert one["name"] == f"claude-sonnet-4-6 ({mark})"
+    assert (one["name"], one["marks"]) == ("claude-sonnet-4-6", [mark])
     assert f"({mark})" in run("report", "logs").out.splitlines()[2]
     assert run("report", log).out.startswith(f"Colossal Cave, seed 2 ({mark})")
     assert [row["marks"] for row in rows(run, "logs")] == ["", mark]
+
+
+@slow
+def test_a_large_study_shows_its_progress_on_a_terminal_alone_and_keeps_its_order(run, tmp_path):
+    for seed in range(40):
+        made_up(seed, seed)
+    Path("logs/turns-0020.jsonl").write_text("nonsense\n")
+    ours, theirs = pty.openpty()
+    flags = ["--json", "--html", "page.html"]
+    process = spawn(
+        tmp_path, "report", "logs", *flags, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    )
+    found = json.loads(process.communicate()[0])
+    assert b"Reading the runs" in os.read(ours, 2**16)
+    assert [one["gain"] for one in found["runs"]] == [*range(20), *range(21, 40)]
+    assert "seed 39" in Page("page.html-files/run-40.html").text
+    assert "Reading" not in spawn(tmp_path, "report", "logs").communicate()[1]
+
+
+@slow
+@pytest.mark.parametrize(("stop", "status"), [("terminate", 143), ("kill", -9)])
+def test_no_worker_outlives_the_report(tmp_path, stop, status):
+    for number in range(200):
+        shutil.copy(example("cave-21"), tmp_path / f"turns-{number}.jsonl.gz")
+    process = spawn(tmp_path, "report", ".", "--html", "page.html")
+    assert eventually(lambda: any(tmp_path.glob("page.html-files/run-*")))
+    workers = psutil.Process(process.pid).children(recursive=True)
+    getattr(process, stop)()
+    assert (process.communicate()[1], process.returncode) == ("", status)
+    assert workers and eventually(lambda: all(is_gone(worker.pid) for worker in workers))

@@ -1,4 +1,4 @@
-"""A run's settings, each as a short text. arms.py says which of them make an arm."""
+"""How a run was played, in ways that nobody chose. These make no arm: they get a warning."""
 
 import json
 import zlib
@@ -9,44 +9,24 @@ import agents
 from ..log.reader import Log
 from ..log.records import ChangeableSettings, ModelSetup, Settings
 
-# Runs that differ only in these are averaged, under a warning.
-INCIDENTAL = [
-    "engine",
-    "interpreter",
-    "keyboard",
-    "release",
-    "server",
-    "friend_server",
-    "options",
-    "friend_options",
-]
-
 
 def of_log(log: Log) -> dict[str, str]:
-    """A setting that does not apply, such as the model of a script, is empty."""
+    """Each as a short text. One that does not apply, such as the server of a script, is empty."""
     run = log.run
     history = log.settings_history
+    players = [settings["seats"]["player"] for settings in history]
+    friends = [settings["seats"]["friend"] for settings in history]
     return {
-        "game": run["game"],
-        "player": run["player"],
-        "model": run["model"] or "",
-        "effort": (run["effort"] or "default") if run["model"] else "",
-        "thinking": run["thinking"] if run["model"] else "",
-        "friend": _in_turn(settings["friend"] for settings in history),
-        "friend_model": _in_turn(settings["friend_model"] for settings in history),
-        "goal": run["goal"] or "none",
-        "forget": _in_turn(settings["forget"] for settings in history),
-        "restart": str(run["restart"]),
-        "life_turns": str(run["life_turns"]),
-        "prompts": _prompts_checksum(run),
+        "release": _in_turn(one["versions"].get("honest-adventure") for one in [run, *log.resumes]),
         "engine": run["about"]["version"],
         "interpreter": run["interpreter"] or "default",
         "keyboard": _checksum(_keyboard(run)) if _keyboard(run) else "",
-        "release": _in_turn(one["versions"].get("honest-adventure") for one in [run, *log.resumes]),
         "server": _in_turn(settings["endpoint"] for settings in history),
         "friend_server": _in_turn(_friend_server(settings) for settings in history),
-        "options": _in_turn(_options(settings["seats"]["player"]) for settings in history),
-        "friend_options": _in_turn(_options(settings["seats"]["friend"]) for settings in history),
+        "thinking_mode": _in_turn(_thinking_mode(seat) for seat in players if seat),
+        "options": _in_turn(_options(seat) for seat in players if seat),
+        "friend_thinking_mode": _in_turn(_thinking_mode(seat) for seat in friends if seat),
+        "friend_options": _in_turn(_options(seat) for seat in friends if seat),
     }
 
 
@@ -62,11 +42,20 @@ def _friend_server(settings: ChangeableSettings) -> str | None:
     return settings["friend_endpoint"]
 
 
-def _options(seat: ModelSetup | None) -> str | None:
-    """What each request asked for, besides the model."""
-    if seat is None:
-        return None
-    options = {name: value for name, value in seat["options"].items() if name != "model"}
+def _thinking_mode(seat: ModelSetup) -> str:
+    """Under the same flags, each model is asked to think in the way that it can."""
+    thinking = seat["options"].get("thinking")
+    if thinking is None:
+        return "no thinking asked for"
+    if isinstance(budget := thinking.get("budget_tokens"), int):
+        return f"a thinking budget of {budget:,}"
+    return f"{thinking.get('type')} thinking"
+
+
+def _options(seat: ModelSetup) -> str:
+    """What else each request asked for. The effort is a setting, and is told there."""
+    told_elsewhere = ("model", "thinking", "output_config")
+    options = {name: value for name, value in seat["options"].items() if name not in told_elsewhere}
     return json.dumps(options, sort_keys=True)
 
 
@@ -77,7 +66,7 @@ def _keyboard(run: Settings) -> str:
     return description.removeprefix(plain) if description.startswith(plain) else ""
 
 
-def _prompts_checksum(run: Settings) -> str:
+def prompts_checksum(run: Settings) -> str:
     """Leaves out what follows from other settings: the goal, the asides and the keyboard."""
     longest = agents.prompts("", solo=False, goal=run["goal"])["player"]
     shortest = agents.prompts("", solo=True, goal=None)["player"]

@@ -1,0 +1,120 @@
+"""The charts that open a study's page: the effects, then each arm's gain by turn and by life."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from .arms import marked
+from .compare import most_gain, title_of
+from .figures import PENS, Chart, Line, highest, interval_chart, line_chart
+from .groups import Group, by_seed
+from .measures import MEASURES
+from .results import Comparison, RunResult
+from .sections import Figures, Section, note
+from .stats import FEWEST_SEEDS, estimate
+from .study import effect_name, effects_by_measure
+
+_MOST_POINTS = 400  # on a line, which has fewer pixels than that
+_DOTS = "Small dots are seeds, the large dot is their mean, and the bar is its 95% interval."
+_BANDS = f"A band is the 95% interval of the mean, where there are {FEWEST_SEEDS} seeds or more."
+_LIVES = "Each mean is over the seeds on which that life was played to its end."
+
+
+def sections(games: list[list[Group]], comparisons: list[Comparison]) -> list[Section]:
+    numbers: dict[str, int] = defaultdict(int)  # how many files of each kind there are so far
+
+    def section(title: str, kind: str, charts: list[Chart], key: str) -> list[Section]:
+        first = numbers[kind] + 1
+        numbers[kind] += len(charts)
+        files = [f"{kind}-{number}.svg" for number in range(first, numbers[kind] + 1)]
+        return [Section(title, [Figures(charts, files), note(key)])] if charts else []
+
+    found = []
+    for comparison in comparisons:
+        found += section("Effects", "effects", _effects(comparison), _DOTS)
+    for groups in games:
+        found += section("Gain by turn", "gain-by-turn", _charts(groups, "turn", _by_turn), _BANDS)
+        by_life = _charts(groups, "life", _by_life)
+        found += section("Gain by life", "gain-by-life", by_life, f"{_BANDS} {_LIVES}")
+    return found
+
+
+def _effects(comparison: Comparison) -> list[Chart]:
+    charts: list[Chart] = []
+    for measure, effects in effects_by_measure(comparison).items():
+        rows = [(effect_name(effect), effect["model"] is None, effect) for effect in effects]
+        title = f"Effects on {MEASURES[measure].title}: {comparison['title']}"
+        charts.append(interval_chart(title, rows))
+    return charts
+
+
+def _charts(groups: list[Group], unit: str, line_of: Callable[[Group], Line]) -> list[Chart]:
+    """A few arms on each chart, and all the charts on one scale."""
+    lines = {group.arm: line_of(group) for group in groups}
+    drawn = [group for group in groups if len(lines[group.arm].values) > 1]
+    top = max((highest(lines[group.arm]) for group in drawn), default=0)
+
+    charts: list[Chart] = []
+    for few in _in_handfuls(drawn):
+        title = f"Mean gain by {unit}: {title_of(few)}"
+        its_lines = [lines[group.arm] for group in few]
+        charts.append(line_chart(title, unit.capitalize(), "Mean gain (points)", its_lines, top))
+    return charts
+
+
+def _in_handfuls(groups: list[Group]) -> list[list[Group]]:
+    """All together if there are pens enough, and otherwise those of one model in one game."""
+    alike = defaultdict(list)
+    for group in groups:
+        key = (group.arm.model, group.arm.game) if len(groups) > len(PENS) else None
+        alike[key].append(group)
+
+    handfuls = []
+    for same in alike.values():
+        handfuls += [same[start : start + len(PENS)] for start in range(0, len(same), len(PENS))]
+    return handfuls
+
+
+def _by_turn(group: Group) -> Line:
+    last = max(len(run.result["gains"]) for run in group.runs)
+    step = last // _MOST_POINTS + 1
+    return _line(group, [*range(0, last, step), last], _gain_after)
+
+
+def _gain_after(turn: int, run: RunResult) -> int | None:
+    """A gain is the best so far, so a run that has ended keeps its last."""
+    if run["gain"] is None or turn >= len(run["gains"]):
+        return run["gain"]
+    if turn == 0:
+        return 0
+    return run["gains"][turn - 1] or 0
+
+
+def _by_life(group: Group) -> Line:
+    last = max(len(run.result["by_life"]) for run in group.runs)
+    return _line(group, range(1, last + 1), _gain_in_life)
+
+
+def _gain_in_life(life: int, run: RunResult) -> int | None:
+    if life > len(run["by_life"]) or run["by_life"][life - 1]["cut_short"]:
+        return None
+    return run["by_life"][life - 1]["gain"]
+
+
+def _line(
+    group: Group, points: Iterable[int], read: Callable[[int, RunResult], int | None]
+) -> Line:
+    means = {}
+    band = {}
+    seeds = 0
+    for at in points:
+        found = estimate(by_seed(group.runs, partial(read, at)), (0, most_gain([group])))
+        seeds = max(seeds, found["n"])
+        if found["mean"] is None:
+            continue
+        means[at] = found["mean"]
+        if found["n"] >= FEWEST_SEEDS:
+            band[at] = found["interval"] or [means[at], means[at]]
+
+    marks = [mark for run in group.runs for mark in run.result["marks"]]
+    return Line(f"{marked(group.name, marks)}, n = {seeds}", means, band)
