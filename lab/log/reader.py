@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from games import SetupError
 from harness import LOG_FORMAT, Tally
 
@@ -30,6 +32,7 @@ from .records import (
 # In bytes, unpacked
 _LONGEST_LINE = 64 * 2**20
 _LARGEST_LOG = 2 * 2**30
+_BUFFER = 2**18
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UTF_16_OPENINGS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
@@ -190,7 +193,7 @@ def _lines(path: Path) -> Iterator[bytes]:
     try:
         if path.exists() and not path.is_file():  # a pipe would never answer
             raise OSError("it is not a file")
-        with gzip.open(path) if is_packed(path) else path.open("rb") as file:
+        with gzip.open(path) if is_packed(path) else path.open("rb", _BUFFER) as file:
             while line := file.readline(_LONGEST_LINE + 1):
                 yield line
     except (OSError, EOFError, zlib.error) as error:
@@ -201,7 +204,7 @@ def _lines(path: Path) -> Iterator[bytes]:
 def _parse(line: bytes, earlier: list[Any]) -> Any:
     """One line as a record of today's format. `earlier` holds the records before it."""
     try:
-        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
+        record = _json_of(line.removeprefix(codecs.BOM_UTF8))
     except (ValueError, RecursionError):
         if not earlier:
             raise LogError(_why_it_is_no_log(line)) from None
@@ -224,6 +227,13 @@ def _parse(line: bytes, earlier: list[Any]) -> Any:
     if problem := type_error(record, TYPES[kind]):
         raise Damaged(f"the log is damaged here ({problem})")
     return record
+
+
+def _json_of(line: bytes) -> Any:
+    try:
+        return from_json(line)  # twice as fast as json.loads
+    except ValueError:  # it takes no half of a surrogate pair, which a model may write
+        return json.loads(line.decode())
 
 
 def _check_opening(kind: str, record: Any) -> None:

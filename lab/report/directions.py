@@ -1,6 +1,7 @@
 """The directions that text games share, and how players type them."""
 
 import re
+from functools import lru_cache
 
 # Each direction, with its other spellings.
 DIRECTIONS = {
@@ -31,6 +32,7 @@ def spell_out(word: str) -> str:
     return _BY_SPELLING.get(word, word)
 
 
+@lru_cache(maxsize=2**12)
 def direction_of(command: str) -> str | None:
     """The direction in which a command goes: "north" for `n`, `North.` or `go north`.
 

@@ -1,6 +1,6 @@
 """A log as a list of steps: each turn, with what the questions need to know of its setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import agents
 from games.catalogue import GAMES
@@ -16,7 +16,7 @@ AGAIN = {"again", "g"}
 _SCORE_ROSE = "score has just gone up"  # Inform's stock words
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Step:
     turn: TurnRecord
     command: str  # in lower case and with single spaces; for `again`, the command that it repeated
@@ -28,31 +28,22 @@ class Step:
     has_placebo: bool
     is_keyed: bool  # the game takes single keys, so `n` is no direction
 
-    @property
-    def number(self) -> int:
-        return self.turn["turn"]
+    # Every question reads these, so they are worked out once.
+    number: int = field(init=False)
+    direction: str | None = field(init=False)
+    action: str = field(init=False)  # the same for two commands that mean the same: `u`, `go up`
+    origin: str | None = field(init=False)  # the place where the command was typed
+    moved: bool = field(init=False)  # the turn is known to have ended in another place
+    failed: bool = field(init=False)  # the game is known to have refused the command
 
-    @property
-    def direction(self) -> str | None:
-        if self.is_keyed:
-            return None
-        return direction_of(self.command)
-
-    @property
-    def action(self) -> str:
-        """The same for two commands that mean the same, such as `u` and `go up`."""
-        return self.direction or self.command
-
-    @property
-    def origin(self) -> str | None:
-        """The place where the command was typed."""
-        return self.before["place"]
-
-    @property
-    def moved(self) -> bool:
-        """Whether the turn is known to have ended in another place."""
-        place = self.turn["place"]
-        return bool(self.origin and place and place != self.origin)
+    def __post_init__(self) -> None:
+        turn = self.turn
+        self.number = turn["turn"]
+        self.direction = None if self.is_keyed else direction_of(self.command)
+        self.action = self.direction or self.command
+        self.origin = self.before["place"]
+        self.moved = bool(self.origin and turn["place"] and turn["place"] != self.origin)
+        self.failed = bool(turn.get("failed")) or turn["understood"] is False
 
     @property
     def scored(self) -> bool:
@@ -82,11 +73,6 @@ class Step:
         if self.was_revived_at_once:
             return self.origin
         return self.turn["place"] or self.origin
-
-    @property
-    def failed(self) -> bool:
-        """Whether the game is known to have refused the command."""
-        return bool(self.turn.get("failed")) or self.turn["understood"] is False
 
     @property
     def reached_a_namesake(self) -> bool:
@@ -133,6 +119,7 @@ def _meant(turn: TurnRecord, earlier: list[Step], is_keyed: bool) -> str:
 def steps_of(log: Log) -> list[Step]:
     steps: list[Step] = []
     is_keyed = log.run["about"]["frames"]
+    is_each_world_new = has_new_worlds(log)
     settings: ChangeableSettings = log.run
     before: Measured | None = None
     opening: str | None = None
@@ -144,7 +131,8 @@ def steps_of(log: Log) -> list[Step]:
             before = record
             opening = record["screen"]
         elif record["type"] == "call" and record["role"] == "player":
-            prose.append(agents.words(record["reply"], "text"))
+            if any(block["type"] == "text" for block in record["reply"]["content"]):
+                prose.append(agents.words(record["reply"], "text"))
         elif record["type"] == "turn":
             step = Step(
                 turn=record,
@@ -152,8 +140,8 @@ def steps_of(log: Log) -> list[Step]:
                 before=before or record,
                 opening=opening,
                 forgot=opening is not None and settings["forget"],
-                world=record["life"] if has_new_worlds(log) else 0,
-                prose="\n\n".join(text for text in prose if text),
+                world=record["life"] if is_each_world_new else 0,
+                prose="\n\n".join(prose).strip(),
                 has_placebo=settings["placebo"] is not None,
                 is_keyed=is_keyed,
             )

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .directions import DIRECTIONS, spell_out
 from .steps import Step
 
 _LETTERS_COMPARED = 5  # old parsers read no further, so players abbreviate
+_WORD = re.compile(r"[^\W_]+")
 _SHORTEST_NUMBER = 3  # digits; a shorter one is a count or a choice from a menu
 
 SMALL_WORDS = set(
@@ -45,9 +47,10 @@ class TypedWord:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+    return _WORD.findall(text.lower())
 
 
+@lru_cache(maxsize=2**14)
 def stem(word: str) -> str:
     """What two words must share to count as one, as "keys" and "key" do."""
     return word[:_LETTERS_COMPARED].removesuffix("s")
@@ -76,6 +79,16 @@ def _is_ordinary(word: str) -> bool:
     return word in SMALL_WORDS or word in _COMMON_COMMANDS
 
 
+@lru_cache(maxsize=2**12)
+def _unusual_words(command: str) -> tuple[str, ...]:
+    return tuple(word for word in subjects_of(command) if not _is_ordinary(word))
+
+
+@lru_cache(maxsize=2**11)  # a game shows the same screens again and again
+def _stems_of(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words_of(text)))
+
+
 def typed_words(steps: list[Step], prompt: str) -> Iterator[TypedWord]:
     """Each use of a word that is not ordinary, with when the player had last been shown it.
 
@@ -86,17 +99,17 @@ def typed_words(steps: list[Step], prompt: str) -> Iterator[TypedWord]:
     used: set[str] = set()
 
     def show(text: str | None, turn: int) -> None:
-        for word in words_of(text or ""):
-            shown_at[stem(word)] = turn
+        if text:
+            shown_at.update(dict.fromkeys(_stems_of(text), turn))
 
     for step in steps:
         if step.forgot:
             shown_at.clear()
             used.clear()
         show(step.opening, step.number - 1)
-        for word in subjects_of(step.command):
+        for word in _unusual_words(step.command):
             key = stem(word)
-            if not _is_ordinary(word) and key not in in_prompt:
+            if key not in in_prompt:
                 yield TypedWord(word, step, shown_at.get(key), is_first_use=key not in used)
                 used.add(key)
         show(step.turn["screen"], step.number)

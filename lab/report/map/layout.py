@@ -19,10 +19,10 @@ from .walk import Walk
 _PAGE_COLUMNS = 8  # as many as a page shows at nearly full size; a large map takes more
 _CELLS_PER_PLACE = 1.6  # at first; the empty ones give places room to move
 _MOST_ROUNDS = 50
-_EFFORT = 5000  # rounds times places and passages, for a whole page; it bounds the time
+_EFFORT = 2500  # rounds times places and passages, for a whole page; it bounds the time
 _FIRST_CHANCE = 16.0  # the most that chance adds to a cost; it falls from round to round
 _ROUNDS_WITHOUT_CHANCE = 3
-_ROUNDS_BETWEEN_SLIDES = 4
+_ROUNDS_BETWEEN_SLIDES = 8
 _MOST_NEIGHBOURS = 5  # beside which a place is tried; a hub may have a hundred
 
 _COORDINATES = re.compile(r"\((-?\d{1,6}), (-?\d{1,6})\)$")

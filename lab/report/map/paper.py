@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from .compass import agreement, bearings, slopes
 from .walk import Walk
 
 Cell = complex  # column + row * 1j, both whole
+Steps = tuple[complex, ...]
 
 # What each fault costs, where a line one cell long costs 1.
 _ASKEW = 2.0  # a line that does not lie just as typed, for each of its ends
@@ -20,23 +21,19 @@ _LENGTH_POWER = 1.4  # so that two middling lines are better than a short and a 
 _JUMP_SHARE = 0.6  # of a passage's cost for its length
 
 
-@dataclass
-class Link:
-    """A passage, as one of its ends sees it."""
+class Costs(dict[complex, float]):
+    """What a line's length and angle cost, by the step to its other end, worked out once."""
 
-    neighbour: str
-    bearings: list[complex]
-    slopes: list[complex]
-    is_jump: bool
-    _costs: dict[complex, float] = field(default_factory=dict)
+    def __init__(self, bearings: Steps, slopes: Steps, is_jump: bool) -> None:
+        self.bearings = bearings
+        self.slopes = slopes
+        self.is_jump = is_jump
 
-    def cost(self, step: complex) -> float:
-        """What its length and angle cost, if the neighbour is that step away."""
-        if step not in self._costs:
-            self._costs[step] = self._work_out_cost(step)
-        return self._costs[step]
+    def __missing__(self, step: complex) -> float:
+        self[step] = self._work_out(step)
+        return self[step]
 
-    def _work_out_cost(self, step: complex) -> float:
+    def _work_out(self, step: complex) -> float:
         if not step:
             return math.inf
         cost = math.pow(abs(step), _LENGTH_POWER)
@@ -49,6 +46,17 @@ class Link:
             cost += _WRONG_SLOPE * (1 - agreement(step, slope))
         # Sixty-fourths add up exactly, so that no machine's rounding can settle a tie.
         return round(cost * 64) / 64
+
+
+_costs_of = cache(Costs)  # passages that were walked alike share theirs
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A passage, as one of its ends sees it."""
+
+    neighbour: str
+    costs: Costs
 
 
 class Paper:
@@ -86,7 +94,7 @@ class Paper:
             there = self.cells.get(link.neighbour)
             if there is None:
                 continue
-            cost += link.cost(there - cell)
+            cost += link.costs[there - cell]
             if cost >= give_up_at:
                 break
             for point in _points_between(cell, there):
@@ -107,8 +115,8 @@ def _links(walk: Walk) -> dict[str, list[Link]]:
     links: dict[str, list[Link]] = {name: [] for name in walk.places}
     for passage in walk.passages.values():
         for here, there in (passage.ends, passage.ends[::-1]):
-            link = Link(there, bearings(passage, here), slopes(passage, here), passage.is_jump)
-            links[here].append(link)
+            typed = tuple(bearings(passage, here)), tuple(slopes(passage, here))
+            links[here].append(Link(there, _costs_of(*typed, passage.is_jump)))
     return links
 
 

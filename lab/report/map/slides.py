@@ -18,7 +18,7 @@ def slide_groups(paper: Paper) -> None:
 def _strain(paper: Paper, name: str, link: Link, step: complex) -> float:
     """How much more one of its lines would cost, if a place took a step."""
     apart = paper.cells[link.neighbour] - paper.cells[name]
-    return link.cost(apart - step) - link.cost(apart)
+    return link.costs[apart - step] - link.costs[apart]
 
 
 def _group_that_follows(paper: Paper, leader: str, step: complex) -> list[str]:

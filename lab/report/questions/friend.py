@@ -7,6 +7,7 @@ as "axe", and a command follows an aside if the two share one.
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from ..directions import DIRECTIONS, spell_out
@@ -37,6 +38,8 @@ _USUAL_WORD = {other: word for word, others in _SYNONYMS.items() for other in ot
 # After a verb, these leave its object to the player.
 _ANY_OBJECT = {"it", "them", "him", "her", "that", "those", "everything", "all", "both", "again"}
 
+_APOSTROPHE = re.compile(r"['\u2019](?<=\w.)(?=\w)")
+_HYPHEN_IN_A_DIRECTION = re.compile(r"-(?<=\b(?:north|south)-)(?=(?:east|west)\b)")
 # These sound like warnings, and are advice: "why don't we go west?", "don't forget the lamp".
 _SEEMING_WARNING = re.compile(r"\bwhy (?:not|dont)\b|\bdont (?:forget|leave|miss|ignore)\b")
 # Each of these turns the rest of its clause into a warning, a complaint or a remark on the past.
@@ -52,7 +55,7 @@ _PHRASAL_VERB = re.compile(
     r"( it| them| that)? (?:up|down|out)\b"
 )
 _BEARING = re.compile(r"\bto the (?:north|south|east|west)\w*")
-_PLAIN_IN = re.compile(r"(?<!\bgo )(?<!\bhead )(?<!\bback )(?<!\btry )\bin\b")
+_PLAIN_IN = re.compile(r"in\b(?<=\bin)(?<!\bgo in)(?<!\bhead in)(?<!\bback in)(?<!\btry in)")
 
 # Two cues that no one word gives, with the ways in which a friend asks for them.
 _REPEAT = "the same again"
@@ -77,6 +80,7 @@ class Advice:
 NO_ADVICE = Advice(None, None, None, None)
 
 
+@lru_cache(maxsize=2**14)
 def _cue(word: str) -> str:
     """The same for two words that mean the same, such as "grab" and "get"."""
     if spell_out(word) in DIRECTIONS:
@@ -114,9 +118,9 @@ def _cues_of_destination(step: Step) -> set[str]:
 
 def _proposals(aside: str) -> str:
     """The aside, less the words that advise against something or only look like directions."""
-    text = re.sub(r"(?<=\w)['\u2019](?=\w)", "", aside.lower())  # "it's" is no advice to go south
+    text = _APOSTROPHE.sub("", aside.lower())  # "it's" is no advice to go south
     text = " ".join(text.split())
-    text = re.sub(r"\b(north|south)-(east|west)\b", r"\1\2", text)
+    text = _HYPHEN_IN_A_DIRECTION.sub("", text)
     text = _SEEMING_WARNING.sub("", text)
     text = _NOT_ADVICE.sub("", text)
     text = _PHRASAL_VERB.sub(r"\1\2", text)
@@ -124,7 +128,7 @@ def _proposals(aside: str) -> str:
 
     # "Something moves to the east, so go south" proposes one way, and only speaks of the other.
     without_bearings = _BEARING.sub("", text)
-    if any(word in DIRECTIONS for word in words_of(without_bearings)):
+    if without_bearings != text and any(word in DIRECTIONS for word in words_of(without_bearings)):
         text = without_bearings
     return text
 
@@ -132,7 +136,7 @@ def _proposals(aside: str) -> str:
 def _cues_of_aside(aside: str) -> set[str]:
     text = _proposals(aside)
     words = [word for word in words_of(text) if word != "i"]  # the speaker, not the inventory
-    cues = {_cue(word) for word in words}
+    cues = set(map(_cue, words))
     cues |= {f"{_cue(verb)} it" for verb, after in pairwise(words) if after in _ANY_OBJECT}
     cues |= {cue for cue, phrase in _PHRASES.items() if phrase.search(text)}
     return cues
@@ -162,18 +166,19 @@ def _by_chance(proposed: dict[int, set[str]], done: dict[int, set[str]]) -> floa
     """How often a command would seem to follow the aside of some other turn."""
     if len(done) < 2:
         return None
-    turns_proposing = defaultdict(set)
-    for turn, cues in proposed.items():
+    # A set of turns is a number with a bit for each, as those are quick to join.
+    turns_proposing: dict[str, int] = defaultdict(int)
+    for turn_index, cues in enumerate(proposed.values()):
         for cue in cues:
-            turns_proposing[cue].add(turn)
+            turns_proposing[cue] |= 1 << turn_index
 
     matches = 0
-    for turn, cues in done.items():
-        matching: set[int] = set()
+    for turn_index, cues in enumerate(done.values()):
+        matching = 0
         for cue in cues:
             matching |= turns_proposing[cue]
-        matching.discard(turn)
-        matches += len(matching)
+        other_turns = matching & ~(1 << turn_index)
+        matches += other_turns.bit_count()
     return matches / (len(done) * (len(done) - 1))
 
 
