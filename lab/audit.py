@@ -12,6 +12,7 @@ from harness import Run, Tally
 
 from .log import known_prompts, reader
 from .log.caveats import caveats
+from .log.describe import THINKING_OFF
 from .log.endings import ENDINGS, ending_after
 from .log.reader import Damaged, Log, LogError
 from .log.records import EndRecord, ModelSetup, ResumeRecord, Settings, settings_after
@@ -103,7 +104,7 @@ def _judge_the_prompts(log: Log) -> str:
 
 def check(log: Log, game: Game) -> None:
     """Play the log back, and then check what the loop does not make: its settings and endings."""
-    with closing(Playback(log, game)) as playback:
+    with closing(Playback(log, game, will_play_on=False)) as playback:
         with at_turn(1, log.run, game):
             _check_game(log.run, game)
             _check_settings(log.run)
@@ -149,7 +150,7 @@ def _check_settings(settings: Settings) -> None:
         )
         thinking = player["options"].get("thinking", {"type": "disabled"})
         require(
-            settings["thinking"] == "on" or thinking.get("type") in ("disabled", "between_tools"),
+            settings["thinking"] == "on" or thinking in THINKING_OFF,
             "the player's thinking is said to be off, but its requests asked for it",
         )
 
@@ -208,7 +209,7 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
         reason = end["reason"]
     require(reason, f"the log ends as '{end['reason']}', but turns are missing before that")
 
-    if replayed and _can_ask_again(end):
+    if replayed and _must_ask_again(end):
         replayed.finish(str(reason))
         made = replayed.end
     else:
@@ -216,8 +217,8 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
     compare({"closing": None, **end}, made, but=["detail"])
 
 
-def _can_ask_again(end: EndRecord) -> bool:
-    """Whether to repeat the ending's closing measure. If not, it has no score that counts."""
+def _must_ask_again(end: EndRecord) -> bool:
+    """Whether to repeat the closing measure. One that failed or was never due has no score."""
     closing = end.get("closing")
     if closing and (closing["score"] is not None or closing["counts"]):
         return True

@@ -1,5 +1,7 @@
 """Sends one seat's requests. Each gets a whole reply, or an error that names an ending."""
 
+from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 import anthropic
@@ -9,41 +11,53 @@ import agents
 from agents import Json
 from harness import Watch
 
-from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role
-from . import failures, prices
+from ..log.describe import HOSTED
+from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role, Usage
+from . import failures, prices, window
 from .adjustments import Adjustments
 from .encoder import Encoder
 from .models import FRIEND_CURES
 from .server import Server
 from .stream import ReplyStream
 from .suspicions import Suspicions
+from .voices import Voices
+
+_Show = Callable[[ReplyStream], None]  # reads a reply to its end
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
 
-# Which kinds of text the show is given as they stream in, and in what voice
-_VOICES = {
-    "player": {"text": "text", "thinking": "thinking"},
-    "friend": {"text": "aside"},
-}
+_LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
+_LOST_HISTORY = f"the server had dropped the oldest messages to fit its window. {_LARGER_WINDOW}"
 
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
 
 
 class Sender:
-    def __init__(self, server: Server, role: Role, setup: ModelSetup, is_free: bool) -> None:
+    def __init__(self, server: Server, role: Role, setup: ModelSetup) -> None:
         self._server = server
         self._role = role
-        self._is_free = is_free  # as the demo is
+        self._model = setup["options"]["model"]
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
-        self._suspicions = Suspicions(role, setup)
+        self._voices = Voices(role)
+        self._suspicions = Suspicions(role, setup, server.url)
+        self._doubts = window.Doubts()
         self._lost_asides = 0  # in a row
 
     def send(self, request: Json, watch: Watch) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
-        reply = self._ask_until_accepted(request, watch)
+        discarded: list[Usage] = []  # of each billed request whose reply was thrown away
+        reply = self._ask(request, watch, discarded)
         if not reply["error"]:
-            reply["warnings"] = self._suspicions.new_ones(request, reply)
+            self._adjustments.keep(request, reply)
+            reply["warnings"] = self._suspicions.new_ones(reply)
+            if self._doubts_the_history(request, reply) and self._doubts.is_time_to_ask():
+                watch("wait", "asking the server whether it has dropped old messages")
+                reply["check"] = self._check_history(request, reply, discarded)
+                if reply["check"]["dropped"]:
+                    reply["error"] = {"reason": "context_full", "detail": _LOST_HISTORY}
+
+        self._add_to_the_bill(reply, discarded)
         if self._role == "friend":
             self._count_lost_asides(reply)
         return reply
@@ -52,16 +66,18 @@ class Sender:
         """Learn from a logged reply what was learned when it was live."""
         if reply["error"]:
             return
-        self._adjustments.rejected = list(reply["without"])
-        self._suspicions.recall(request, reply)
+        self._adjustments.keep(request, reply)
+        self._suspicions.recall(reply)
+        self._doubts_the_history(request, reply)  # the server may have changed, so we ask anew
 
-    def _ask_until_accepted(self, request: Json, watch: Watch) -> ModelReply:
+    def _ask(self, request: Json, watch: Watch, discarded: list[Usage]) -> ModelReply:
+        """Ask until the server accepts the request, or no change to it can help."""
         body = self._adjustments.body(request)
         reply = self._empty_reply(body)
 
         def attempt(timeout: httpx2.Timeout) -> Message:
             began = monotonic()
-            message = self._post(body, timeout, watch)
+            message = self._post(body, timeout, partial(self._voices.show, watch=watch), discarded)
             reply["seconds"] = round(monotonic() - began, 3)
             return message
 
@@ -70,14 +86,56 @@ class Sender:
         except failures.ERRORS as error:
             if change := self._adjustments.adjust(body, error):
                 watch("warning", change)
-                return self._ask_until_accepted(request, watch)
+                return self._ask(request, watch, discarded)
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
-        if not self._is_free:
-            reply["cost"] = prices.price(body["model"], self._server.url, message)
-        reply["error"] = _error_from_stop_reason(message)
+        reply["cost"] = prices.price(self._model, self._server.url, message)
+        reply["error"] = _error_from_stop_reason(body, message)
         return {**reply, **message}
+
+    def _doubts_the_history(self, request: Json, reply: ModelReply) -> bool:
+        """The friend forgets by design, and Anthropic's own server never drops a message."""
+        if self._role == "friend" or self._server.endpoint == HOSTED:
+            return False
+        return self._doubts.note(request, agents.prompt_tokens(reply["usage"]))
+
+    def _check_history(self, request: Json, reply: ModelReply, discarded: list[Usage]) -> Json:
+        """Make the extra request, once, and return the fields of its `CheckRecord`."""
+        count = agents.prompt_tokens(reply["usage"])
+        padding = window.padding_for(count)
+        messages = window.padded(request["messages"], padding)
+        body = {**self._adjustments.body(request), "messages": messages, "max_tokens": 1}
+        body.pop("cache_control", None)  # it will never be sent again
+
+        usage: Usage = {}
+        failure = None
+        try:
+            message = self._post(body, self._server.timeout("player"), _show_nothing, discarded)
+            usage = message["usage"]
+        except failures.ERRORS as error:
+            failure = self._server.describe(error)
+
+        padded_count = agents.prompt_tokens(usage)
+        if padded_count:
+            discarded.append(usage)
+        return {
+            "count": count,
+            "padding": padding,
+            "usage": usage,
+            "failure": failure,
+            "dropped": window.was_dropped(count, padding, padded_count),
+        }
+
+    def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
+        """Count requests that were billed, though their replies were thrown away."""
+        for usage in discarded:
+            reply.setdefault("discarded", []).append(usage)
+            cost = prices.price_of_tokens(self._model, self._server.url, usage)
+            if cost is None or reply["cost"] is None:
+                reply["cost"] = None
+            else:
+                reply["cost"] += cost
 
     def _empty_reply(self, body: Json) -> ModelReply:
         return {
@@ -92,8 +150,10 @@ class Sender:
             "max_tokens": body["max_tokens"],
         }
 
-    def _post(self, body: Json, timeout: httpx2.Timeout, watch: Watch) -> Message:
-        """Make one request, and read its stream to the end."""
+    def _post(
+        self, body: Json, timeout: httpx2.Timeout, show: _Show, discarded: list[Usage]
+    ) -> Message:
+        """Make one request, and read its stream. If that breaks off, add to `discarded`."""
         # Not by `messages.create`, which would copy and encode the whole history each time.
         stream = self._server.client.post(
             "/v1/messages",
@@ -105,20 +165,20 @@ class Sender:
         )
         with stream:
             reply_stream = ReplyStream(stream.response, _DEADLINE[self._role])
-            voices = _VOICES[self._role]
-            for kind, text in reply_stream:
-                if kind in voices:
-                    watch(voices[kind], text)
-            message = reply_stream.message()
+            try:
+                show(reply_stream)
+                message = reply_stream.message()
+            except failures.ERRORS:
+                if agents.prompt_tokens(reply_stream.reported):
+                    discarded.append(reply_stream.reported)
+                raise
             self._server.tail_reader.read(stream.response, reply_stream.body)
         return message
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
         detail = self._server.describe(error)
-        # On the very first message, a gateway's lack of room is a wrong setting, and can be mended.
-        history_has_grown = len(body["messages"]) > 1
-        if failures.prompt_is_too_long(error) or (failures.lacks_room(error) and history_has_grown):
-            return {"reason": "context_full", "detail": detail}
+        if failures.overflow(error):
+            return _full_window(body, detail)
         if self._role == "friend" and failures.lacks_the_model(error):
             detail = detail.removesuffix(".")
             detail += f". The server seems to lack the friend's model. {FRIEND_CURES}"
@@ -145,9 +205,22 @@ class Sender:
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
 
 
-def _error_from_stop_reason(message: Message) -> ReplyError | None:
+def _show_nothing(reply_stream: ReplyStream) -> None:
+    for _piece in reply_stream:
+        pass
+
+
+def _full_window(body: Json, detail: str) -> ReplyError:
+    """That is a result only if a history filled it. Otherwise the set-up is at fault."""
+    if len(body["messages"]) > 1:
+        return {"reason": "context_full", "detail": detail}
+    problem = f"the window cannot hold even the first screen. {_LARGER_WINDOW}"
+    return {"reason": "api_error", "detail": f"{problem} The server said: {detail}"}
+
+
+def _error_from_stop_reason(body: Json, message: Message) -> ReplyError | None:
     if message["stop_reason"] == "model_context_window_exceeded":
-        return {"reason": "context_full", "detail": "the window filled in mid-reply"}
+        return _full_window(body, "the window filled in mid-reply")
 
     if message["stop_reason"] == "refusal":
         details = message.get("stop_details")

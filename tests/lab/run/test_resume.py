@@ -1,6 +1,7 @@
 """Resume and fork: a run that was broken off must be the run that was not."""
 
 import contextlib
+import io
 import json
 import os
 import random
@@ -154,6 +155,32 @@ def test_a_turn_whose_friend_failed_for_good_is_finished_and_not_paid_for_again(
     assert messages == requests[-1]["messages"]
 
 
+def test_a_move_that_spent_the_budget_is_still_typed(run, server):
+    whole = run("--seed", 2, "--max-cost", 0.0001)
+    expected = told(whole)
+    write_records(whole.log, whole.records[:3])
+    resumed = run("--resume", whole.log)
+    assert (told(resumed), resumed.end["reason"], len(expected)) == (expected, "budget", 1)
+    assert run("audit", whole.log).status == 0
+
+
+def test_a_person_cannot_take_back_a_move_whose_friend_failed(run, server, monkeypatch):
+    speaks, server.friend = server.friend, lambda request: error(402, "billing_error", "")
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\nin\n"))
+    log = run("--human", "--friend-model", FRIEND).log
+    server.friend = speaks
+    assert [turn["command"] for turn in run("--resume", log).turns] == ["no", "in"]
+    assert run("audit", log).status == 0
+
+
+def test_a_run_killed_just_before_a_final_ending_gets_it(run, server):
+    server.player = lambda request: {"content": [], "stop_reason": "refusal"}
+    result = run()
+    write_records(result.log, result.records[:-1])
+    assert (run("--resume", result.log).end["reason"], len(server.requests)) == ("refused", 1)
+    assert run("audit", result.log).status == 0
+
+
 def test_a_stalled_player_gets_new_chances(run, server):
     server.player = lambda r: [text("Hm.")] if replies_in(r) < 6 else move("no")
     stalled = run("--turns", 1)
@@ -194,7 +221,8 @@ def test_a_flag_that_changes_the_experiment_is_refused(run, server, flags):
 @pytest.mark.parametrize("stop", ["refusal", "model_context_window_exceeded", None])
 def test_a_final_ending_is_not_resumed(run, server, stop):
     if stop:
-        server.player = lambda request: {"content": [], "stop_reason": stop}
+        last = {"content": [], "stop_reason": stop}
+        server.player = lambda request: last if replies_in(request) else move("no")
     result = run("--resume", run("--seed", 2, "--no-restart").log)
     assert (result.status, "ended for good" in result.err) == (2, True)
 

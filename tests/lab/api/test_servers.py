@@ -60,7 +60,8 @@ def test_a_workspace_is_named_as_the_cure_and_then_sent(run, server, monkeypatch
     if source == "shell":
         monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", " wrkspc_1 ")
     else:
-        (tmp_path / ".env").write_text("ANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
+        address = f"ANTHROPIC_BASE_URL={os.environ['ANTHROPIC_BASE_URL']}"
+        (tmp_path / ".env").write_text(f"{address}\nANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
     seen = headers_seen(server)
     resumed = run("--resume", refused.log)
     assert (resumed.end["asides"], values(seen, WORKSPACE)) == (1, {"wrkspc_1"})
@@ -197,6 +198,15 @@ def test_thinking_can_be_switched_off_and_stays_off(run, server):
     assert "thinking was switched off" in run("audit", result.log).out
 
 
+def test_thinking_off_takes_between_tools_whose_notes_get_no_warning(run, server):
+    result = run("--thinking", "off", "--solo", "--turns", 1, "--model", "claude-sonnet-5-5")
+    run("--resume", result.log, "--turns", 2)
+    assert [request["thinking"] for request in server.requests] == [{"type": "between_tools"}] * 2
+    assert (result.status, "is thinking, though" in result.out) == (0, False)
+    audit = run("audit", result.log)
+    assert (audit.status, "thinking was switched off" in audit.out) == (0, True)
+
+
 def test_thinking_off_is_refused_where_it_cannot_be_had(run, server):
     for flags in (["--model", "claude-opus-5-6"], ["--human"]):
         result = run("--thinking", "off", *flags)
@@ -274,13 +284,19 @@ def test_a_server_cannot_hold_a_finished_reply(run, server, pauses, pings):
     assert 'error": {' not in json.dumps(result.records)
 
 
-def test_a_key_that_is_in_both_places_keeps_its_workspace(run, server, tmp_path):
-    needing_a_workspace(server)
-    (tmp_path / ".env").write_text(f"ANTHROPIC_API_KEY={KEY}\nANTHROPIC_WORKSPACE_ID=wrkspc_1\n")
-    assert run("--turns", 1).status == 0
-
-
 def test_a_resume_does_not_wait_for_the_models_api(run, server):
     log = run("--turns", 1).log
     tamper(server, lambda _: error(529, "overloaded_error", "busy"), "GET", times=99)
     assert run("--resume", log, "--turns", 2).status == 0
+
+
+def test_requests_start_no_thread_that_a_signal_could_leave_behind(run, server, monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def noting(thread):
+        if threading.current_thread() is threading.main_thread():  # the server's are its own
+            started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", noting)
+    assert (run("--turns", 2).end["asides"], started) == (2, [])
