@@ -4,13 +4,13 @@ import argparse
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NoReturn
 
 from games.catalogue import GAMES
 
-from . import __version__
+from . import __version__, slips
 
 _EFFORTS = ["low", "medium", "high", "xhigh", "max"]
 _MOST_TURNS = 100_000
@@ -28,8 +28,8 @@ def parse(argv: list[str], prog: str) -> tuple[str, argparse.Namespace]:
     parsers = {"replay": _replay_parser, "audit": _audit_parser, "report": _report_parser}
     if argv and argv[0] in parsers:
         command = argv[0]
-        return command, parsers[command](f"{prog} {command}").parse_args(argv[1:])
-    return "play", _play_parser(prog).parse_args(argv)
+        return command, parsers[command](f"{prog} {command}").read(argv[1:])
+    return "play", _play_parser(prog).read(argv, commands=parsers)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,8 +41,28 @@ class _Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
 
+    def read(self, argv: list[str], commands: Collection[str] = ()) -> argparse.Namespace:
+        """The arguments. A word that is none of them is an error, with what was likely meant."""
+        args, unknown = self.parse_known_args(argv)
+        if unknown:
+            self._refuse(unknown[0], commands)
+        return args
+
+    def _refuse(self, word: str, commands: Collection[str]) -> NoReturn:
+        if word in commands:
+            self.error(f"{word} must be the first word")
+        flags = re.findall(r"--[a-z-]+", self.format_help())
+        self.error(_with_a_guess(f"{word!r} is unknown", slips.meant(word, [*flags, *commands])))
+
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}. See --help.\n")
+        full_stop = "" if message.endswith("?") else "."
+        self.exit(2, f"{self.prog}: {message}{full_stop} See --help.\n")
+
+
+def _with_a_guess(mistake: str, meant: str | None) -> str:
+    if meant is None or _NOT_ONE_LINE.search(meant):
+        return mistake
+    return f"{mistake}. Did you mean {meant}?"
 
 
 def _play_parser(prog: str) -> _Parser:
@@ -56,7 +76,7 @@ def _play_parser(prog: str) -> _Parser:
     _add_run_flags(parser.add_argument_group("the run").add_argument)
 
     game = parser.add_argument_group("the game")
-    game.add_argument("--game", choices=GAMES, help="which game to play (cave)")
+    game.add_argument("--game", type=_game, choices=GAMES, help="which game to play (cave)")
     _add_game_flags(game.add_argument)
 
     _add_player_flags(parser.add_argument_group("the player"))
@@ -166,6 +186,13 @@ _turn = _number(int, 1, _MOST_TURNS)
 _turn_or_0 = _number(int, 0, _MOST_TURNS)
 _seed = _number(int, 0, 2**31 - 1)
 _dollars = _number(float, 0, 10**6)
+
+
+def _game(text: str) -> str:
+    if text not in GAMES:
+        mistake = f"{text!r} is none of {', '.join(GAMES)}"
+        raise argparse.ArgumentTypeError(_with_a_guess(mistake, slips.game_meant(text)))
+    return text
 
 
 def _budget(text: str) -> float:
