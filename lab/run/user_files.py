@@ -14,11 +14,13 @@ _LARGEST = 10_000_000  # bytes
 
 
 def read_script(path: Path) -> list[str]:
-    """The commands of a script. An empty line is a command too."""
-    text = _read_text(path)
-    if not text:
+    """The commands of a script. A blank line presses Return, unless no command follows it."""
+    lines = _read_text(path).split("\n")
+    while lines and not lines[-1].strip():
+        lines.pop()
+    if not lines:
         raise SetupError(f"{path} is empty. A script has one command on each line.")
-    return text.removesuffix("\n").split("\n")
+    return lines
 
 
 def read_env(path: Path) -> dict[str, str]:

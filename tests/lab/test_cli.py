@@ -113,13 +113,19 @@ def test_a_broken_env_file_is_named_but_never_quoted(run, tmp_path, content, cau
 )
 def test_a_script_reads_back_however_it_was_saved(tmp_path_factory, lines, newline, encoding):
     path = tmp_path_factory.getbasetemp() / "script.txt"
-    path.write_bytes("".join(line + newline for line in lines).encode(encoding))
+    lines = [*lines, "look "]
+    path.write_bytes(newline.join([*lines, "", " \t", ""]).encode(encoding))
     assert user_files.read_script(path) == lines
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "is empty"), (b"no\ncaf\xe9\n", "line 2"), ("no".encode("utf-16-le"), "not UTF-8")],
+    [
+        (b"", "is empty"),
+        (b"\n \n", "is empty"),
+        (b"no\ncaf\xe9\n", "line 2"),
+        ("no".encode("utf-16-le"), "not UTF-8"),
+    ],
 )
 def test_a_script_that_cannot_be_read_says_why(run, tmp_path, data, cause):
     (tmp_path / "s.txt").write_bytes(data)
