@@ -6,6 +6,7 @@ import io
 import json
 import os
 import secrets
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +14,9 @@ from pathlib import Path
 from agents import JsonView
 from games import SetupError
 
-from .reader import is_packed
+from .reader import is_being_written, is_packed
+
+_SECONDS_TO_LOCK = 60  # far more than a run needs to lock a draft that it has made
 
 
 class LockedFile:
@@ -86,28 +89,50 @@ def create_log(folder: Path, records: Sequence[JsonView]) -> LockedFile:
     draft = folder / f".draft-{stamp}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        _remove_drafts_of_killed_runs(folder)
         log = LockedFile(draft, "xb")
         log.append(b"".join(as_line(record) for record in records))
         log.rename(folder / f"turns-{stamp}.jsonl")
     except OSError as error:
         with contextlib.suppress(OSError):
             draft.unlink()
-        cure = "Choose another --log-dir."
-        raise SetupError(f"cannot make a log in {folder}: {error.strerror}. {cure}") from None
+        raise no_room_for_a_log(folder, error) from None
     return log
+
+
+def no_room_for_a_log(folder: Path, error: OSError) -> SetupError:
+    return SetupError(f"cannot make a log in {folder}: {error.strerror}. Choose another --log-dir.")
+
+
+def _remove_drafts_of_killed_runs(folder: Path) -> None:
+    """A live run locks its draft before it writes to it, and the lock ends with the process."""
+    for draft in folder.glob(".draft-*"):
+        with contextlib.suppress(OSError):
+            found = draft.stat()
+            may_be_new = not found.st_size and time.time() - found.st_mtime < _SECONDS_TO_LOCK
+            if not may_be_new and not is_being_written(draft):
+                draft.unlink()
 
 
 def lock_log(path: Path) -> LockedFile:
     """An earlier log, to be resumed. Nothing in it changes until `keep` is called."""
     if is_packed(path):
         raise SetupError(f"{path} is gzipped, and cannot be added to. Run gunzip on it first.")
-    return LockedFile(path, "r+b")
+    return _open_to_add_to(path, "r+b")
 
 
 def open_transcript(log: Path) -> LockedFile:
-    transcript = LockedFile(transcript_path(log), "a+b")
+    transcript = _open_to_add_to(transcript_path(log), "a+b")
     transcript.keep()
     return transcript
+
+
+def _open_to_add_to(path: Path, mode: str) -> LockedFile:
+    try:
+        return LockedFile(path, mode)
+    except OSError as error:
+        cure = "Copy the log to a folder that you can write in, and resume it there."
+        raise SetupError(f"cannot write to {path}: {error.strerror}. {cure}") from None
 
 
 def transcript_path(log: Path) -> Path:
@@ -116,8 +141,8 @@ def transcript_path(log: Path) -> Path:
 
 def as_line(record: JsonView) -> bytes:
     """A record as the log holds it. One that a fork has copied keeps its time."""
-    time = record.get("time") or datetime.now(UTC).isoformat()
-    return json.dumps({**record, "time": time}).encode() + b"\n"
+    when = record.get("time") or datetime.now(UTC).isoformat()
+    return json.dumps({**record, "time": when}).encode() + b"\n"
 
 
 def _open_locked(path: Path, mode: str) -> io.FileIO:

@@ -10,7 +10,7 @@ from typing import Any
 
 from games import SetupError
 
-from ..log import reader
+from ..log import reader, writer
 from ..log.endings import ending
 from ..log.reader import Log
 from ..log.records import Settings
@@ -27,8 +27,13 @@ def earlier_run(folder: Path, settings: Settings) -> Iterator[Log | None]:
     Another process with the same settings waits here until the block is done.
     """
     identity = _identity(settings)
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".once.lock").open("ab") as lock:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / ".once.lock").open("ab")
+    except OSError as error:
+        raise writer.no_room_for_a_log(folder, error) from None
+
+    with lock:
         # One byte of the file stands for each run, so other runs are not held up.
         fcntl.lockf(lock, fcntl.LOCK_EX, 1, zlib.crc32(identity.encode()))
 

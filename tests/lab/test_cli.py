@@ -36,6 +36,7 @@ from lab.run import user_files
         ("--human --game cave --game-path x", "takes no --game-path"),
         ("--human --game survival --interpreter x", "survival takes no --interpreter"),
         ("--human --log-dir /dev/null/logs", "Choose another --log-dir"),
+        ("--human --once --seed 1 --log-dir /dev/null/a", "a log in /dev/null/a: Not a directory"),
         ("--demo --model x", "--model does not go with --demo"),
         ("--fork x", "go together"),
         ("--turn 5", "Did you mean --turns?"),

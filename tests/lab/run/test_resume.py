@@ -1,6 +1,7 @@
 """Resume and fork: a run that was broken off must be the run that was not."""
 
 import contextlib
+import errno
 import json
 import os
 import random
@@ -339,3 +340,26 @@ def test_a_fork_that_is_killed_as_it_copies_leaves_no_log(run, server, tmp_path)
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert reader.logs_in(tmp_path) == [parent]
+    assert len(list(tmp_path.glob("logs/.draft-*"))) == 1
+
+    with contextlib.closing(writer.LockedFile(tmp_path / "logs/.draft-live", "xb")) as live:
+        live.append(b"another run is writing this")
+        run("--turns", 1)
+    assert list(tmp_path.glob("logs/.draft-*")) == [live.path]
+
+
+@pytest.mark.parametrize("locked", ["turns-", "transcript-"])
+def test_a_log_that_cannot_be_written_to_is_named_with_the_cure(run, monkeypatch, locked):
+    log = run("--turns", 1, script=DEATH).log
+    before, open_locked = log.read_bytes(), writer._open_locked
+
+    def read_only(path, mode):
+        if path.name.startswith(locked):
+            raise OSError(errno.EROFS, "Read-only file system", path)
+        return open_locked(path, mode)
+
+    monkeypatch.setattr(writer, "_open_locked", read_only)
+    result = run("--resume", log, "--turns", 2)
+    assert (result.status, log.read_bytes()) == (2, before)
+    assert f"cannot write to {log.parent / locked}" in result.err
+    assert "Read-only file system. Copy the log" in result.err
