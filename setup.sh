@@ -40,14 +40,22 @@ take_lock() {
     trap 'exit 130' INT TERM
 }
 
+# What a step prints is kept back until it is over. After Ctrl-C, that would be a traceback.
+step() {
+    status=0
+    "$@" >.venv.lock/printed 2>&1 || status=$?
+    cat .venv.lock/printed >&2
+    return $status
+}
+
 build() {
     python=$(newest_python)
     [ -n "$python" ] ||
         fail "found no Python 3.11 or newer with venv. Install one (Debian: python3-venv)."
     echo "Setting up .venv with $("$python" -V). This takes a minute or two, once." >&2
-    "$python" -m venv --clear .venv || fail "could not make .venv; the cause is above."
-    .venv/bin/python -m pip install -q --disable-pip-version-check --no-deps \
-        -r requirements.lock -e . >&2 ||
+    step "$python" -m venv --clear .venv || fail "could not make .venv; the cause is above."
+    step .venv/bin/python -m pip install -q --disable-pip-version-check --no-deps \
+        -r requirements.lock -e . ||
         fail "pip failed; the cause is above. Mend it and run this again."
     echo "$wanted" >.venv/built-from
 }

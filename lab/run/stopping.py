@@ -62,6 +62,9 @@ def signals_interrupt() -> Iterator[None]:
     try:
         yield
         stop_if_signalled()
+    except Exception:
+        stop_if_signalled()  # a library that is being imported may turn a signal into any error
+        raise
     finally:
         _waiting = None
         sys.unraisablehook = hook_before

@@ -288,3 +288,26 @@ def test_a_signal_that_python_swallows_still_ends_the_run(run, server, monkeypat
     result = run("--turns", 3)
     assert (result.status, result.end["reason"], result.err) == (128 + number, "interrupted", "")
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("module", ["argparse", "rich", "pydantic", "adventure"])
+@pytest.mark.parametrize("is_disguised", [False, True])
+def test_ctrl_c_during_any_import_prints_no_traceback(tmp_path, module, is_disguised):
+    code = f"""
+import signal, sys
+
+class Interrupting:
+    def find_spec(name, path, target=None):
+        try:
+            if name == {module!r}:
+                signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            raise RuntimeError if {is_disguised} else KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupting)
+from lab.__main__ import main
+main()
+"""
+    command = [sys.executable, "-c", code, "--human"]
+    done = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
