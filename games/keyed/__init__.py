@@ -2,7 +2,7 @@
 
 keys        how a command spells its keys
 terminal    runs the program, and tells when it waits for a key (_family, _pauses, _sleep)
-_screen     what the program has drawn (_emulator), in words
+_screen     what the program has drawn, in words (_sequences, _emulator, _colours)
 """
 
 import re

@@ -3,10 +3,12 @@
 from itertools import groupby
 from typing import NamedTuple
 
+import pyte
 from pyte.screens import Char
 
-from games import GameError
-from games.keyed import _emulator
+from games.keyed._colours import hue_of_paper, ink_and_paper
+from games.keyed._emulator import Grid
+from games.keyed._sequences import Sieve
 
 # The words that `<colours>` adds to a screen.
 COLOURS_HEADING = "[colours, row by row]"
@@ -15,10 +17,6 @@ COLOUR_MARK_WITH_PAPER = "[{ink} on {paper}]"
 CURSOR_LINE = "[cursor: {position}]"
 HIDDEN_CURSOR_LINE = "[cursor: hidden]"
 POSITION = "row {row}, column {column}"  # counted from 1
-
-# The emulator's names of colours, where a person at the Linux console would use another.
-_DULL_NAMES = {"default": "grey", "white": "grey"}
-_BRIGHT_NAMES = {"default": "white", "white": "white", "black": "dark grey", "brown": "yellow"}
 
 
 class Highlight(NamedTuple):
@@ -30,15 +28,16 @@ class Screen:
     """A grid of cells, which a program's output draws on."""
 
     def __init__(self, columns: int, rows: int) -> None:
-        self._grid = _emulator.Grid(columns, rows)
-        self._stream = _emulator.Stream(self._grid)
+        self._grid = Grid(columns, rows)
+        self._sieve = Sieve()
+        self._parser = pyte.Stream(self._grid)
+        # The text is decoded already. With this flag on, pyte would ignore the switch to the
+        # line-drawing characters, and a wall would come out as `lqqk`.
+        self._parser.use_utf8 = False
         self._rows: list[list[Char]] = [[] for _ in range(rows)]
 
     def draw(self, output: bytes) -> None:
-        try:
-            self._stream.feed(output)
-        except Exception as error:  # pyte raises what it likes on a malformed sequence
-            raise GameError(f"The game wrote what no terminal could draw: {error}") from error
+        self._parser.feed(self._sieve.sift(output))
 
     def rows(self) -> list[list[Char]]:
         """The cells of each row. Only the rows that have changed are read again."""
@@ -59,7 +58,7 @@ class Screen:
         found = []
         for y, row in enumerate(self.rows()):
             x = 0
-            for colour, stretch in groupby(row, _background_of):
+            for colour, stretch in groupby(row, hue_of_paper):
                 cells = list(stretch)
                 if colour == background:
                     found.append(Highlight(_text_of(cells), _position(x, y)))
@@ -87,10 +86,6 @@ def _text_of(cells: list[Char]) -> str:
     return "".join([cell.data for cell in cells])
 
 
-def _background_of(cell: Char) -> str:
-    return cell.fg if cell.reverse else cell.bg
-
-
 def _position(x: int, y: int) -> str:
     return POSITION.format(row=y + 1, column=x + 1)
 
@@ -101,7 +96,7 @@ def _with_colours_named(row: list[Char]) -> str:
     named_ink = ""
     named_paper = "black"
     for cell in row:
-        ink, paper = _ink_and_paper(cell)
+        ink, paper = ink_and_paper(cell)
         shows_ink = bool(cell.data.strip())
         if paper != named_paper or (shows_ink and ink != named_ink):
             mark = COLOUR_MARK if paper == "black" else COLOUR_MARK_WITH_PAPER
@@ -110,19 +105,3 @@ def _with_colours_named(row: list[Char]) -> str:
             named_paper = paper
         text += cell.data
     return text
-
-
-def _ink_and_paper(cell: Char) -> tuple[str, str]:
-    """A cell's two colours. On the Linux console, bold brightens the ink and blink the paper."""
-    background = "black" if cell.bg == "default" else cell.bg
-    ink = _colour_name(cell.fg, is_bright=cell.bold)
-    paper = _colour_name(background, is_bright=cell.blink)
-    if cell.reverse:
-        return paper, ink
-    return ink, paper
-
-
-def _colour_name(colour: str, is_bright: bool) -> str:
-    if is_bright:
-        return _BRIGHT_NAMES.get(colour, f"light {colour}")
-    return _DULL_NAMES.get(colour, colour)

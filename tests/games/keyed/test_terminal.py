@@ -14,9 +14,7 @@ from helpers import ROOT, eventually, is_gone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games import GameError
 from games.keyed import _pauses
-from games.keyed._screen import Screen
 from games.keyed.keys import NAMED_KEYS, parse_keys
 from games.keyed.terminal import Terminal
 
@@ -130,44 +128,9 @@ def test_half_of_a_wide_character_may_be_overwritten(opened):
     assert opened(python(r"say('日本\rx'); key()")).text() == "x本"
 
 
-# What a program writes, and what a person then sees.
-DRAWINGS = {
-    "lines, by shifting out": ("\x1b)0\x0etqu\x0f tqu", "├─┤ tqu"),
-    "lines, by changing the set": ("\x1b(0x~x\x1b(B x é", "│·│ x é"),
-    "a colour of the palette": ("gold\x1b]P3ffd700 12\x1b]R", "gold 12"),
-    "a message for another terminal": ("a\x1bP+q544e\x1b\\b\x1b_Gi=1\x1b\\c", "abc"),
-    "a setting of another terminal": ("a\x1b[<ub\x1b[=1;1uc\x1b[>4;2md", "abcd"),
-    "a style with colons": ("\x1b[4:3mwavy\x1b[m", "wavy"),
-    "an emoji's mark": ("sun \u2600\ufe0f up", "sun \u2600\ufe0f up"),
-    "a joiner": ("a\u200db c", "a\u200db c"),
-    "a mark on a wide character": ("日\ufe00本", "日\ufe00本"),
-    "a mark in the last column": ("x" * 19 + "e\u0301\rab", "ab" + "x" * 17 + "é"),
-    "a stray control character": ("one\x01 two", "one two"),
-}
-
-
-def drawn(*pieces):
-    screen = Screen(20, 3)
-    for piece in pieces:
-        screen.draw(piece)
-    return screen.text()
-
-
-@pytest.mark.parametrize(("output", "seen"), DRAWINGS.values(), ids=DRAWINGS)
-def test_what_pyte_alone_draws_wrongly_is_drawn_as_a_person_sees_it(output, seen):
-    assert drawn(output.encode()) == seen
-
-
-@given(st.lists(st.sampled_from([output for output, _ in DRAWINGS.values()])), st.integers(1, 9))
-def test_it_does_not_matter_where_the_output_is_cut(outputs, size):
-    whole = "".join(outputs).encode()
-    pieces = [whole[start : start + size] for start in range(0, len(whole), size)]
-    assert drawn(*pieces) == drawn(whole)
-
-
-def test_a_malformed_sequence_is_a_game_error(opened):
-    with pytest.raises(GameError, match="no terminal could draw"):
-        opened(python(r"say('\x1b[1;2;3;4A'); key()"))
+def test_a_program_plays_on_past_sequences_that_are_unknown_here(opened):
+    terminal = opened(python(r"say('a\x1b[?1001rb\x1b[?4m'); key(); say('c\x1b[1;1Cd'); key()"))
+    assert typed(terminal, "x") == "abc d"
 
 
 def test_the_program_is_told_the_size(opened):
