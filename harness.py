@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
 from agents import Friend, Json, JsonView, Move, Player, prompt_tokens, prompts, words
-from games import CanBeAsked, Game, GameError
+from games import CanBeAsked, Game, GameError, SetupError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
@@ -259,10 +259,10 @@ class Run:
 
 @contextmanager
 def _blaming_the_game() -> Iterator[None]:
-    """Turn whatever an adapter raises into a GameError."""
+    """Turn whatever an adapter raises into a GameError, unless its game is missing."""
     try:
         yield
-    except GameError:
+    except (GameError, SetupError):
         raise
     except (Exception, SystemExit) as error:
         raise GameError(f"the adapter failed with {error!r}") from error

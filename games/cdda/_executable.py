@@ -3,10 +3,10 @@
 import os
 import shutil
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
-from games import GameError, SetupError
+from games import SetupError
 from games.keyed.terminal import Terminal
 
 _USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
@@ -44,8 +44,7 @@ def refuse_tiles(executable: Path) -> None:
 def _version_text(executable: Path) -> str:
     """What `--version` shows. 0.F-3 lacks that flag, and shows its first screen instead."""
     with closing(Terminal([str(executable), "--version"])) as terminal:
-        with suppress(GameError):  # the start-up will meet this too, and say more
-            terminal.settle(_VERSION_SECONDS)
+        terminal.settle(_VERSION_SECONDS)
         return terminal.text()
 
 

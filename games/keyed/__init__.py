@@ -10,15 +10,16 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Literal
 
-from games import About, GameError, Measures, Reply
+from games import About, GameError, Measures, Reply, SetupError
 from games.keyed.keys import COLOURS_SENTENCE, KEYS_SENTENCE, MAX_KEYS, parse_keys
-from games.keyed.terminal import Terminal
+from games.keyed.terminal import HOW_TO_GET_A_PROGRAM, Terminal
 from games.process import Deadline
 
 _COMMAND_SECONDS = 300.0  # generous, as a busy frame cannot be replayed
 _LOAD_SECONDS = 300.0  # for a step of the start-up
 _SETTLE_SECONDS = 0.1  # at a time, as a deadline must be asked often
 _HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
+_SHELL_COULD_NOT_RUN_IT = (126, 127)  # the exit statuses of a wrapper whose program is missing
 _COLOURS_KEY = re.compile("<colou?rs>", re.IGNORECASE | re.ASCII)
 
 
@@ -110,6 +111,11 @@ class Keyed(ABC):
 
     def _wait_in_start_up(self) -> None:
         is_ready = self._terminal.settle(_LOAD_SECONDS)
+        if self._terminal.exit_status in _SHELL_COULD_NOT_RUN_IT:
+            screen = self._terminal.text()
+            raise SetupError(
+                f"the game cannot be run. {HOW_TO_GET_A_PROGRAM} Its screen:\n{screen}"
+            )
         if not is_ready or self._terminal.exit_status is not None:
             raise self._stopped("in its start-up")
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from games import SetupError
 from games.keyed._family import Family
 from games.keyed._pauses import Pauses
 from games.keyed._screen import Highlight, Screen
@@ -36,6 +37,7 @@ _NO_SHELL = {
     "MANPAGER": "more",
     "LESSSECURE": "1",  # `less`, which is also macOS's `more`, runs nothing and opens no other file
 }
+HOW_TO_GET_A_PROGRAM = "Install the program, or name it by its full path."
 _READ_BYTES = 65536
 _LOOK_SECONDS = 0.001
 
@@ -46,7 +48,7 @@ _REST_LOOKS = 5  # or a stall of this process could pass for a rest
 class Terminal:
     """Runs one program in a scratch folder, which `furnish` may fill first.
 
-    The program inherits no open file, and no variable but PATH.
+    The program inherits no open file, and no variable but PATH. SetupError if it cannot be run.
     """
 
     def __init__(
@@ -58,7 +60,6 @@ class Terminal:
         furnish: Callable[[Path], object] | None = None,
     ) -> None:
         self._screen = Screen(columns, rows)
-        self._child: Child | None = None  # stays None if the program cannot start
         env = {**_ENVIRONMENT, **_NO_SHELL, "PATH": os.pathsep.join(os.get_exec_path())}
 
         with ExitStack() as cleanup:
@@ -72,19 +73,17 @@ class Terminal:
             except OSError as error:
                 if error.filename != argv[0]:
                     raise
-                complaint = f"{argv[0]}: {error.strerror}"  # as a shell would put it
-                self._screen.draw(os.fsencode(complaint))
-            else:
-                cleanup.callback(self._child.close)
-                self._family = Family(self._child)
-                self._pauses = Pauses(self._family, self._its_end)
+                raise SetupError(
+                    f"{argv[0]} cannot be run: {error.strerror}. {HOW_TO_GET_A_PROGRAM}"
+                ) from None
+            cleanup.callback(self._child.close)
+            self._family = Family(self._child)
+            self._pauses = Pauses(self._family, self._its_end)
             self._cleanup = cleanup.pop_all()
 
     @property
     def exit_status(self) -> int | None:
         """None while the program runs; negative if a signal ended it."""
-        if self._child is None:
-            return 1
         return self._child.status()
 
     def press(self, key: bytes) -> None:

@@ -123,7 +123,7 @@ class Session:
                     status, _reason, cause = stopping.explain(error)
 
         # Someone who sends the show to a file must still learn that the run failed, and why.
-        if status == 1 and not self._invocation.out.isatty():
+        if status in (1, 2) and not self._invocation.out.isatty():
             stopping.warn(cause)
         return status
 

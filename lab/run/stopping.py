@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from games import SetupError
 from tui import harmless
 
 BY_SIGNAL = 128  # a shell adds the signal's number to this, to make the exit status
@@ -35,6 +36,9 @@ def explain(error: BaseException) -> Stop:
 
     if isinstance(error, SystemExit | BrokenPipeError):  # rich exits when its pipe is closed
         return Stop(CLOSED_PIPE, "interrupted", "the output was closed")
+
+    if isinstance(error, SetupError):  # a game that is found to be missing only as it starts
+        return Stop(2, "game_error", str(error))
 
     if isinstance(error, OSError):
         return Stop(1, "interrupted", f"could not write or read a file: {error}")

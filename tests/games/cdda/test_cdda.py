@@ -508,9 +508,8 @@ def test_the_game_is_looked_for_in_order(tmp_path, monkeypatch):
 
     with pytest.raises(SetupError, match="--game-path is flag, which is no executable"):
         Cdda(Path("flag"))
-    with pytest.raises(SetupError, match="cannot be played") as refused:
+    with pytest.raises(SetupError, match="cataclysm cannot be run: Exec format error"):
         Cdda(Path("flag/cataclysm"))
-    assert "Execformaterror" in "".join(str(refused.value).split())  # the screen wraps it
     monkeypatch.setenv("CDDA_PATH", "absent")
     with pytest.raises(SetupError, match="CDDA_PATH is absent"):
         Cdda()

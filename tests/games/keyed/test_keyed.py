@@ -12,7 +12,7 @@ import psutil
 import pytest
 from helpers import ROOT, needs
 
-from games import About, GameError, Measures, Reply, keyed
+from games import About, GameError, Measures, Reply, SetupError, keyed
 from games.catalogue import GAMES, Entry
 from games.keyed import Keyed
 from games.keyed.keys import MAX_KEYS, NAMED_KEYS
@@ -130,6 +130,19 @@ def test_a_start_up_that_fails_says_how(monkeypatch, code, seconds, message):
     monkeypatch.setattr(keyed, "_LOAD_SECONDS", seconds)
     with closing(Fake(code)) as game, pytest.raises(GameError, match=message):
         game.start(0)
+
+
+@pytest.mark.parametrize("argv", [["absent-game"], ["/bin/sh", "-c", "exec absent-game"]])
+def test_a_missing_program_is_a_mistake_in_the_set_up(run, server, monkeypatch, argv):
+    monkeypatch.setattr(Fake, "command", lambda self, seed: argv)
+    with closing(Fake()) as game, pytest.raises(SetupError, match="absent-game"):
+        game.start(0)
+
+    monkeypatch.setitem(sys.modules, "games.fake", types.SimpleNamespace(Fake=Fake))
+    monkeypatch.setitem(GAMES, "fake", Entry("fake.Fake"))
+    result = run("--game", "fake")
+    assert (result.status, server.requests) == (2, [])
+    assert "absent-game" in result.err and "Install the program" in result.err
 
 
 @pytest.mark.parametrize("during", ["start", "send"])

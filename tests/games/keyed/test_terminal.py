@@ -14,6 +14,7 @@ from helpers import ROOT, eventually, is_gone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from games import SetupError
 from games.keyed import _pauses
 from games.keyed.keys import NAMED_KEYS, parse_keys
 from games.keyed.terminal import Terminal
@@ -329,10 +330,13 @@ def test_the_last_words_and_the_status_are_kept(opened):
     terminal.close()
 
 
-def test_a_file_that_cannot_run_says_why(opened, tmp_path):
-    terminal = opened([str(tmp_path / "absent")], columns=300)
-    assert terminal.text() == f"{tmp_path}/absent: No such file or directory"
-    assert terminal.exit_status == 1
+def test_a_file_that_cannot_run_says_why_and_leaves_nothing_open(tmp_path):
+    (tmp_path / "text").touch()
+    descriptors = psutil.Process().num_fds()
+    for name, why in (("absent", "No such file"), ("text", "Permission denied")):
+        with pytest.raises(SetupError, match=f"{name} cannot be run: {why}"):
+            Terminal([str(tmp_path / name)])
+    assert psutil.Process().num_fds() <= descriptors
 
 
 def test_nothing_is_inherited_and_nothing_is_left_open(opened, monkeypatch, tmp_path):
