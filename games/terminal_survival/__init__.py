@@ -14,4 +14,4 @@ games/ on PYTHONPATH.
 
 # Logs and saves replay only on the version that made them: raise it when a player's screens change.
 # One more throw of the dice, or the same throws in another order, changes them.
-__version__ = "1"
+__version__ = "2"

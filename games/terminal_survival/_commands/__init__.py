@@ -4,12 +4,15 @@ Each verb of content.toml has an action, which is given the life and the words a
 An action that takes time ends the turn itself. One that cannot be done raises `Refusal`.
 """
 
+import re
 from collections.abc import Callable
 
 from .._content import LISTS, VERBS
 from .._life import Died, Life
 from . import admin, fighting, looking, moving, railcar, things, trading
 from .parsing import DIRECTION_WORDS, Refusal, Words, split
+
+_PRICE = re.compile(r"\$ ?([0-9]+)")
 
 ACTIONS: dict[str, Callable[[Life, Words], None]] = {
     "look": looking.look,
@@ -66,7 +69,12 @@ def obey(life: Life, text: str) -> None:
 
 def _parse(text: str, has_offer: bool) -> tuple[str | None, Words]:
     """A command's verb, or None if the game knows no such verb, and the words that go with it."""
+    # `split` drops marks, so these two are first put into words.
+    text = text.replace(",", " and ")
+    text = _PRICE.sub(r" for \1 dollars ", text)
     words = [word for word in split(text) if word not in LISTS["fillers"]]
+    while words and words[0] in (*LISTS["links"], "my"):  # as in `to the north`, or `my health`
+        del words[0]
     if not words:
         return None, []
     if words[0] == "n" and has_offer:  # at any other time it means north

@@ -6,7 +6,7 @@ from .._content import ITEMS, LISTS
 from .._life import FIST_DAMAGE, Life
 from .._turn import end_turn, pass_time
 from .._world import Enemy, listing, new_items
-from .parsing import Refusal, Words, nouns
+from .parsing import Refusal, Words, item_phrase, nouns, split
 
 # Percent chances.
 _AIM = 85  # that the player's blow lands, when it is no ambush
@@ -14,6 +14,7 @@ _SHOT_BRINGS_COMPANY = 15
 _ESCAPE = 80  # that hiding ends a fight, less the player's visibility
 
 _AMBUSH_FACTOR = 2  # an enemy who has not seen the player is struck this many times as hard
+_WEAPONS = [name for name, item in ITEMS.items() if item.damage]
 _MOST_DROPPED = 2  # draws from a dead enemy's loot
 
 
@@ -29,6 +30,7 @@ class _Weapon:
 def attack(life: Life, words: Words) -> None:
     """Strike one enemy. That starts a fight, unless a quiet ambush kills at once."""
     enemy = _choose_target(life, words)
+    _require_named_weapon(life, words)
     weapon = _ready_weapon(life)
     is_ambush = not life.player.spotted
     life.crouched = False
@@ -61,13 +63,27 @@ def hide(life: Life, words: Words) -> None:
         end_turn(life)
 
 
+def named_or_all(enemies: list[Enemy], words: Words) -> list[Enemy]:
+    """The enemies that the words name, or all of them if they name none."""
+    return [enemy for enemy in enemies if nouns(words, [enemy.name])] or enemies
+
+
 def _choose_target(life: Life, words: Words) -> Enemy:
-    """The weakest of the enemies that the words name, or of all if they name none."""
+    """The weakest of the enemies that the words could mean."""
     enemies = life.place.enemies
     if not enemies:
         raise Refusal("There is no enemy here to attack.")
-    named = [enemy for enemy in enemies if nouns(words, [enemy.name])]
-    return min(named or enemies, key=lambda enemy: enemy.health)
+    return min(named_or_all(enemies, words), key=lambda enemy: enemy.health)
+
+
+def _require_named_weapon(life: Life, words: Words) -> None:
+    """`attack dog with axe` must not strike with something else."""
+    if "with" not in words and "using" not in words:
+        return
+    named = nouns(item_phrase(words), _WEAPONS)
+    in_hand = split(life.player.equipped or "")
+    if not named.issubset(in_hand):
+        raise Refusal("That is not in your hand. Equip it first.")
 
 
 def _ready_weapon(life: Life) -> _Weapon:

@@ -3,7 +3,7 @@
 from .._content import ITEMS, LABELS, LISTS, ROLES, STORY
 from .._life import FULL, Life
 from .._world import DIRECTIONS, Enemy, bearing, beside, listing
-from .parsing import DIRECTION_WORDS, Words, nouns, pick_item
+from .parsing import DIRECTION_WORDS, Words, first_phrase, nouns, pick_item
 
 # Cover hides enemies from the player, just as it hides the player from them.
 _EXPOSURE_THAT_SHOWS_ENEMIES = 40
@@ -11,8 +11,9 @@ _EXPOSURE_THAT_SHOWS_ENEMIES = 40
 
 def look(life: Life, words: Words) -> None:
     """Look in a direction, at an item, or else at the whole place."""
-    if words and words[0] in DIRECTION_WORDS:
-        life.say(_glimpse(life, DIRECTION_WORDS[words[0]]))
+    where = first_phrase(words)
+    if where and where[0] in DIRECTION_WORDS:
+        life.say(_glimpse(life, DIRECTION_WORDS[where[0]]))
     elif nouns(words, ITEMS):
         _look_at_item(life, words)
     else:

@@ -5,7 +5,7 @@ from .._life import FULL, LOW, Life
 from .._turn import end_turn, enemies_act, pass_time, risk_prowler
 from .._world import Square, beside
 from .looking import describe_place
-from .parsing import DIRECTION_WORDS, Refusal, Words
+from .parsing import DIRECTION_WORDS, Refusal, Words, first_phrase
 
 _REST_TURNS = 4  # at most
 _HEALTH_PER_REST_TURN = 2
@@ -49,7 +49,7 @@ def rest(life: Life, words: Words) -> None:
 
 def quit_game(life: Life, words: Words) -> None:
     """Ask to stop playing."""
-    if words and words != ["game"]:  # `exit bus` is no wish to stop
+    if first_phrase(words) not in ([], ["game"]):  # `exit bus` is no wish to stop
         raise Refusal(STORY["no_exit"])
     life.wants_to_quit = True
     life.say("You leave the basin to itself. Goodbye.")

@@ -1,9 +1,14 @@
-"""Finds the directions, items and numbers in a command. There is no grammar beyond the verb."""
+"""Finds the directions, items and numbers in a command.
+
+After the verb come phrases, which words such as `on` and `for` divide. The first phrase that names
+an item says what the command is about. The others may say for whom, with what, or at what price.
+"""
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
-from .._content import ITEMS
+from .._content import ITEMS, LISTS
 
 Words = list[str]
 
@@ -30,6 +35,22 @@ def split(text: str) -> Words:
     return _WORD.findall(text.lower())
 
 
+def phrases(words: Words) -> list[Words]:
+    """`on my leg with bandage` has the phrases `my leg` and `bandage`."""
+    stretches = groupby(words, lambda word: word in LISTS["links"])
+    return [list(stretch) for are_links, stretch in stretches if not are_links]
+
+
+def first_phrase(words: Words) -> Words:
+    """In `at north` it is `north`. It is empty if there is none."""
+    return next(iter(phrases(words)), [])
+
+
+def item_phrase(words: Words) -> Words:
+    """The first phrase that names an item. It is empty if none does."""
+    return next((phrase for phrase in phrases(words) if nouns(phrase, ITEMS)), [])
+
+
 def nouns(words: Words, names: Iterable[str]) -> set[str]:
     """Those of the words that are part of one of the names. A plural counts as its singular.
 
@@ -48,8 +69,8 @@ def pick_item(words: Words, choices: Iterable[str], *, otherwise: str) -> str:
 
     If several fit, the refusal asks which. If none does, the refusal is `otherwise`.
     """
-    item_words = nouns(words, ITEMS)
-    if words and not item_words:
+    item_words = nouns(item_phrase(words), ITEMS)
+    if phrases(words) and not item_words:
         raise Refusal(otherwise)
 
     fitting = [name for name in choices if item_words.issubset(split(name))]
@@ -61,8 +82,13 @@ def pick_item(words: Words, choices: Iterable[str], *, otherwise: str) -> str:
 
 
 def quantity(words: Words) -> int:
-    """How many were asked for, or 1 if the words do not say."""
-    text = " ".join(words).replace("ak 47", "")  # that 47 is no quantity
+    """How many of the item were asked for, or 1 if its phrase does not say."""
+    phrase = item_phrase(words)
+    for number, name in enumerate(LISTS["numbers"], start=1):
+        if name in phrase:
+            return number
+
+    text = " ".join(phrase).replace("ak 47", "")  # that 47 is no quantity
     match = _QUANTITY.search(text)
     if match is None:
         return 1

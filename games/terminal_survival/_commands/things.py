@@ -1,25 +1,28 @@
 """Commands for taking, using and parting with items."""
 
 from collections import Counter
+from itertools import groupby
 
-from .._content import ITEMS, LISTS, STORY
+from .._content import FOES, ITEMS, LISTS, STORY
 from .._life import FULL, Life
 from .._turn import end_turn
 from .._world import listing
 from . import railcar
+from .fighting import named_or_all
 from .looking import effects
-from .parsing import Refusal, Words, nouns, pick_item, split
+from .parsing import Refusal, Words, first_phrase, item_phrase, nouns, phrases, pick_item, split
 
 
 def take(life: Life, words: Words) -> None:
-    """Pick up the named item, or everything here."""
+    """Pick up the named items, or everything here."""
     names = list(life.place.items)
     if not names:
         raise Refusal("There is nothing here to take.")
     if life.player.spotted:
         raise Refusal("Not while you are under attack. Fight, hide or run.")
-    if words and words[0] not in ("all", "everything"):
-        names = [pick_item(words, names, otherwise="You don't see that here.")]
+    what = first_phrase(words)
+    if what and what[0] not in ("all", "everything"):
+        names = _pick_items(words, names)
 
     if not life.place.enemies:
         _take_in_one_turn(life, names)
@@ -44,13 +47,12 @@ def use(life: Life, words: Words) -> None:
     if _mentions(words, LISTS["railcar"]):
         railcar.start(life, words)
         return
-    if _mentions(words, LISTS["patient"]) and life.place.npc("stationmaster"):
-        give(life, words)  # as in `use medkit on her leg`
-        return
 
     name = pick_item(words, life.player.inventory, otherwise="You don't have that.")
     item = ITEMS[name]
-    if item.is_consumable:
+    if item.is_consumable and _is_for_another(life, words):
+        give(life, words)
+    elif item.is_consumable:
         _consume(life, name)
     elif item.is_gear:
         equip(life, split(name))
@@ -69,7 +71,7 @@ def eat(life: Life, words: Words) -> None:
 
 def drink(life: Life, words: Words) -> None:
     """Drink the water that is here, or else a bottle from the pack."""
-    if nouns(words, ITEMS) - {"water"}:
+    if nouns(item_phrase(words), ITEMS) - {"water"}:
         raise Refusal("You can't drink that.")
 
     terrain = life.place.terrain
@@ -113,7 +115,9 @@ def give(life: Life, words: Words) -> None:
     """Buy off a beast with food, or heal the stationmaster with a medkit and get her key."""
     pack = life.player.inventory
     name = pick_item(words, pack, otherwise="Give what? Name something that you carry.")
-    beasts = [enemy for enemy in life.place.enemies if enemy.foe.beast]
+    if _mentions(words, LISTS["myself"]):
+        raise Refusal("You have it already. You could use it.")
+    beasts = [enemy for enemy in named_or_all(life.place.enemies, words) if enemy.foe.beast]
     stationmaster = life.place.npc("stationmaster")
 
     if beasts and ITEMS[name].feeds:
@@ -128,6 +132,33 @@ def give(life: Life, words: Words) -> None:
     else:
         raise Refusal("Nobody here wants that as a gift.")
     end_turn(life)
+
+
+def _pick_items(words: Words, choices: list[str]) -> list[str]:
+    """The items among `choices` that words such as `knife and dollars from bus` mean."""
+    picked: list[str] = []
+    for is_and, part in groupby(words, lambda word: word == "and"):
+        wanted = list(part)
+        if not is_and and (not picked or item_phrase(wanted)):  # it may end with `and go north`
+            picked.append(pick_item(wanted, choices, otherwise="You don't see that here."))
+    return list(dict.fromkeys(picked))
+
+
+def _is_for_another(life: Life, words: Words) -> bool:
+    """Whether words such as `medkit on her leg` or `food on dog` name someone but the player."""
+    if _mentions(words, LISTS["others"]):
+        return True
+
+    # Only as a phrase's last word, since `on dog bite` is the player's own wound.
+    last_words = [phrase[-1] for phrase in phrases(words)]
+    if nouns(last_words, [*FOES, *(npc.name for npc in life.place.npcs)]):
+        return True
+
+    # Beside the stationmaster's bad leg, a leg is hers unless it is `my leg`.
+    stationmaster = life.place.npc("stationmaster")
+    if stationmaster is None or stationmaster.is_healed:
+        return False
+    return any("leg" in phrase and "my" not in phrase for phrase in phrases(words))
 
 
 def _mentions(words: Words, synonyms: list[str]) -> bool:

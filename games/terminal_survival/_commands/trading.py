@@ -14,8 +14,9 @@ def interact(life: Life, words: Words) -> None:
     """Talk to whoever is here. To name goods to a trader is to ask their price."""
     trader = life.place.npc("trader")
     stationmaster = life.place.npc("stationmaster")
-    if trader and nouns(words, _GOODS):
-        _make_offer(life, trader, words)
+    wanted = _without_price(words)
+    if trader and nouns(wanted, _GOODS):
+        _make_offer(life, trader, wanted)
     elif trader:
         _talk_to_trader(life, trader)
     elif stationmaster and stationmaster.is_healed:
@@ -65,6 +66,17 @@ def sell(life: Life, words: Words) -> None:
     trader.inventory[name] += 1
     pack["dollars"] += payment
     life.say(f"You sell the {name} for ${payment}, and have ${pack['dollars']}.")
+
+
+def _without_price(words: Words) -> Words:
+    """The trader sets the price, so `5 dollars` names neither the goods nor how many."""
+    kept: Words = []
+    for word in words:
+        if word not in ("dollar", "dollars"):
+            kept.append(word)
+        elif kept and (kept[-1].isdigit() or kept[-1] in LISTS["numbers"]):
+            kept.pop()
+    return kept
 
 
 def _make_offer(life: Life, trader: Npc, words: Words) -> None:

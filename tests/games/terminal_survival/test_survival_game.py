@@ -342,6 +342,74 @@ def test_the_key_is_given_once_and_only_for_a_medkit():
     assert (pack["brass key"], pack["medkit"]) == (1, 1)
 
 
+HERS = "She dresses the leg"
+MINE = "You use the"
+UNWANTED = "Nobody here wants that"
+
+
+@pytest.mark.parametrize(
+    ("at", "command", "says"),
+    [
+        # For whom.
+        ("chapel", "use medkit on my leg", MINE),
+        ("chapel", "apply bandage to my own bad leg", MINE),
+        ("chapel", "use medkit on myself", MINE),
+        ("chapel", "give medkit to myself", "You have it already"),
+        ("chapel", "use my medkit on her leg", HERS),
+        ("chapel", "use my medkit on the leg", HERS),
+        ("chapel", "use medkit on the stationmaster's leg", HERS),
+        ("chapel", "give her my medkit", HERS),
+        ("bus", "use medkit on the leg", MINE),
+        ("bus", "use medkit on her leg", UNWANTED),
+        ("market", "use bandage on the trader", UNWANTED),
+        ("mast", "use bandage on the dog bite", MINE),
+        ("mast", "use food on the dogs", "The mastiff makes off"),
+        ("mast", "throw food to the wolfhound", "The wolfhound makes off"),
+        # At what price, and how many.
+        ("market", "buy water for 5 dollars", "Buy water (water 40) for $10?"),
+        ("market", "buy water for $2", "Buy water (water 40) for $10?"),
+        ("market", "buy water for 2", "Buy water (water 40) for $10?"),
+        ("market", "buy $2 of water", "Buy water (water 40) for $10?"),
+        ("market", "trade ten dollars for water", "Buy water (water 40) for $10?"),
+        ("market", "buy 2 water with my 30 dollars", "Buy water (2) (water 40) for $20?"),
+        ("market", "buy two bottles of water", "Buy water (2) (water 40) for $20?"),
+        ("market", "sell my crowbar for 12 dollars", "You sell the [melee] crowbar"),
+        ("market", "sell crowbar $12", "You sell the [melee] crowbar"),
+        ("market", "sell 5 dollars for water", "nothing like that to sell"),
+        # A second item is not part of the first one's name, and never stands in for it.
+        ("chapel", "give medkit for the brass key", HERS),
+        ("market", "sell ring for water", "nothing like that to sell"),
+        ("market", "ask the trader about water for my medkit", "Buy water"),
+        ("bus", "drink water with food", "You drink the water"),
+        ("bus", "equip crowbar instead of knife", "You equip the [melee] crowbar"),
+        ("bus", "drop crowbar for the knife", "You put down the [melee] crowbar"),
+        ("bus", "take knife and dollars", "You take: [melee] knife, dollars"),
+        ("bus", "take dollars, knife, dollars", "You take: dollars"),
+        ("bus", "take the knife from the bus and go north", "You take: [melee] knife."),
+        ("mast", "attack the mastiff with the crowbar", "Equip it first"),
+        ("mast", "attack the mastiff with my fists", "with your fists"),
+        # Small words alone change nothing.
+        ("bus", "look to the north", "North: "),
+        ("bus", "to the north", "1 mile"),
+        ("bus", "my inventory", "You carry"),
+        ("bus", "read on", "In pencil"),
+        ("bus", "take,", "You take: [melee] knife, dollars"),
+        ("bus", "quit, ", "Goodbye"),
+    ],
+)
+def test_the_rest_of_a_command_is_not_taken_for_its_item(at, command, says):
+    assert says in play(scene(at=at, carrying=["medkit", "[melee] crowbar"]), command)
+
+
+def test_a_person_may_be_named_and_so_may_the_weapon_in_hand():
+    session = scene(at="chapel", carrying=["medkit", "[melee] fire axe"])
+    surname = here(session)["npcs"][0]["name"].split()[-1]
+    assert HERS in play(session, f"use medkit on {surname}")
+    assert MINE in play(session, "use bandage on leg")
+    play(session, "equip axe", "admin spawn enemy Raider")
+    assert "with your fire axe" in play(session, "hit the raider with the axe")
+
+
 def test_the_railcar_needs_every_part_and_then_time():
     session = scene(at="terminal", carrying=["battery", "diesel"])
     assert "still needs: brass key" in play(session, "start railcar")
@@ -378,7 +446,8 @@ def test_nothing_happens_after_a_death():
     assert here(session)["kind"] == "bus"
 
 
-WORDS = [*VERBS, *ITEMS, *FOES, "north", "w", "all", "railcar", "0", "3", "9" * 5000]
+WORDS = [*VERBS, *ITEMS, *FOES, *LISTS["links"], "my", "her", "leg", ",", "$5", "two"]
+WORDS += ["north", "w", "all", "railcar", "0", "3", "9" * 5000]
 PHRASES = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=3).map(" ".join)
 COMMANDS = st.builds(
     "{} {}".format,
@@ -423,7 +492,7 @@ def test_the_game_is_no_lottery_and_its_score_tells_good_play_from_bad():
 
 
 @pytest.mark.slow
-def test_the_screens_are_those_of_version_1():
+def test_the_scripts_screens_stay_the_same():
     """If they have changed on purpose, old logs no longer replay: raise the game's version."""
     digest = hashlib.sha256()
     for seed in range(40):
