@@ -49,11 +49,16 @@ def test_the_rule_quotes_every_fixed_word():
     assert [words for words in fixed if words.strip() not in the_rule()] == []
 
 
+def _is_wording(name, value):
+    return isinstance(value, str) and re.fullmatch("[A-Z][A-Z_]+", name)
+
+
 def test_the_rule_quotes_all_that_an_adapter_adds():
-    added = [inform._KEYBOARD, inform._FILE_PROMPT, Keyed.keyboard]
+    added = [inform._KEYBOARD, Keyed.keyboard]
     added += [cave._SAVED.upper(), cave._SAVE_NAME_TAKEN.upper()]
     added += [cdda._HIGHLIGHT_LINE, cdda._PLACED_SELECTION]
     added += [words for name, words in vars(_screen).items() if re.fullmatch("[A-Z][A-Z_]+", name)]
+    added += [words for name, words in vars(inform._screen).items() if _is_wording(name, words)]
     assert len(added) > 10
     assert [words for words in added if words not in the_rule()] == []
 

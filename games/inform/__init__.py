@@ -9,8 +9,10 @@ from games import About, ClosingMeasure, GameError, Measures, Reply
 from games.inform import _interpreters, _keyboard
 from games.inform._endings import RestartWatch, is_closing_question
 from games.inform._engine import Engine
-from games.inform._glkote import Display, Page
+from games.inform._glkote import Display
 from games.inform._meter import Meter
+from games.inform._page import Page
+from games.inform._screen import screen_of
 from games.inform._story import read_story
 from games.inform.fate import Fate, fate_after
 from games.process import Child
@@ -20,8 +22,6 @@ _KEYBOARD = (
     "When a single key is awaited, the first character is pressed, an empty string is Return, "
     "and <space>, <escape>, <up>, <down>, <left> and <right> stand for those keys."
 )
-# The one line that the adapter adds to a screen. The protocol leaves this dialog to the display.
-_FILE_PROMPT = "File name:"
 _TRIAL_SEED = 1
 _TRIAL_KEYS = 5  # enough to pass a story's title pages
 
@@ -179,9 +179,5 @@ class Inform:
         return GameError(f"{self.about.title}: {cause}. {self._interpreter.advice}".rstrip())
 
     def _screen(self) -> str:
-        """The status window and then each text window, with a blank line between them."""
-        windows = ["\n".join(self.page.status), *self.page.prose]
-        if self.page.wants == "file":
-            windows.append(_FILE_PROMPT)
-        screen = "\n\n".join(text.rstrip().lstrip("\n") for text in windows if text.strip())
-        return screen.replace(str(self._folder), ".")  # its name differs from run to run
+        """The page in words. The scratch folder's name differs from run to run."""
+        return screen_of(self.page).replace(str(self._folder), ".")

@@ -17,7 +17,7 @@ INSTALL_COMMAND = f"npm install --prefix {_FOLDER_NAME} {PACKAGE}"
 
 _FOLDER = Path(os.path.expanduser(_FOLDER_NAME))
 _BUILD = Path("node_modules", "emglken", "build")
-_OLDEST_NODE = 18
+_OLDEST_NODE = 20  # as emglken declares
 _NODE_SECONDS = 30
 _INSTALL_SECONDS = 120
 _IS_CHECKOUT = (Path(__file__).resolve().parents[2] / "adventure.sh").exists()

@@ -6,7 +6,7 @@ The sign is the question that follows a true ending.
 
 import re
 
-from games.inform._glkote import Page
+from games.inform._page import Page
 
 _BANNER = "***"
 _ASKS = re.compile(r"\?|:$|please")

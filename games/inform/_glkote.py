@@ -5,18 +5,29 @@ A grid window has fixed rows, like the status line. A buffer window holds prose,
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from games import GameError
 from games.inform._engine import MAX_QUOTED, Engine
+from games.inform._page import COLUMNS, ROWS, Page
+from games.inform._spans import (
+    NEW_LINE,
+    Span,
+    highlights_in,
+    printable,
+    reversed_styles,
+    spans_of,
+    text_of,
+    written_over,
+)
 
 _Json = dict[str, Any]
 
 # Each character is one unit square, so the width and the height are columns and rows.
 _METRICS = {
-    "width": 80,
-    "height": 50,
+    "width": COLUMNS,
+    "height": ROWS,
     "gridcharwidth": 1,
     "gridcharheight": 1,
     "buffercharwidth": 1,
@@ -25,18 +36,6 @@ _METRICS = {
 _MAX_ROWS = 255
 # Bocfel, Glulxe and Git print this as part of the story, and then exit as if it had ended.
 _FATAL = re.compile(r"^\W*(?:glulxe )?fatal error:.*", re.IGNORECASE | re.MULTILINE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Page:
-    """The display at the moment when the engine stops to wait."""
-
-    status: list[str]  # every row of every grid window
-    prose: list[str]  # what each text window gained this turn, less the echo of the command
-    wants: Literal["line", "char", "file"] | None  # None once the engine has exited
-    max_length: int = 0  # of the line that it wants
-    question: str = ""  # the prose of the window that wants it
 
 
 class _Request(NamedTuple):
@@ -45,13 +44,9 @@ class _Request(NamedTuple):
     kind: Literal["line", "char", "file"]
     window: int | None = None  # a file name is asked for outside any window
     max_length: int = 0
-
-
-class _Span(NamedTuple):
-    """A stretch of text in one style."""
-
-    style: str
-    text: str
+    prefilled: str = ""
+    row: int = 0  # of the cursor, in a grid window
+    column: int = 0
 
 
 class Display:
@@ -62,8 +57,9 @@ class Display:
         self._is_voxam = is_voxam
         self._generation = 0  # the number of the last update, which each event must quote
         self._windows: list[int] = []  # their ids, in reading order
-        self._rows: dict[int, list[str]] = {}  # of each grid window
-        self._prose: dict[int | None, str] = {}  # what each buffer window gained this turn
+        self._rows: dict[int, list[list[Span]]] = {}  # of each grid window
+        self._prose: dict[int | None, list[Span]] = {}  # what each buffer gained this turn
+        self._in_reverse: dict[int, set[str]] = {}  # the styles that each window reverses
         self._request: _Request | None = None
         self._has_timer = False
 
@@ -71,7 +67,7 @@ class Display:
         """Start the story."""
         page = self._play_turn({"type": "init", "metrics": _METRICS, "support": ["timer"]})
         if page.wants is None:
-            words = "".join(self._prose.values()).split()
+            words = "".join(page.prose).split()
             last_words = " ".join(words)[-MAX_QUOTED:]
             raise GameError(f"the story ended before it asked for any input: {last_words!r}")
         return page
@@ -127,7 +123,7 @@ class Display:
 
     def _check_exit(self) -> None:
         """Raise GameError if the engine exited because of a fault, and not at the story's end."""
-        if fatal := _FATAL.search("\n".join(self._prose.values())):
+        if fatal := _FATAL.search("\n".join(map(text_of, self._prose.values()))):
             raise GameError(f"the engine stopped: {fatal[0].strip()[:MAX_QUOTED]}")
         if failure := self._engine.failure():
             raise GameError(failure)
@@ -156,21 +152,24 @@ class Display:
         self._rows = {}
         for window in sorted(windows, key=_position):
             self._windows.append(window["id"])
+            if "styles" in window:  # they are told only once
+                self._in_reverse[window["id"]] = reversed_styles(window)
             if window["type"] == "grid":
-                rows = old_rows.get(window["id"], []) + [""] * _MAX_ROWS
+                rows = old_rows.get(window["id"], []) + [[]] * _MAX_ROWS
                 height = min(window["gridheight"], _MAX_ROWS)
                 self._rows[window["id"]] = rows[:height]
 
     def _draw(self, content: _Json, typed_in: int | None) -> None:
         """Replace the changed rows of a grid window, or add to the prose of a buffer window."""
         window = content["id"]
+        in_reverse = self._in_reverse.get(window, set())
         if "lines" in content and window in self._rows:
-            changed = {line["line"]: _text(_spans(line)).rstrip() for line in content["lines"]}
+            changed = {line["line"]: spans_of(line, in_reverse) for line in content["lines"]}
             rows = self._rows[window]
             self._rows[window] = [changed.get(number, row) for number, row in enumerate(rows)]
         elif "text" in content:
             has_echo = window == typed_in and not content.get("clear")
-            self._prose[window] = self._prose.get(window, "") + _new_prose(content, has_echo)
+            self._prose.setdefault(window, []).extend(_new_prose(content, has_echo, in_reverse))
 
     def _keeps_request(self, update: _Json) -> bool:
         """An update that says nothing of input leaves the last request standing, as in a menu."""
@@ -184,19 +183,54 @@ class Display:
         return self._is_voxam or not self._has_timer
 
     def _page(self) -> Page:
-        status = []
-        for rows in self._rows.values():
-            status += rows
+        self._show_what_is_prefilled()
+        rows = [row for grid in self._rows.values() for row in grid]
 
         # A window that has closed since the last input was still seen, so its text comes first.
         closed = [window for window in self._prose if window not in self._windows]
         still_open = [window for window in self._windows if window in self._prose]
         prose = [self._prose[window] for window in closed + still_open]
 
+        highlights = highlights_in([span for row in rows for span in [*row, NEW_LINE]], window=0)
+        for number, spans in enumerate(prose, 1):
+            highlights += highlights_in(spans, number)
+
+        status = [text_of(row).rstrip() for row in rows]
+        page = Page(status, [text_of(spans) for spans in prose], None, highlights=highlights)
         if self._request is None:
-            return Page(status, prose, None)
-        question = self._prose.get(self._request.window, "")
-        return Page(status, prose, self._request.kind, self._request.max_length, question)
+            return page
+        return replace(
+            page,
+            wants=self._request.kind,
+            max_length=self._request.max_length,
+            question=text_of(self._prose.get(self._request.window, [])),
+            prefilled=self._request.prefilled,
+            cursor=self._cursor(self._request),
+        )
+
+    def _show_what_is_prefilled(self) -> None:
+        """That is left to the display, though a Z-code story prints it too."""
+        request = self._request
+        if request is None or not request.prefilled:
+            return
+
+        if request.window in self._rows:
+            rows = self._rows[request.window]
+            rows[request.row] = written_over(rows[request.row], request.column, request.prefilled)
+            return
+
+        spans = self._prose.setdefault(request.window, [])
+        if not text_of(spans).lower().endswith(request.prefilled.lower()):
+            spans.append(Span(request.prefilled))
+
+    def _cursor(self, request: _Request) -> tuple[int, int] | None:
+        """Where it stands among all the grids' rows, if a grid is taking the input."""
+        rows_above = 0
+        for window, rows in self._rows.items():
+            if window == request.window:
+                return rows_above + request.row, request.column + len(request.prefilled)
+            rows_above += len(rows)
+        return None
 
 
 def _position(window: _Json) -> tuple[int, int]:
@@ -213,37 +247,27 @@ def _request_in(update: _Json) -> _Request | None:
     request = by_kind.get("line") or by_kind.get("char")
     if request is None:
         return None
-    return _Request(request["type"], request.get("id", 0), int(request.get("maxlen", 0)))
+    return _Request(
+        kind=request["type"],
+        window=request.get("id", 0),
+        max_length=int(request.get("maxlen", 0)),
+        prefilled=printable(request.get("initial", "")),
+        row=int(request.get("ypos", 0)),
+        column=int(request.get("xpos", 0)),
+    )
 
 
-def _new_prose(content: _Json, has_echo: bool) -> str:
+def _new_prose(content: _Json, has_echo: bool, in_reverse: set[str]) -> list[Span]:
     """The text that an update adds to a buffer window, less the echo of the command."""
-    text = ""
+    prose = []
     for number, paragraph in enumerate(content["text"]):
         is_first = number == 0
-        spans = _spans(paragraph)
+        spans = spans_of(paragraph, in_reverse)
         if is_first and has_echo:
             while spans and spans[0].style == "input":
                 del spans[0]
         follows_clearing = is_first and content.get("clear")
         if follows_clearing or not paragraph.get("append"):
-            text += "\n"
-        text += _text(spans)
-    return text
-
-
-def _spans(line: _Json) -> list[_Span]:
-    """The protocol gives a span as an object, or else as two strings in a row."""
-    spans = []
-    items = iter(line.get("content") or [])
-    for item in items:
-        if isinstance(item, str):
-            spans.append(_Span(style=item, text=next(items, "")))
-        else:
-            spans.append(_Span(item.get("style"), item.get("text", "")))
-    return spans
-
-
-def _text(spans: list[_Span]) -> str:
-    """The spans' text. A lone surrogate could not be written to a log, so it is replaced."""
-    return _SURROGATE.sub("\ufffd", "".join(span.text for span in spans))
+            prose.append(NEW_LINE)
+        prose += spans
+    return prose

@@ -3,11 +3,21 @@
 import re
 import unicodedata
 
-from games.inform._glkote import Page
+from games.inform._page import Page
 
 _MAX_LINE = 1000  # characters; most stories take far fewer
 _MAX_FILE_NAME = 50
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+# Models write these as a typesetter would. A person presses the plain key, which parsers expect.
+_PLAIN_KEYS = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u201a\u201b\u02bc\u2032", "'"),
+        **dict.fromkeys("\u201c\u201d\u201e\u201f\u2033", '"'),
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+        **dict.fromkeys("\u00a0\u2009\u202f", " "),
+        "\u2026": "...",
+    }
+)
 # What the player may call a key, and what the protocol calls it.
 _KEYS = {
     "up": "up",
@@ -27,6 +37,7 @@ def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
     """The line, key or file name to give to the engine, or None to type nothing."""
     line = _CONTROL_CHARACTERS.sub(" ", command.strip("\r\n"))
     line = line.encode("utf-8", "replace").decode()  # a lone surrogate becomes a question mark
+    line = line.translate(_PLAIN_KEYS)
     if ascii_only:
         line = _in_ascii(line)
 
@@ -34,6 +45,8 @@ def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
         return _file_name(line)
     if page.wants == "char":
         return _key(line)
+    if not line.lower().startswith(page.prefilled.lower()):  # the player may have typed it again
+        line = page.prefilled + line
     if line.lstrip().startswith("/"):
         return None  # Bocfel would take it as its own: /undo, /debug, /notes
     room = min(page.max_length or _MAX_LINE, _MAX_LINE)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from games import Measures
 from games.inform._answers import Verdict, stock_verdict
-from games.inform._glkote import Page
+from games.inform._page import Page
 from games.inform._score import ScoreReader
 
 _DEBUG_VERBS = """

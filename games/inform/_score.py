@@ -2,7 +2,7 @@
 
 import re
 
-from games.inform._glkote import Page
+from games.inform._page import Page
 
 # Not "High Score: 9", "Score: 1,000" or "Score: 2.5".
 _LABELLED = re.compile(r"(?<![a-z] )\bscore: *(-?\d{1,10})(?![.,]?\d)", re.IGNORECASE)

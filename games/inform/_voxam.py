@@ -7,6 +7,7 @@ Bocfel. The repairs reach inside voxam, so its version is pinned.
 import os
 import sys
 import time
+import unicodedata
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count
@@ -14,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 sys.path.append(sys.argv[1])  # the engine's bare environment may not lead to voxam
+sys.path.append(str(Path(__file__).parent))
 
+import _voxam_display  # type: ignore[import-not-found]
 from voxam import cli, errors, scribe
 from voxam.glulx import machine as glulx
 from voxam.glulx.glk import api
@@ -26,6 +29,8 @@ from voxam.zmachine.instruction import Instruction
 _FATAL = (errors.ZMachineArithmeticError, errors.ZMachineStackError, errors.ZMachineRoutineError)
 _WORD_BYTES = 2
 _SHOW_STATUS = 0xC  # an opcode
+_GRAPHICS_FONT = 3
+_IBM_FRAME = bytes([179, 191, 192, 196, 217, 218])  # its lines and corners, in code page 437
 _SECONDS_IN_A_YEAR = 365 * 24 * 60 * 60
 
 
@@ -59,6 +64,8 @@ class _Objects(objects.ObjectTable):
 
 
 class _Machine(machine.Machine):
+    _wants_graphics = False  # it last asked for the font of lines and arrows, which we lack
+
     def run(self) -> None:
         """Run until the story wants input. A slip does nothing, and gives 0.
 
@@ -83,6 +90,17 @@ class _Machine(machine.Machine):
         screen = vars(self._frontend)["_model"]
         screen._clear_rows(screen._lower_top(), screen.lines)
 
+    def _font_available(self, font: int) -> bool:
+        self._wants_graphics = font == _GRAPHICS_FONT
+        return super()._font_available(font)
+
+    def _print(self, text: str) -> None:
+        """voxam says that it is an IBM PC, so Beyond Zork draws its frame in that PC's codes."""
+        if self._wants_graphics and not self._story_window:
+            as_letters = "".join(zscii.zscii_to_char(code) for code in _IBM_FRAME)
+            text = text.translate(str.maketrans(as_letters, _IBM_FRAME.decode("cp437")))
+        super()._print(text)
+
     def _restored(self, instruction: Instruction, data: bytes | None) -> None:
         """voxam takes no branch when a version 3 RESTORE fails, so the story may say "Ok."."""
         self.discontinuity = False  # a RESTORE that works will set it
@@ -101,11 +119,16 @@ class _Machine(machine.Machine):
         super()._parse(parse_buffer, line, *args, **options)
 
 
-def _set_cursor(screen: glkote.GlkOteFrontend, line: int, column: int) -> None:
-    """Grow the status window to hold the cursor, or half of Lost Pig's help menu is lost."""
-    screen._model.set_cursor(line, column)
-    if screen._model.selected and line > screen._model.split:
-        screen.split_window(line)
+def _without_its_accent(to_zscii: Any) -> Any:
+    """The function, changed to give the plain letter where the story lacks the accented one."""
+
+    def plain_if_need_be(character: str, *args: Any) -> Any:
+        try:
+            return to_zscii(character, *args)
+        except errors.VoxamError:
+            return to_zscii(unicodedata.normalize("NFKD", character)[0], *args)
+
+    return plain_if_need_be
 
 
 def _glulx_restart(story: glulx.Machine, _: list[Any]) -> None:
@@ -125,9 +148,10 @@ def _play_through_slips() -> None:
 
     # A string that cannot be decoded is empty, and a code that is no character is `?`.
     vars(machine)["decode_string"] = _or_else(zscii.decode_string, ("", 0))
+    to_zscii = _or_else(_without_its_accent(zscii.char_to_zscii), ord("?"))
     for module in (machine, zscii):
         vars(module)["zscii_to_char"] = _or_else(zscii.zscii_to_char, "?")
-        vars(module)["char_to_zscii"] = _or_else(zscii.char_to_zscii, ord("?"))
+        vars(module)["char_to_zscii"] = to_zscii
 
     # The label of Zork I's boat has a tab, which only version 6 may print.
     zscii.IBM_ARROWS.update(zscii.V6_TYPOGRAPHY)
@@ -139,32 +163,15 @@ def _play_through_slips() -> None:
     header.Header.high_memory_base = header.Header.static_memory_base  # type: ignore
 
 
-def _mend_the_status_window() -> None:
+def _let_the_status_line_be_a_clock() -> None:
     # voxam clears this bit, but to Inform it asks for a clock in the status line, as in 9:05.
     header.PICTURES_BIT = 0
-    glkote.GlkOteFrontend.set_cursor = _set_cursor  # type: ignore
 
 
 def _quit_at_a_restart() -> None:
     """A restart ends the life, even an unasked one as in Planetfall. The harness starts anew."""
     machine._HANDLERS["restart"] = machine._HANDLERS["quit"]
     glulx._DISPATCH[Op.RESTART] = (glulx._NONE, _glulx_restart)
-
-
-def _let_the_echo_be_turned_off() -> None:
-    """A window's setting is for its later lines. voxam applies it only to a line now awaited."""
-    request_line = api.Glk._request_line
-
-    def set_echo(_: api.Glk, window: Any, value: int) -> None:
-        if window is not None:
-            window.echoes_lines = bool(value)
-
-    def request_line_as_set(glk: api.Glk, window: Any, *args: Any, **options: Any) -> None:
-        request_line(glk, window, *args, **options)
-        window.line_request.echo = getattr(window, "echoes_lines", True)
-
-    api.Glk.glk_set_echo_line_event = set_echo  # type: ignore
-    api.Glk._request_line = request_line_as_set  # type: ignore
 
 
 def _seed_the_clock(seed: int) -> None:
@@ -177,8 +184,8 @@ def _seed_the_clock(seed: int) -> None:
 
 if __name__ == "__main__":
     _play_through_slips()
-    _mend_the_status_window()
+    _let_the_status_line_be_a_clock()
     _quit_at_a_restart()
-    _let_the_echo_be_turned_off()
+    _voxam_display.repair()
     _seed_the_clock(int(sys.argv[sys.argv.index("--seed") + 1]))
     sys.exit(cli.main(sys.argv[2:]))

@@ -191,8 +191,8 @@ def test_one_command_is_one_line(started, probes, kind, interpreter):
 @pytest.mark.slow
 @needs_voxam
 @needs_inform6
-def test_what_zcode_cannot_hold_becomes_a_question_mark(started, probes):
-    assert prose(started(probes["z5"]).send("à ő😀\ud800")) == "Heard [à ???]"
+def test_what_zcode_cannot_hold_loses_its_accent_or_becomes_a_question_mark(started, probes):
+    assert prose(started(probes["z5"]).send("à ő😀\ud800")) == "Heard [à o??]"
 
 
 @pytest.mark.slow

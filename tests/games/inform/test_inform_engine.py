@@ -17,8 +17,9 @@ from inform_helpers import HERE
 from games import GameError, SetupError
 from games.inform import Inform, _engine
 from games.inform._endings import is_closing_question
-from games.inform._glkote import Display, Page
+from games.inform._glkote import Display
 from games.inform._meter import Meter
+from games.inform._page import Page
 
 FAKE_ENGINE = HERE / "fake_engine.py"
 HELLO = "prompt('Hello')"
@@ -255,6 +256,7 @@ class _OneAnswer:
 
 
 _FIELDS = "type id windows content lines line text style input gridheight maxlen timer top"
+_FIELDS += " styles css_styles reverse initial xpos ypos"
 _VALUES = st.recursive(
     st.none() | st.integers(-1, 2) | st.sampled_from(["grid", "buffer", "line", "input", "\ud800"]),
     lambda inner: (

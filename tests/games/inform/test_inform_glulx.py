@@ -40,7 +40,7 @@ def programs(tmp_path, monkeypatch):
     return add
 
 
-NODE = """print('["/real/node", 18]')"""
+NODE = """print('["/real/node", 20]')"""
 NPM = """
 assert sys.argv[-1] == "emglken@0.7.2" and "--ignore-scripts" in sys.argv
 build = pathlib.Path(sys.argv[sys.argv.index("--prefix") + 1], "node_modules/emglken/build")
@@ -71,8 +71,8 @@ def test_node_is_run_by_its_own_path_and_not_through_a_wrapper(programs):
 @pytest.mark.parametrize(
     ("node", "npm", "cause"),
     [
-        (None, None, "Node.js is missing. Install Node.js 18 or newer"),
-        ("""print('["/real/node", 12]')""", NPM, "Node.js 12 is too old"),
+        (None, None, "Node.js is missing. Install Node.js 20 or newer"),
+        ("""print('["/real/node", 18]')""", NPM, "Node.js 18 is too old"),
         ("sys.exit('No version is set')", NPM, "does not run (No version is set)"),
         ("print('Hello')", NPM, "does not run"),
         (NODE, None, "npm is missing"),
@@ -132,7 +132,7 @@ def test_glulx_plays_without_voxam_as_under_python_3_11(monkeypatch):
 
 def test_with_neither_engine_the_story_is_refused(programs, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(SetupError, match=r"Install Node\.js 18.*Python 3\.12"):
+    with pytest.raises(SetupError, match=r"Install Node\.js 20.*Python 3\.12"):
         Inform(FERRY)
 
 

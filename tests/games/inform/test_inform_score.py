@@ -10,8 +10,8 @@ from inform_helpers import FERRY, on_each_engine
 
 from games import CanBeAsked, ClosingMeasure
 from games.inform import Inform
-from games.inform._glkote import Page
 from games.inform._meter import Meter
+from games.inform._page import Page
 
 BOAST = "You have so far scored 250 out of a possible 250."
 

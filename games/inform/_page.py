@@ -1,0 +1,28 @@
+"""What a story's windows show, at the moment when the engine stops to wait."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+COLUMNS = 80
+ROWS = 50
+
+
+class Highlight(NamedTuple):
+    """A stretch of one row in reverse video. Rows and columns count from 0."""
+
+    window: int  # 0 is the status, and 1 is the first of the prose
+    row: int
+    column: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Page:
+    status: list[str]  # every row of every grid window
+    prose: list[str]  # what each text window gained this turn, less the echo of the command
+    wants: Literal["line", "char", "file"] | None  # None once the engine has exited
+    max_length: int = 0  # of the line that it wants
+    question: str = ""  # the prose of the window that wants it
+    prefilled: str = ""  # what the story has put on that line already
+    cursor: tuple[int, int] | None = None  # its row and column, if input is taken in the status
+    highlights: list[Highlight] = field(default_factory=list)
