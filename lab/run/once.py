@@ -77,7 +77,9 @@ def _identity(settings: Settings) -> str:
     if settings["placebo"]:  # its donor may have played on, or been gzipped
         fields["placebo"] = settings["placebo"]["log"].removesuffix(".gz")
 
-    # An upgrade may revise an adapter or change an engine. The run has been played all the same.
+    # An upgrade may change a game's version or its engine. The run has been played all the same.
     about = settings["about"]
-    fields["about"] = about["sha256"] or [about["title"], about["version"]]
+    fields["about"] = about["sha256"] or about["title"]
+    if settings["game_path"] and not about["sha256"]:  # but the user chose this copy
+        fields["version"] = about["version"]
     return json.dumps(fields, sort_keys=True)

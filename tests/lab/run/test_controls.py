@@ -183,7 +183,7 @@ def test_once_stops_before_paying_at_a_log_that_it_cannot_read(run, server, tmp_
 def test_once_knows_a_run_that_an_earlier_release_played(run, server):
     result = run(*ONCE)
     first, *rest = result.records
-    first["about"]["revision"] = 1
+    first["about"] |= {"revision": 1, "version": "an older one"}
     first["prompts"]["line_end"] = "\n"
     del first["thinking"], first["friend_endpoint"]
     write_records(result.log, [first | {"format": 2}, *rest])
