@@ -36,8 +36,25 @@ from lab.run import user_files
         ("--human --game cave --game-path x", "takes no --game-path"),
         ("--human --game survival --interpreter x", "survival takes no --interpreter"),
         ("--human --log-dir /dev/null/logs", "Choose another --log-dir"),
+        ("--human --once --seed 1 --log-dir /dev/null/a", "a log in /dev/null/a: Not a directory"),
         ("--demo --model x", "--model does not go with --demo"),
         ("--fork x", "go together"),
+        ("--turn 5", "Did you mean --turns?"),
+        ("--turn=5", "Did you mean --turns?"),
+        ("-turns 5", "Did you mean --turns?"),
+        ("--max_cost 5", "Did you mean --max-cost?"),
+        ("reprot", "Did you mean report?"),
+        ("resume turns-1.jsonl", "Did you mean --resume?"),
+        ("--replay turns-1.jsonl", "Did you mean replay?"),
+        ("turns-1.jsonl", "Did you mean replay turns-1.jsonl?"),
+        ("story.z5", "Did you mean --game-path story.z5?"),
+        ("--game story.z5", "Did you mean --game-path story.z5?"),
+        ("--game shufled", "Did you mean --game shuffled?"),
+        ("survival", "Did you mean --game survival?"),
+        ("--seed 1 report", "report must be the first word"),
+        ("report --htm page.html", "Did you mean --html?"),
+        ("replay x --breif", "Did you mean --brief?"),
+        ("--zzz", "'--zzz' is unknown. See --help."),
         ("--resume absent.jsonl", "does not exist"),
         ("report", "does not exist"),
     ],
@@ -98,13 +115,19 @@ def test_a_broken_env_file_is_named_but_never_quoted(run, tmp_path, content, cau
 )
 def test_a_script_reads_back_however_it_was_saved(tmp_path_factory, lines, newline, encoding):
     path = tmp_path_factory.getbasetemp() / "script.txt"
-    path.write_bytes("".join(line + newline for line in lines).encode(encoding))
+    lines = [*lines, "look "]
+    path.write_bytes(newline.join([*lines, "", " \t", ""]).encode(encoding))
     assert user_files.read_script(path) == lines
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "is empty"), (b"no\ncaf\xe9\n", "line 2"), ("no".encode("utf-16-le"), "not UTF-8")],
+    [
+        (b"", "is empty"),
+        (b"\n \n", "is empty"),
+        (b"no\ncaf\xe9\n", "line 2"),
+        ("no".encode("utf-16-le"), "not UTF-8"),
+    ],
 )
 def test_a_script_that_cannot_be_read_says_why(run, tmp_path, data, cause):
     (tmp_path / "s.txt").write_bytes(data)
@@ -266,3 +289,26 @@ def test_a_signal_that_python_swallows_still_ends_the_run(run, server, monkeypat
     result = run("--turns", 3)
     assert (result.status, result.end["reason"], result.err) == (128 + number, "interrupted", "")
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("module", ["argparse", "rich", "pydantic", "adventure"])
+@pytest.mark.parametrize("is_disguised", [False, True])
+def test_ctrl_c_during_any_import_prints_no_traceback(tmp_path, module, is_disguised):
+    code = f"""
+import signal, sys
+
+class Interrupting:
+    def find_spec(name, path, target=None):
+        try:
+            if name == {module!r}:
+                signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            raise RuntimeError if {is_disguised} else KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupting)
+from lab.__main__ import main
+main()
+"""
+    command = [sys.executable, "-c", code, "--human"]
+    done = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
