@@ -33,8 +33,6 @@ def report(
     """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
         page.check_place(html)
-        if html in files:
-            raise SetupError(f"--html would write a page over {html}. Give it another name.")
 
     if len(files) == 1 and not at_turn:
         found, sections = _of_one_run(files[0], html, prog)
@@ -72,8 +70,7 @@ def _of_a_study(
 ) -> tuple[Report, list[Section]]:
     pages = {}
     if html:
-        folder = page.folder_of(html)
-        folder.mkdir(exist_ok=True)
+        folder = page.make_folder(html)
         pages = {file: folder / f"run-{number}.html" for number, file in enumerate(files, 1)}
 
     outcomes = read_all([(file, pages.get(file)) for file in files], at_turn, prog)

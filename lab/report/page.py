@@ -1,9 +1,11 @@
 """Draws a report's sections as pages, which run no script and fetch nothing."""
 
+import errno
 import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +15,6 @@ import jinja2
 import tui
 from games import SetupError
 
-from ..log import reader
 from ..log.reader import Log
 from . import transcript
 from .figures import Chart
@@ -21,6 +22,14 @@ from .map import draw
 from .sections import Figures, Section, pieces
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
+# How a page of any release begins, and a chart. No other file is ever replaced.
+_OURS = re.compile(
+    r"<!doctype html>.*?<title>[^<]* · honest-adventure</title>"
+    r"|<svg [^>]*>\s*<title>[^<]*</title>\s*<desc>Drawn by honest-adventure</desc>",
+    re.DOTALL,
+)
+_OPENING = 2**14  # characters, in which that is looked for
+_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def _harmless(value: object) -> object:
@@ -81,36 +90,58 @@ def folder_of(study_page: Path) -> Path:
     return study_page.with_name(f"{study_page.name}-files")
 
 
+def make_folder(study_page: Path) -> Path:
+    folder = folder_of(study_page)
+    if folder.exists() and not folder.is_dir():
+        raise SetupError(f"--html needs {folder} for a folder. Give the page another name.")
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(folder, error) from None
+    return folder
+
+
 def check_place(path: Path) -> None:
-    """Raises SetupError unless a page can go here. It never replaces a log."""
+    """Raises SetupError unless a page can go here. It replaces only a page of ours."""
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise SetupError(f"--html cannot write {path}. Name a file in a folder that exists.")
-    if _is_log(path):
-        raise SetupError(f"--html would write a page over {path}. Give it a name like run.html.")
+    has_a_log_s_name = path.resolve().suffix in (".jsonl", ".log", ".gz")
+    if has_a_log_s_name or (path.exists() and not _may_replace(path)):
+        raise SetupError(
+            f"--html would write a page over {path}, which is no page of a report. "
+            "Give it another name, like run.html."
+        )
 
 
-def _is_log(path: Path) -> bool:
-    """Whether the file has a log's name, or is a log under any name."""
-    if path.resolve().suffix in (".jsonl", ".log", ".gz"):
-        return True
+def _may_replace(path: Path) -> bool:
+    """Whether the file is ours, or is empty, as mktemp leaves one."""
     try:
-        reader.read(path, first_line_only=True)
-    except reader.LogError:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            opening = file.read(_OPENING)
+    except OSError:
         return False
-    return True
+    return not opening or bool(_OURS.match(opening))
 
 
 def _write(path: Path, text: str) -> None:
     """Write beside the file first, so that a full disk leaves the earlier one whole."""
     check_place(path)
-    path = path.resolve()
-    draft = path.with_name(f".report-{os.getpid()}.part")
+    file = path.resolve()
+    draft = file.with_name(f".report-{os.getpid()}.part")
     try:
         draft.write_text(text, encoding="utf-8")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
     except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror}.") from None
+        raise _cannot_write(path, error) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # there may be none, and a read-only disk will not say so
+            draft.unlink()
+
+
+def _cannot_write(path: Path, error: OSError) -> Exception:
+    problem = f"cannot write {path}: {error.strerror}."
+    if error.errno in _READ_ONLY:
+        return SetupError(f"{problem} Give --html a path in a folder that you can write to.")
+    return OSError(problem)

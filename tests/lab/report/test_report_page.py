@@ -88,6 +88,45 @@ def test_no_log_is_ever_written_over(run):
         assert "Name a file in a folder" in run("report", "--html", target).err
 
 
+@pytest.mark.parametrize("name", ["notes.txt", "page.html", "page.html-files/gain-by-turn-1.svg"])
+@pytest.mark.parametrize(
+    "content",
+    [b"my notes", b"\xff\0", b"<!doctype html><title>honest-adventure</title>", b"<svg >"],
+)
+def test_a_file_of_the_user_s_is_never_replaced(run, name, content):
+    for seed in (1, 2):
+        made_up(seed, 5)
+    Path("page.html-files").mkdir()
+    Path(name).write_bytes(content)
+    result = run("report", "logs", "--html", name.partition("-files")[0])
+    assert (result.status, Path(name).read_bytes()) == (2, content)
+    assert f"over {name}, which is no page of a report. Give it another name" in result.err
+
+
+def test_an_earlier_page_or_an_empty_file_is_replaced(run):
+    Path("page").touch()
+    for count in (1, 2, 3):
+        made_up(count, 5)
+        assert run("report", "logs", "--html", "page").status == 0
+    assert "3 runs" in Page("page").text
+
+
+@pytest.mark.parametrize("number", [errno.EROFS, errno.EACCES])
+@pytest.mark.parametrize("runs", [1, 2])
+def test_a_read_only_folder_is_named_with_the_cure(run, monkeypatch, runs, number):
+    def refuse(path, *args, **options):
+        raise OSError(number, os.strerror(number), path)
+
+    for seed in range(runs):
+        made_up(seed, 5)
+    Path("shared").mkdir()
+    for change in ("write_text", "mkdir", "unlink"):
+        monkeypatch.setattr(Path, change, refuse)
+    result = run("report", "logs", "--html", "shared/page.html")
+    assert result.status == 2 and "cannot write shared/page.html" in result.err
+    assert "a folder that you can write to" in result.err and ".part" not in result.err
+
+
 @pytest.mark.parametrize("room", range(4))
 def test_a_full_disk_cuts_no_file(run, monkeypatch, room):
     def files():
