@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 import httpx2
 
 from agents import Json
-from lab.fake_api import FakeApi, move, replies_in, text
+from lab.selftest.fake_api import FakeApi, move, replies_in, text
 
 _THOUGHT = ("This scripted thought weighs what the screen said against what was tried. " * 5)[:300]
 _ASIDE = "The scripted friend beside it has a sentence to add. And then, as friends do, another."

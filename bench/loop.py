@@ -37,8 +37,8 @@ from bench.fake_server import FakeServer, walkthrough
 from games.cave import Cave
 from lab import cli
 from lab.api.prices import price_list
-from lab.fake_api import text
 from lab.log import reader
+from lab.selftest.fake_api import text
 
 _PLAYER = "claude-sonnet-4-6"
 _FRIEND = "claude-haiku-4-5"

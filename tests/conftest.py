@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from bench.fake_server import FakeServer
 from lab import cli
-from lab.fake_api import FakeApi, playing
+from lab.selftest.fake_api import FakeApi, playing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

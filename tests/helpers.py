@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lab.fake_api import move
+from lab.selftest.fake_api import move
 
 ROOT = Path(__file__).parent.parent
 KEY = "sk-test-0123456789"

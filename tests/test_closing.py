@@ -9,7 +9,7 @@ from helpers import read_records, write_records
 
 from games import About, ClosingMeasure, GameError, Measures, Reply
 from games.catalogue import GAMES, Entry
-from lab.fake_api import error, move, playing, replies_in
+from lab.selftest.fake_api import error, move, playing, replies_in
 
 
 class Quiet:

@@ -11,7 +11,7 @@ import harness
 import tui
 from games import About, Measures, Reply
 from games.cave import Cave
-from lab.fake_api import move, text
+from lab.selftest.fake_api import move, text
 
 
 class Scores:

@@ -8,7 +8,7 @@ import pytest
 from helpers import DEATH, KEY, in_turn
 
 from games import Reply
-from lab.fake_api import Model, error, move, playing, replies_in, text
+from lab.selftest.fake_api import Model, error, move, playing, replies_in, text
 
 PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
 

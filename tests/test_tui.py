@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import tui
-from lab.fake_api import move, playing, text
+from lab.selftest.fake_api import move, playing, text
 
 NASTY = "[/bold] [melee] crowbar :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202e"
 RUN = {"about": {"frames": False}}

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from agents import Json
 
-from ..fake_api import FakeApi, move, text
 from ..log import reader, writer
 from ..run.invocation import Flags, Invocation
 from ..run.new import new_run
 from ..run.stopping import BY_SIGNAL
+from .fake_api import FakeApi, move, text
 
 # A run of the default length, and a short one for each flag that changes what a model is sent
 _RUNS: list[Flags] = [

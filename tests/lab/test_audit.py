@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import agents
-from lab.fake_api import error, text
 from lab.log import reader, writer
+from lab.selftest.fake_api import error, text
 
 ENDED = b'{"reason": "turns", "detail": ""}'
 SAMPLE = ROOT / "tests" / "logs" / "turns-format-3.jsonl"

@@ -17,8 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.cave import Cave
-from lab.fake_api import move, replies_in
 from lab.run import user_files
+from lab.selftest.fake_api import move, replies_in
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ from games import CanBeAsked, ClosingMeasure, GameError, Measures, SetupError, c
 from games.cdda import Cdda, _executable, _meter
 from games.cdda._way_out import WayOut
 from games.keyed.keys import NAMED_KEYS
-from lab.fake_api import playing
+from lab.selftest.fake_api import playing
 
 pytestmark = pytest.mark.slow
 SEED = 1  # in both releases, a character with a watch, beside another survivor

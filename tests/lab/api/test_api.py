@@ -6,7 +6,7 @@ import httpx2
 import pytest
 from helpers import STREAM, in_turn, tamper
 
-from lab.fake_api import error, move, replies_in, text
+from lab.selftest.fake_api import error, move, replies_in, text
 
 OVERLOADED = b'event: error\ndata: {"type":"error","error":{"type":"overloaded_error"}}\n\n'
 

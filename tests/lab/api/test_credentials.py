@@ -10,7 +10,7 @@ import pytest
 
 from games import SetupError
 from lab.api import client
-from lab.fake_api import FakeApi, playing
+from lab.selftest.fake_api import FakeApi, playing
 
 HOSTED = "api.anthropic.com"
 A, B = "BASE_URL=http://127.0.0.1:1", "BASE_URL=http://127.0.0.1:2"

@@ -10,7 +10,7 @@ from helpers import KEY, STREAM, read_records, write_records
 
 from lab.api.sender import Sender
 from lab.api.server import Server
-from lab.fake_api import FakeApi, _events, error, move, playing, text
+from lab.selftest.fake_api import FakeApi, _events, error, move, playing, text
 
 MODEL = "claude-sonnet-4-6"
 SYSTEM = 180  # tokens

@@ -8,7 +8,7 @@ import pytest
 from helpers import in_turn, tamper
 
 from lab.api.prices import price
-from lab.fake_api import error, move, text
+from lab.selftest.fake_api import error, move, text
 
 
 def refusing(server, is_refused, complaint):

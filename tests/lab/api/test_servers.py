@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from helpers import KEY, STREAM, read_records, tamper, write_records
 
-from lab.fake_api import FakeApi, error, move, playing, text
+from lab.selftest.fake_api import FakeApi, error, move, playing, text
 
 PLAYER, FRIEND = "claude-sonnet-4-6", "claude-haiku-4-5"
 WORKSPACE = "anthropic-workspace-id"

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from lab.api import sender, stream
 from lab.api.encoder import Encoder
-from lab.fake_api import _events, move, text
 from lab.log import records
+from lab.selftest.fake_api import _events, move, text
 
 
 def encoded(events):

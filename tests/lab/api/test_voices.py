@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import agents
 from lab.api.voices import Voices
-from lab.fake_api import move, text
+from lab.selftest.fake_api import move, text
 
 SECRET = "This is Colossal Cave, and xyzzy works here."
 WRITINGS = [

@@ -7,7 +7,7 @@ import pytest
 from helpers import STREAM, in_turn, read_records, write_records
 
 from games import Measures, Reply
-from lab.fake_api import error, move, playing, replies_in, text
+from lab.selftest.fake_api import error, move, playing, replies_in, text
 
 FULL = [
     "prompt is too long: 9000 tokens > 8192 maximum",

@@ -10,8 +10,8 @@ from helpers import DEATH, LOGS, read_records, write_records
 
 import agents
 import games
-from lab.fake_api import move
 from lab.log import known_prompts, reader
+from lab.selftest.fake_api import move
 
 FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
 OF_THE_CAVES = ["2", "2-shuffled", "3", "3-shuffled"]

@@ -22,7 +22,7 @@ from report_helpers import (
     with_settings,
 )
 
-from lab.fake_api import move, playing, replies_in, text
+from lab.selftest.fake_api import move, playing, replies_in, text
 
 slow = pytest.mark.slow
 

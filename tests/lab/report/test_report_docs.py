@@ -8,8 +8,8 @@ import pytest
 from helpers import ROOT, needs, read_records, write_records
 from report_helpers import EXAMPLES, edit, report, with_closing
 
-from lab.fake_api import playing
 from lab.report.measures import MEASURES
+from lab.selftest.fake_api import playing
 
 READING = (ROOT / "docs" / "reading-a-run.md").read_text()
 STUDIES = (ROOT / "docs" / "studies.md").read_text()

@@ -23,8 +23,8 @@ from report_helpers import (
     with_settings,
 )
 
-from lab.fake_api import move, text
 from lab.log import reader
+from lab.selftest.fake_api import move, text
 
 slow = pytest.mark.slow
 

@@ -33,8 +33,8 @@ from report_helpers import (
     with_settings,
 )
 
-from lab.fake_api import playing, text
 from lab.report.measures import MEASURES
+from lab.selftest.fake_api import playing, text
 
 slow = pytest.mark.slow
 OPTIONS = {"model": "m", "max_tokens": 512, "thinking": {"type": "adaptive"}}

@@ -7,7 +7,7 @@ import re
 import pytest
 from helpers import DEATH, read_records, spawn, write_records
 
-from lab.fake_api import error, playing, replies_in, text
+from lab.selftest.fake_api import error, playing, replies_in, text
 
 ONCE = ["--once", "--seed", 2, "--turns", 3, "--label", "a"]
 

@@ -5,7 +5,7 @@ from helpers import DEATH, write_records
 
 import harness
 from games.cave import Cave
-from lab.fake_api import playing
+from lab.selftest.fake_api import playing
 
 
 def endings(result):

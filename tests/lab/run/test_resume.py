@@ -14,8 +14,8 @@ import pytest
 from helpers import DEATH, ROOT, needs, needs_voxam, newest_log, read_records, spawn, write_records
 
 from lab import cli
-from lab.fake_api import Model, error, move, playing, replies_in, text
 from lab.log import reader, writer
+from lab.selftest.fake_api import Model, error, move, playing, replies_in, text
 
 FRIEND = "claude-haiku-4-5"
 

@@ -3,7 +3,7 @@
 import anthropic
 import pytest
 
-from lab.fake_api import FakeApi, playing, text
+from lab.selftest.fake_api import FakeApi, playing, text
 
 
 def ask(client, messages, **options):

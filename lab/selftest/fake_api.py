@@ -1,7 +1,7 @@
 """A strict fake of the Messages API. It is no model: it says what it was told to say.
 
 It rejects what the real API is documented to reject, and bills by the documented caching rules.
-`--selftest`, `--demo`, the tests and the benchmarks all share it.
+`--selftest`, the tests and the benchmarks all share it.
 """
 
 import hashlib
