@@ -99,7 +99,7 @@ class Show:
         self._note(record)
 
     def watch(self, kind: str, text: str) -> None:
-        """Take in what is happening just now. Only a warning stays on the terminal."""
+        """Take in what is happening just now. A warning is printed at once."""
         if kind == "wait":
             self._spin(text)
         elif kind == "done":
@@ -112,27 +112,27 @@ class Show:
         else:
             self._preview.append((kind, text))
 
-    def line(self, text: str) -> None:
-        """Print a line that is never wrapped, so that a path or a command can be copied."""
-        self._console.print(Text(harmless(text)), soft_wrap=True)
-
     def pause(self) -> None:
-        """Take the preview and the spinner down, until the next wait."""
+        """Take the spinner down, until the next wait. What no record has replaced stays."""
+        unrecorded = self._draw_preview()
         self._preview = []
         self._live.stop()
+        self._print(unrecorded)
 
     def __rich__(self) -> Group:
         """What rich keeps redrawing at the foot: the end of the preview, and the spinner."""
+        room = max(self._console.height - 2, 1)
+        lines = list(Segment.split_lines(self._draw_preview()))[-room:]
+        return Group(SegmentLines(lines, new_lines=True), self._spinner)
+
+    def _draw_preview(self) -> Drawing:
         drawing = []
         for kind, text in list(self._preview):
             if kind == "screen":
                 drawing += self._screen(text)
             else:
                 drawing += self._speech(kind, text[-_LONGEST_PREVIEW:])
-
-        room = max(self._console.height - 2, 1)
-        lines = list(Segment.split_lines(drawing))[-room:]
-        return Group(SegmentLines(lines, new_lines=True), self._spinner)
+        return drawing
 
     def _spin(self, text: str) -> None:
         self._spinner.update(text=Text(harmless(text), "dim"))

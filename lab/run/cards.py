@@ -43,6 +43,10 @@ class ShowWithCards(tui.Show):
         self._has_thought = False  # whether the player has shown any thinking
         super().__init__(console, {**first, "blind": not self._why_not_blind}, earlier)
 
+    def line(self, text: str) -> None:
+        """Print a line that is never wrapped, so that a path or a command can be copied."""
+        self._console.print(Text(tui.harmless(text)), soft_wrap=True)
+
     def _note(self, record: JsonView) -> None:
         super()._note(record)
         if record.get("role") == "player" and words(record["reply"], "thinking"):

@@ -23,6 +23,7 @@ def test_an_adapters_exception_is_the_games(run, monkeypatch, method, error):
         assert "the replay ends here (game_error" in run("--resume", log, "--turns", 2).err
     assert (result.status, result.end["reason"]) == (1, "game_error")
     assert type(error).__name__ in result.end["detail"]
+    assert ("> no" in result.out) == (method == "send")  # the command that it failed on
     assert run("--resume", result.log).end["turns"] == 5
 
 
