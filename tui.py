@@ -261,7 +261,7 @@ class Show:
 
         if turn["game_over"]:
             facts.append("game over")
-        if turn["out_of_turns"]:
+        if turn["out_of_turns"] and self.shows_scores:
             facts.append("out of turns")
         if self.run.get("goal") or not self.run.get("blind", True):
             facts.append("not blind")

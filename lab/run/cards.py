@@ -55,7 +55,10 @@ class ShowWithCards(tui.Show):
     def _draw(self, record: JsonView) -> Drawing:
         kind = record["type"]
         if kind == "run":
-            return self._card("honest-adventure", _opening(cast(Settings, self.run)))
+            rows = _opening(cast(Settings, self.run))
+            if not self.shows_scores:  # a person is not told of the limit either
+                rows["lives"] = None
+            return self._card("honest-adventure", rows)
         if kind == "end":
             return self._end(record)
         if kind in ("resume", "fork"):
