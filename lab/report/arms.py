@@ -68,6 +68,11 @@ class Arm:
             return entry.control_for
         return self.game
 
+    @property
+    def title_and_edition(self) -> str:
+        is_hash = len(self.edition) == 64 and self.edition.isalnum()
+        return f"{self.title} ({self.edition[:SHORT_HASH] if is_hash else self.edition})"
+
     @cached_property
     def choices(self) -> dict[str, Choice]:
         """The settings that can have an effect, less those that do not apply to this arm."""
@@ -141,7 +146,7 @@ def _who_played(run: Settings) -> str:
 
 
 def _forks(log: Log) -> tuple[Fork, ...]:
-    """The last fork, and each earlier one that changed a setting."""
+    """The last fork, and each earlier one that changed a setting: the others may be rescues."""
     forks: list[Fork] = []
     changed_nothing = False
     for before, marker in zip(log.settings_history, log.resumes, strict=False):
@@ -187,7 +192,7 @@ def names(arms: Collection[Arm]) -> dict[Arm, str]:
 def _words(arm: Arm, varying: list[str], alike: list[Arm]) -> list[str]:
     words = [choice.words for setting, choice in arm.choices.items() if setting in varying]
     if any(other.game == arm.game and other.edition != arm.edition for other in alike):
-        words.append(f"{arm.title} ({short_edition(arm)})")
+        words.append(arm.title_and_edition)
     if any(other.turns != arm.turns for other in alike):
         words.append(counted(arm.turns, "turn"))
     return words + _history(arm)
@@ -205,14 +210,9 @@ def _history(arm: Arm) -> list[str]:
     return [f"forked{origin} at turn {arm.forks[-1].turn}", *_history(arm.parent)]
 
 
-def short_edition(arm: Arm) -> str:
-    is_hash = len(arm.edition) == 64 and arm.edition.isalnum()
-    return arm.edition[:SHORT_HASH] if is_hash else arm.edition
-
-
 def marked(name: str, marks: Sequence[str]) -> str:
     """A name, with what a reader must know wherever it is shown."""
-    unsaid = [mark for mark in dict.fromkeys(marks) if mark not in name]
+    unsaid = [mark for mark in marks if mark not in name]
     if not unsaid:
         return name
     return f"{name} ({'; '.join(unsaid)})"

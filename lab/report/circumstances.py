@@ -2,12 +2,14 @@
 
 import json
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
 
 import agents
 
 from ..log.reader import Log
 from ..log.records import ChangeableSettings, ModelSetup, Settings
+from .results import RunResult
 
 
 def of_log(log: Log) -> dict[str, str]:
@@ -28,6 +30,16 @@ def of_log(log: Log) -> dict[str, str]:
         "friend_thinking_mode": _in_turn(_thinking_mode(seat) for seat in friends if seat),
         "friend_options": _in_turn(_options(seat) for seat in friends if seat),
     }
+
+
+def among(runs: Iterable[RunResult]) -> dict[str, list[str]]:
+    """The values that these runs have of each circumstance, where it applies."""
+    seen = defaultdict(set)
+    for run in runs:
+        for name, value in run["circumstances"].items():
+            if value:
+                seen[name].add(value)
+    return {name: sorted(values) for name, values in seen.items()}
 
 
 def _in_turn(values: Iterable[object]) -> str:

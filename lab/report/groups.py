@@ -41,6 +41,18 @@ class Group:
     name: str
     runs: list[Run]
 
+    @property
+    def results(self) -> list[RunResult]:
+        return [run.result for run in self.runs]
+
+    @property
+    def seeds(self) -> set[str]:
+        return {run.seed for run in self.runs}
+
+    @property
+    def marks(self) -> list[str]:
+        return list(dict.fromkeys(mark for one in self.results for mark in one["marks"]))
+
 
 def by_game(runs: list[Run], at_turn: int | None, pool: bool) -> list[list[Group]]:
     """The arms of each game, with its control. Each run's result is told its arm, or why none."""
@@ -75,10 +87,8 @@ def _why_set_apart(run: Run, at_turn: int | None) -> str | None:
     how = ending(result["ending"])
     if result["forked_from"] and not run.arm.forks:
         return f"it was not forked before turn {turns}, so it is only a copy"
-    if (
-        how.source == "play" or result["ending"] == "life_turns"
-    ):  # it had its chance, and keeps what it got
-        return None
+    if how.source == "play" or result["ending"] == "life_turns":
+        return None  # it had its chance, and keeps what it got
     if result["being_written"] and result["ending"] is None:
         return "it is still being played"
     if how.from_outside:
@@ -93,35 +103,36 @@ def _why_set_apart(run: Run, at_turn: int | None) -> str | None:
 def _replace_the_rescued(runs: list[Run]) -> None:
     """Let a fork take its parent's place, if it changed nothing and the parent had broken down."""
     broken = [run for run in runs if run.result["ending"] in _RESCUED_ENDINGS]
-    rescues = [(fork, parent) for parent in broken for fork in runs if _rescues(fork, parent)]
-    for fork, parent in rescues:
-        parent.result["replaced_by"] = fork.result["log"]
-        parent.result["set_apart"] = f"its fork {Path(fork.result['log']).name} takes its place"
-    for fork in runs:
-        if any(fork is rescuer for rescuer, _parent in rescues):
+    for fork in [run for run in runs if run.arm.forks]:
+        parents = [run for run in broken if _is_parent(run, fork) and _are_alike(run.arm, fork.arm)]
+        for parent in parents:
+            parent.result["replaced_by"] = fork.result["log"]
+            parent.result["set_apart"] = f"its fork {Path(fork.result['log']).name} takes its place"
+        if parents:
             fork.arm = fork.arm.parent
 
 
-def _rescues(fork: Run, parent: Run) -> bool:
-    named = fork.result["forked_from"]
-    if not named or fork is parent or fork.family != parent.family:
-        return False
-    if _file_name(named) != _file_name(parent.result["log"]):
-        return False
-    is_alike = (fork.arm.label, fork.arm.turns) == (parent.arm.label, parent.arm.turns)
-    return is_alike and not what_varies([fork.arm, fork.arm.parent, parent.arm])
+def _is_parent(run: Run, fork: Run) -> bool:
+    named = Path(fork.result["forked_from"] or "").name.removesuffix(".gz")
+    name = Path(run.result["log"]).name.removesuffix(".gz")
+    return name == named and run.family == fork.family and run is not fork
 
 
-def _file_name(log: str) -> str:
-    return Path(log).name.removesuffix(".gz")
+def _are_alike(parent: Arm, fork: Arm) -> bool:
+    if parent.label != fork.label or parent.turns != fork.turns:
+        return False
+    return not what_varies([parent, fork, fork.parent])
 
 
 def by_seed(runs: Iterable[Run], read: Reading) -> dict[str, float]:
     """The mean on each seed that can tell. A run and its copies count once."""
-    values: dict[str, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
+    families = defaultdict(list)
     for run in runs:
-        value = read(run.result)
-        if value is not None:
-            values[run.seed][run.family].append(value)
-    in_order = sorted(values, key=lambda seed: (len(seed), seed))
-    return {seed: fmean(map(fmean, values[seed].values())) for seed in in_order}
+        if (value := read(run.result)) is not None:
+            families[run.seed, run.family].append(value)
+
+    seeds = defaultdict(list)
+    for (seed, _family), values in families.items():
+        seeds[seed].append(fmean(values))
+    in_order = sorted(seeds, key=lambda seed: (len(seed), seed))  # 9 comes before 10
+    return {seed: fmean(seeds[seed]) for seed in in_order}

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 
+from games.catalogue import GAMES
+
 from .questions import friend, mapping, recognition
 from .results import RunResult
-from .stats import Bounds, bounds_of_a_gap
+from .stats import Bounds
 
 Reading = Callable[[RunResult], float | None]  # None if the run cannot tell
 
@@ -19,12 +21,14 @@ class Measure:
     bounds: Bounds = (0, inf)
 
 
-def bounds_of(measure: str, most_gain: float) -> Bounds:
-    """What is possible in a game in which no more than this can be gained."""
+def bounds_of(measure: str, game: str) -> Bounds:
+    """What is possible in this game."""
+    entry = GAMES.get(game)
+    most_gain = entry.most_gain if entry and entry.most_gain else inf
     if measure == "gain":
         return 0, most_gain
     if measure == "learning":
-        return bounds_of_a_gap((0, most_gain))
+        return -most_gain, most_gain
     return MEASURES[measure].bounds
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from .arms import marked
-from .compare import most_gain, title_of
+from .compare import title_of
 from .figures import PENS, Chart, Line, highest, interval_chart, line_chart
 from .groups import Group, by_seed
-from .measures import MEASURES
+from .measures import MEASURES, bounds_of
 from .results import Comparison, RunResult
 from .sections import Figures, Section, note
 from .stats import FEWEST_SEEDS, estimate
@@ -108,7 +108,7 @@ def _line(
     band = {}
     seeds = 0
     for at in points:
-        found = estimate(by_seed(group.runs, partial(read, at)), (0, most_gain([group])))
+        found = estimate(by_seed(group.runs, partial(read, at)), bounds_of("gain", group.arm.real_game))
         seeds = max(seeds, found["n"])
         if found["mean"] is None:
             continue
@@ -116,5 +116,4 @@ def _line(
         if found["n"] >= FEWEST_SEEDS:
             band[at] = found["interval"] or [means[at], means[at]]
 
-    marks = [mark for run in group.runs for mark in run.result["marks"]]
-    return Line(f"{marked(group.name, marks)}, n = {seeds}", means, band)
+    return Line(f"{marked(group.name, group.marks)}, n = {seeds}", means, band)

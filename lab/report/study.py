@@ -70,8 +70,6 @@ def _arms(comparison: Comparison) -> Section:
     }
     if not all(arm["n"] for arm in arms):
         columns["best score"] = _column("best_score", arms)
-    if any((arm["measures"]["lives"]["mean"] or 0) > 1 for arm in arms):
-        columns["lives"] = _column("lives", arms)
     columns["learning"] = _column("learning", arms)
     columns["ended early"] = [_early_endings(arm) for arm in arms]
 

@@ -136,8 +136,8 @@ def test_with_no_effect_about_19_intervals_in_20_hold_zero():
                     played = {"seed": seed, "gain": dice.gauss(luck, 15)}
                     runs.append(groups.Run(one, result | played))
         (game,) = groups.by_game(runs, None, pool=False)
-        for contrast, pairs in pairing.contrasts(game).items():
-            found = pairing.effects(contrast, pairs, "gain", (0, 314), ["a", "b"])
+        for pairs in pairing.contrasts(game):
+            found = pairing.effects(pairs, "gain", models_vary=True)
             intervals = [effect["interval"] for effect in found if effect["interval"]]
             holds_zero += [low <= 0 <= high for low, high in intervals]
     assert len(holds_zero) > 2500 and 0.935 < fmean(holds_zero) < 0.965
@@ -238,11 +238,15 @@ def test_each_setting_has_an_effect_in_one_direction_whatever_the_labels(
     assert (game["effects"][0]["setting"], game["warnings"]) == (setting, [])
 
 
-def test_a_label_alone_has_an_effect_and_an_arm_prefers_a_partner_of_its_own_label(run):
+def test_a_label_alone_has_an_effect_and_never_blocks_a_pairing(run):
     made_up(1, 50, label="b")
     made_up(1, 10, label="a")
     made_up(1, 4, label="a", **SHUFFLED)
-    assert effect_means(compared(run)) == {"shuffled minus cave": -6, "b minus a": 40}
+    made_up(2, 30, label="b")
+    made_up(2, 7, label="a", **SHUFFLED)
+    found = effects(compared(run))
+    assert found["b minus a"]["by_seed"] == {"1": 40}
+    assert found["shuffled minus cave"]["by_seed"] == {"1": -26, "2": -23}
 
 
 def test_the_two_controls_of_a_friend_meet_only_in_its_absence(run):
@@ -337,6 +341,21 @@ def test_forks_at_two_turns_are_two_arms_and_each_is_paired_with_its_parent_alon
     assert [row["forked_at"] for row in rows(run, "logs")] == ["", "", "1", "8"]
     early = report(run, "logs", "--at-turn", 5)["runs"]
     assert [bool(one["set_apart"]) for one in early] == [False, False, False, True]
+
+
+def test_friends_that_joined_at_a_fork_are_not_pooled_with_friends_for_a_whole_run():
+    result, plain = a_real_run()
+    joined = (arms.Fork(40, "nobody", None, forget=False),)
+    gains = {("p", ()): 0, ("q", ()): 10, ("p", joined): 5, ("q", joined): 7}
+    runs = []
+    for (name, forks), gain in gains.items():
+        one = replace(plain, friend="model", friend_model=name, forks=forks)
+        runs.append(groups.Run(one, result | {"gain": gain}))
+    (game,) = groups.by_game(runs, None, pool=False)
+    assert effect_means(compare.comparison(game, None)) == {
+        "q as friend minus p as friend": 10,
+        "q as friend after turn 40 minus p as friend after turn 40": 2,
+    }
 
 
 @slow
