@@ -8,16 +8,19 @@ from tui import figure
 from ..log.describe import bill_line
 from ..log.endings import ending
 from ..log.reader import Log
-from . import charts, moments
+from . import moments
 from .arms import marked
+from .charts import Line, line_chart
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .sections import (
     Command,
     Facts,
+    Figures,
     Part,
     Quotation,
     Section,
+    Sparkline,
     Words,
     counted,
     note,
@@ -38,7 +41,7 @@ def sections(run: RunResult, log: Log) -> list[Section]:
         friction.section(run),
         friend.section(run),
         _cost(run),
-        resume_section([run]),
+        _how_to_resume(run),
         _prompts(log),
         moments.section(run, log),
     ]
@@ -58,11 +61,10 @@ def _player_name(run: RunResult) -> str:
     return ", ".join(words)
 
 
-def resume_section(runs: list[RunResult]) -> Section | None:
-    commands = [Command(run["resume"]) for run in runs if run["resume"]]
-    if not commands:
+def _how_to_resume(run: RunResult) -> Section | None:
+    if not run["resume"]:
         return None
-    return Section("To resume what was cut off", commands)
+    return Section("To resume what was cut off", [Command(run["resume"])])
 
 
 def _friend_name(run: RunResult) -> str:
@@ -86,8 +88,11 @@ def _the_run(run: RunResult) -> Section:
             parts.append(warning(f"Take care, this run is {text}"))
         else:
             parts.append(note(with_turn_links(f"Note: {text}")))
-    title = f"{run['about']['title']}, seed {run['seed']}"
-    return Section(marked(title, run["marks"]), parts, "half")
+    return Section(_title(run), parts, "half")
+
+
+def _title(run: RunResult) -> str:
+    return marked(f"{run['about']['title']}, seed {run['seed']}", run["marks"])
 
 
 def _ending(run: RunResult) -> str:
@@ -133,10 +138,16 @@ def _score_rows(run: RunResult) -> dict[str, Words]:
 
 
 def _score_by_turn(run: RunResult) -> Section | None:
-    chart = charts.score_chart(run)
-    if chart is None:
+    """None if there is no line to draw: the score never changed, or was told only now and then."""
+    if run["gain"] is None or all(score is None for score in run["scores"]):
         return None
-    return Section("Score by turn", [chart])
+    by_turn = enumerate([run["start_score"], *run["scores"][:-1], run["final_score"]])
+    known = {turn: score for turn, score in by_turn if score is not None}
+    if len(set(known.values())) < 2:
+        return None
+    line = Line("score", known, is_stepped=True)
+    chart = line_chart(_title(run), "Turn", "Score (points)", [line])
+    return Section("Score by turn", [Figures([chart]), Sparkline(list(known.values()))])
 
 
 def _cost(run: RunResult) -> Section | None:

@@ -17,7 +17,7 @@ from games import SetupError
 
 from ..log.reader import Log
 from . import transcript
-from .figures import Chart
+from .charts import Chart
 from .map import draw
 from .sections import Figures, Section, pieces
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from .arms import marked
+from .charts import PENS, Chart, Line, highest, interval_chart, line_chart
 from .compare import title_of
-from .figures import PENS, Chart, Line, highest, interval_chart, line_chart
 from .groups import Group, by_seed
 from .measures import MEASURES, bounds_of
 from .results import Comparison, RunResult
@@ -21,22 +21,22 @@ _LIVES = "Each mean is over the seeds on which that life was played to its end."
 
 
 def sections(games: list[list[Group]], comparisons: list[Comparison]) -> list[Section]:
-    numbers: dict[str, int] = defaultdict(int)  # how many files of each kind there are so far
+    effects = [chart for comparison in comparisons for chart in _effects(comparison)]
+    by_turn = [chart for groups in games for chart in _charts(groups, "turn", _by_turn)]
+    by_life = [chart for groups in games for chart in _charts(groups, "life", _by_life)]
+    every = [
+        _section("Effects", "effects", effects, _DOTS),
+        _section("Gain by turn", "gain-by-turn", by_turn, _BANDS),
+        _section("Gain by life", "gain-by-life", by_life, f"{_BANDS} {_LIVES}"),
+    ]
+    return [section for section in every if section]
 
-    def section(title: str, kind: str, charts: list[Chart], key: str) -> list[Section]:
-        first = numbers[kind] + 1
-        numbers[kind] += len(charts)
-        files = [f"{kind}-{number}.svg" for number in range(first, numbers[kind] + 1)]
-        return [Section(title, [Figures(charts, files), note(key)])] if charts else []
 
-    found = []
-    for comparison in comparisons:
-        found += section("Effects", "effects", _effects(comparison), _DOTS)
-    for groups in games:
-        found += section("Gain by turn", "gain-by-turn", _charts(groups, "turn", _by_turn), _BANDS)
-        by_life = _charts(groups, "life", _by_life)
-        found += section("Gain by life", "gain-by-life", by_life, f"{_BANDS} {_LIVES}")
-    return found
+def _section(title: str, file_stem: str, charts: list[Chart], key: str) -> Section | None:
+    if not charts:
+        return None
+    files = [f"{file_stem}-{number}.svg" for number in range(1, len(charts) + 1)]
+    return Section(title, [Figures(charts, files), note(key)])
 
 
 def _effects(comparison: Comparison) -> list[Chart]:
@@ -108,7 +108,9 @@ def _line(
     band = {}
     seeds = 0
     for at in points:
-        found = estimate(by_seed(group.runs, partial(read, at)), bounds_of("gain", group.arm.real_game))
+        found = estimate(
+            by_seed(group.runs, partial(read, at)), bounds_of("gain", group.arm.real_game)
+        )
         seeds = max(seeds, found["n"])
         if found["mean"] is None:
             continue

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..log.reader import Log
-from .charts import ScoreChart
-from .figures import Chart
+from .charts import Chart
 
 _LONGEST_COMMAND = 40  # characters
 
@@ -106,8 +105,15 @@ class Figures:
     file_names: Sequence[str] = ()  # under which they are saved beside the page
 
 
+@dataclass(frozen=True)
+class Sparkline:
+    """What the terminal shows in place of a chart."""
+
+    values: Sequence[int]
+
+
 Part = (
-    Paragraph | Command | Facts | Table | Turns | Moments | Maps | Quotation | ScoreChart | Figures
+    Paragraph | Command | Facts | Table | Turns | Moments | Maps | Quotation | Figures | Sparkline
 )
 
 

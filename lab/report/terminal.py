@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 import rich.table
 from rich.console import Console
-from rich.segment import Segment, Segments
 
 import tui
 
-from .charts import ScoreChart
 from .sections import (
     Cell,
     Command,
@@ -20,6 +18,7 @@ from .sections import (
     Paragraph,
     Part,
     Section,
+    Sparkline,
     Table,
     Turns,
     Words,
@@ -27,7 +26,6 @@ from .sections import (
 )
 
 _WIDTH_IN_A_FILE = 200  # nothing limits it there, and a row is of more use whole
-_LONG_TABLE = 100  # rows, past which to fold each cell to the terminal takes seconds
 _MOST_ROWS_OF_EVIDENCE = 10
 _PADDING = 2  # of a column
 _WIDEST_FIGURE = 18  # with its heading and its padding
@@ -35,7 +33,7 @@ _MOST_TURNS = 24
 _SPARKS = "▁▂▃▄▅▆▇█"
 _MOST_SPARKS = 50
 _STYLES = {"plain": None, "note": "dim", "warn": "yellow"}
-_DRAWN_HERE = Paragraph | Command | Facts | Table | Turns | ScoreChart  # the rest needs a page
+_DRAWN_HERE = Paragraph | Command | Facts | Table | Turns | Sparkline  # the rest needs a page
 
 
 def show(sections: Sequence[Section]) -> None:
@@ -62,8 +60,8 @@ def _draw(console: Console, part: Part) -> None:
             _print_table(console, part)
         case Turns():
             _print(console, _turns(part))
-        case ScoreChart():
-            _print(console, f" {_sparkline(part.scores)}")
+        case Sparkline():
+            _print(console, f" {_sparkline(part.values)}")
 
 
 def _text(words: Words) -> str:
@@ -108,25 +106,12 @@ def _in_blocks(grid: list[list[str]], width: int) -> list[list[list[str]]]:
 
 
 def _print_rows(console: Console, header: list[str], rows: list[list[str]]) -> None:
-    if len(rows) > _LONG_TABLE:
-        console.print(_unfolded([header, *rows]), crop=False)
-        return
     table = rich.table.Table(box=None, show_header=bool(header), header_style="underline")
     for title in header or rows[0]:
         table.add_column(title, overflow="fold")
     for row in rows:
         table.add_row(*row)
     console.print(table, crop=False)
-
-
-def _unfolded(rows: list[list[str]]) -> Segments:
-    """A table in which every column is as wide as its widest cell."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
-        lines.append(Segment(f" {'  '.join(cells)}\n"))
-    return Segments(lines)
 
 
 def _turns(turns: Turns) -> str:
@@ -136,7 +121,7 @@ def _turns(turns: Turns) -> str:
     return f"{turns.opening} {listed}."
 
 
-def _sparkline(scores: list[int]) -> str:
+def _sparkline(scores: Sequence[int]) -> str:
     """A bar for each few turns, as high as their best score."""
     low = min(scores)
     high = max(scores)

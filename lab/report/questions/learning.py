@@ -8,7 +8,7 @@ from harness import Tally
 
 from ...log.reader import Log
 from ...log.records import Record, TurnRecord
-from ..figures import Line, LineChart, line_chart
+from ..charts import Line, LineChart, line_chart
 from ..results import Fate, LifeResult, RunResult
 from ..sections import (
     Cell,
