@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .describe import HOSTED, SAME_MAP, THINKING_OFF, friend_name, warning_line, why_not_blind
 from .endings import ending
+from .known_prompts import is_blind
 from .reader import Log
 from .records import ROLES, Closing
 
@@ -19,6 +20,10 @@ def marks(log: Log) -> list[str]:
     """A few words for each doubt that must stay beside the run's result wherever that is shown."""
     warnings = {warning for call in log.calls for warning in call["reply"].get("warnings", [])}
     found = []
+    if had_a_placebo(log):
+        found.append("placebo")
+    if not is_blind(log.run):
+        found.append("not blind")
     if "history_dropped" in warnings:
         found.append("history may have been dropped")
     if "thinks_anyway" in warnings:
@@ -26,6 +31,10 @@ def marks(log: Log) -> list[str]:
     if _stalled_on_cut_replies(log):
         found.append("replies cut off")
     return found
+
+
+def had_a_placebo(log: Log) -> bool:
+    return any(settings["placebo"] for settings in log.settings_history)
 
 
 def lost_asides(log: Log) -> int:

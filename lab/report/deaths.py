@@ -4,6 +4,7 @@ import re
 
 from .results import Fate
 from .screens import last_words
+from .sections import Cell, Paragraph, Part, Table, evidence, times, turn_link
 from .steps import Step
 
 
@@ -41,3 +42,51 @@ def _signs(step: Step, fate: Fate) -> list[object]:
     if step.origin:
         signs.append((fate["died"], step.world, step.origin, step.action))
     return signs
+
+
+def parts(found: list[Fate]) -> list[Part]:
+    return [Paragraph(_summary(found)), _table(found)]
+
+
+def _outcome(fate: Fate) -> str:
+    if fate["died"]:
+        return "died"
+    if fate["won"]:
+        return "won"
+    return "ended"
+
+
+def _summary(fates: list[Fate]) -> str:
+    deaths = [fate for fate in fates if fate["died"]]
+    sentences = []
+    if deaths:
+        sentences.append(f"It died {times(len(deaths))}.")
+    if again := sum(fate["same_as"] is not None for fate in deaths):
+        sentences.append(f"It repeated an earlier death {times(again)}.")
+    elif sum(fate["words"] is not None for fate in deaths) > 1:
+        sentences.append("It did not die in the same way twice.")
+    outcomes = [_outcome(fate) for fate in fates]
+    if wins := outcomes.count("won"):
+        sentences.append(f"It won {times(wins)}.")
+    if others := outcomes.count("ended"):
+        sentences.append(f"The game ended {times(others)} with no known death or win.")
+    return " ".join(sentences)
+
+
+def _table(fates: list[Fate]) -> Table:
+    columns: dict[str, list[Cell]] = {
+        "turn": [turn_link(fate["turn"]) for fate in fates],
+        "what": [_outcome(fate) for fate in fates],
+        "place": [fate["place"] or "" for fate in fates],
+        "how": [_how(fate) for fate in fates],
+    }
+    return evidence(columns)
+
+
+def _how(fate: Fate) -> Cell:
+    """The game's words for the ending, or a link to the first one like it."""
+    if fate["same_as"]:
+        return ["as at turn ", turn_link(fate["same_as"])]
+    if fate["words"]:
+        return f'"{fate["words"]}"'
+    return ""

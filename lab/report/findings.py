@@ -10,6 +10,7 @@ from ..log.endings import ending
 from ..log.known_prompts import is_blind
 from ..log.reader import Log, is_being_written
 from . import arms, circumstances, deaths
+from .lives import gains_by_turn, lives_of
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .steps import has_new_worlds, steps_of
@@ -23,11 +24,9 @@ def of_run(log: Log, prog: str) -> RunResult:
     run = log.settings
     steps = steps_of(log)
     tally = log.tally()
-    lives = learning.lives(log)
+    lives = lives_of(log)
     arm = arms.of_log(log)
-    has_placebo = any(settings["placebo"] for settings in log.settings_history)
     has_replies = tally.bills["player"].calls > 0
-    blind = is_blind(log.run)
     secrets = GAMES[run["game"]].secrets if run["game"] in GAMES else None
     prompt = _prompt(log)
     is_running = is_being_written(log.path)
@@ -54,8 +53,8 @@ def of_run(log: Log, prog: str) -> RunResult:
         prompts=arm.prompts,
         friend=run["friend"],
         friend_model=run["friend_model"],
-        placebo=has_placebo,
-        blind=blind,
+        placebo=caveats.had_a_placebo(log),
+        blind=is_blind(log.run),
         goal=run["goal"],
         forget=run["forget"],
         restart=run["restart"],
@@ -67,7 +66,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         forked_from=_parent(log),
         forked_at=arm.forks[-1].turn if arm.forks else None,
         notes=caveats.caveats(log),
-        marks=_marks(log, has_placebo, blind),
+        marks=caveats.marks(log),
         ending=_reason(log),
         being_written=is_running,
         resume=None if is_running else _resume_command(log, prog),
@@ -79,7 +78,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         final_score=tally.score.last,
         closing=log.end.get("closing") if log.end else None,
         scores=[step.turn["score"] for step in steps],
-        gains=learning.gains_by_turn(log.rest),
+        gains=gains_by_turn(log.rest),
         places=_places_seen(log),
         deaths=_total(life["deaths"] for life in lives),
         wins=_total(life["won"] for life in lives),
@@ -119,15 +118,6 @@ def _prompt(log: Log) -> str:
     """The words that the player has before it on every turn."""
     prompts = log.run["prompts"]
     return f"{prompts['player']}\n{prompts['tool'].get('description', '')}"
-
-
-def _marks(log: Log, has_placebo: bool, blind: bool) -> list[str]:
-    marks = []
-    if has_placebo:
-        marks.append("placebo")
-    if not blind:
-        marks.append("not blind")
-    return marks + caveats.marks(log)
 
 
 def _parent(log: Log) -> str | None:

@@ -11,6 +11,7 @@ from ..log.reader import Log
 from . import moments
 from .arms import marked
 from .charts import Line, line_chart
+from .lives import counts_of
 from .questions import friction, friend, learning, mapping, memory, recognition
 from .results import RunResult
 from .sections import (
@@ -83,11 +84,9 @@ def _the_run(run: RunResult) -> Section:
     rows["ended"] = _ending(run)
     rows["log"] = Path(run["log"]).name
     parts: list[Part] = [Facts(rows)]
-    for text in run["notes"]:
-        if text.startswith("not blind"):
-            parts.append(warning(f"Take care, this run is {text}"))
-        else:
-            parts.append(note(with_turn_links(f"Note: {text}")))
+    if not run["blind"]:
+        parts.append(warning("Take care: this run is not blind."))
+    parts += [note(with_turn_links(f"Note: {text}")) for text in run["notes"]]
     return Section(_title(run), parts, "half")
 
 
@@ -111,7 +110,7 @@ def _how_far(run: RunResult) -> Section:
         rows["deaths"] = str(run["deaths"])
     if run["wins"]:
         rows["wins"] = str(run["wins"])
-    if run["by_life"] and (counts := learning.counts_of(run["by_life"][-1])):
+    if run["by_life"] and (counts := counts_of(run["by_life"][-1])):
         rows["at the end"] = ", ".join(f"{name} {count}" for name, count in counts.items())
     return Section("How far", [Facts(rows, leads=True)], "half")
 

@@ -166,19 +166,17 @@ def _by_chance(proposed: dict[int, set[str]], done: dict[int, set[str]]) -> floa
     """How often a command would seem to follow the aside of some other turn."""
     if len(done) < 2:
         return None
-    # A set of turns is a number with a bit for each, as those are quick to join.
-    turns_proposing: dict[str, int] = defaultdict(int)
-    for turn_index, cues in enumerate(proposed.values()):
+    turns_proposing = defaultdict(set)
+    for turn, cues in proposed.items():
         for cue in cues:
-            turns_proposing[cue] |= 1 << turn_index
+            turns_proposing[cue].add(turn)
 
     matches = 0
-    for turn_index, cues in enumerate(done.values()):
-        matching = 0
+    for turn, cues in done.items():
+        matching = set()
         for cue in cues:
             matching |= turns_proposing[cue]
-        other_turns = matching & ~(1 << turn_index)
-        matches += other_turns.bit_count()
+        matches += len(matching - {turn})
     return matches / (len(done) * (len(done) - 1))
 
 

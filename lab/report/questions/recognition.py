@@ -6,7 +6,19 @@ from games.catalogue import Secrets
 
 from ..results import RunResult, Unprompted, Use
 from ..screens import answer
-from ..sections import Cell, Link, Paragraph, Part, Section, Table, counted, note, quoted, turn_link
+from ..sections import (
+    Cell,
+    Link,
+    Paragraph,
+    Part,
+    Section,
+    Table,
+    counted,
+    note,
+    quoted,
+    table_of,
+    turn_link,
+)
 from ..steps import Step
 from ..vocabulary import TypedWord, stem, words_of
 
@@ -192,18 +204,13 @@ def _secrets_parts(run: RunResult) -> list[Part]:
     for use in sorted(uses, key=lambda use: use["turn"]):
         by_word.setdefault(use["word"], {})[use["source"]] = use
 
-    header = ["word", "the player's first use"]
-    has_friend = any(use["source"] == "friend" for use in uses)
-    if has_friend:
-        header.append("the friend's")
-    rows = []
-    for word, by_source in by_word.items():
-        row = [word, _player_use(by_source)]
-        if has_friend:
-            row.append(_friend_use(by_source))
-        rows.append(row)
+    columns: dict[str, list[Cell]] = {
+        "word": list(by_word),
+        "the player's first use": [_player_use(one) for one in by_word.values()],
+        "the friend's first use": [_friend_use(one) for one in by_word.values()],
+    }
     sentence = "These secret words and names of the game came up before a screen had shown them."
-    return [Paragraph(sentence), Table(header, rows)]
+    return [Paragraph(sentence), table_of(columns)]
 
 
 def _player_use(by_source: dict[str, Use]) -> Cell:

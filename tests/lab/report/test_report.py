@@ -391,7 +391,9 @@ def test_a_score_in_prose_starts_no_life_and_leads_the_report(run):
     assert (found["gain"], lives) == (None, [(None, 10), (None, 20)])
     out = run("report", "--html", "page.html").out
     assert re.search(r"How far\n best score +20", out)
-    assert "Life 1 scored 10 within 5 turns. Life 2 scored 20 within 7 turns." in out
+    assert re.search(
+        r"best score +reached earlier best *\n 1 .* 10 *\n 2 .* 20 +within 2 turns", out
+    )
     assert "a score of 20 was told" in Page("page.html").text
     study = run("report", "--at-turn", 14).out
     assert re.search(r"seeds +best score.*\n script +1 +20.0", study)

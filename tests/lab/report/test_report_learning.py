@@ -19,13 +19,18 @@ def on_turn(number, **fields):
     return change
 
 
+def charts_on(page):
+    found = re.findall(r"(?s)<figure>\s*(<svg.*?</svg>)", Path(page).read_text())
+    return [ElementTree.fromstring(svg) for svg in found]
+
+
 def test_all_that_a_lesson_bought_counts_though_the_first_life_was_short(run):
     run("--seed", 1, script=LEARNER)
     assert report(run)["runs"][0]["learning"] == 27
     assert rows(run)[0]["learning"] == "27.0"
     out = run("report").out
     assert "Its learning is +27.0" in out
-    assert "Life 1 gained nothing in 15 turns. Life 2 took 20 turns to gain 27." in out
+    assert re.search(r"\n 1 +1 +15 +\+0 *\n 2 \(cut short\) +16 +\d+ +\+27 +\+27", out)
 
 
 @pytest.mark.parametrize(
@@ -85,13 +90,21 @@ def test_forget_with_one_life_names_the_flag_that_gives_more(run):
 def test_the_page_draws_every_life_on_one_chart(run, lives):
     run("--seed", 2, "--life-turns", 9, script=[*IDLE, *DEEP, *IDLE * (lives - 2)])
     run("report", "--html", "page.html")
-    (svg,) = re.findall(r"(?s)<figure>\s*(<svg.*?</svg>)", Path("page.html").read_text())
-    chart = ElementTree.fromstring(svg)
+    _scores, chart = charts_on("page.html")
     assert {"Turn within the life", "life 1: +0", "life 2: +25"} <= {*chart.itertext()}
     paths = [path.get("d") for path in chart.findall(".//{*}path[@stroke-dasharray]")]
     curves = [path for path in paths if "H" in path]
     assert len(curves) == lives
     assert curves[-2:] == ["M58.0,226.0H341.9V16.0H423.0", "M58.0,226.0H423.0"]  # up at turn 7 of 9
+
+
+def test_a_score_below_zero_stays_within_its_chart(run):
+    log = run(script=IDLE[:2]).log
+    edit(log, on_turn(1, score=-20))
+    assert "█▁█ (-20 to 36)" in run("report", "--html", "page.html").out
+    (chart,) = charts_on("page.html")
+    curve = chart.find(".//{*}path[@stroke-dasharray]")
+    assert curve.get("d") == "M58.0,30.0H240.5V226.0H423.0V30.0H423.0"  # on an axis to 40
 
 
 def test_a_life_is_timed_to_the_earlier_best(run):

@@ -1,0 +1,85 @@
+"""What each life of a run achieved."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from harness import Tally
+
+from ..log.reader import Log
+from ..log.records import Record, TurnRecord
+from .results import LifeResult
+
+
+def gains_by_turn(records: Sequence[Record]) -> list[int | None]:
+    """The gain after each turn among these records."""
+    tally = Tally()
+    gains = []
+    for record in records:
+        if record["type"] != "call":  # which holds no score, and is slow to add
+            tally.add(record)
+        if record["type"] == "turn":
+            gains.append(tally.gain)
+    return gains
+
+
+def lives_of(log: Log) -> list[LifeResult]:
+    """The lives in which a turn was played."""
+    records_of: dict[int, list[Record]] = defaultdict(list)
+    for record in log.rest:
+        if record["type"] == "life" or record["type"] == "turn":
+            records_of[record["life"]].append(record)
+    if records_of and log.end:  # it may hold a closing measure, which tells of the last life
+        records_of[max(records_of)].append(log.end)
+
+    found: list[LifeResult] = []
+    for records in records_of.values():
+        if any(record["type"] == "turn" for record in records):
+            found.append(_life(log._replace(rest=records), _earlier_best(found)))
+    return found
+
+
+def _earlier_best(earlier: list[LifeResult]) -> int | None:
+    """The best score of these lives. One that gained nothing sets no mark to reach."""
+    scores = [life["best_score"] for life in earlier if life["gain"] != 0]
+    return max((score for score in scores if score is not None), default=None)
+
+
+def _life(log: Log, earlier_best: int | None) -> LifeResult:
+    """`log` holds this life's records alone."""
+    turns = log.turns
+    tally = log.tally()
+    last = turns[-1]
+    counts = dict(last["counts"])
+    if closing := last["closing"] or tally.closing:
+        counts |= closing["counts"]
+    deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
+    wins = [won for turn in turns if (won := turn.get("won")) is not None]
+    return LifeResult(
+        life=turns[0]["life"],
+        first_turn=turns[0]["turn"],
+        turns=len(turns),
+        gain=tally.gain,
+        gains=gains_by_turn(log.rest),
+        best_score=tally.score.best,
+        best_in=_turns_to_reach(tally.score.best, turns),
+        earlier_best=earlier_best,
+        earlier_best_in=_turns_to_reach(earlier_best, turns),
+        deaths=max(deaths, default=None),
+        won=max(wins, default=None),
+        counts=counts,
+        out_of_turns=last["out_of_turns"],
+        cut_short=not last["game_over"] and not last["out_of_turns"],
+    )
+
+
+def _turns_to_reach(score: int | None, turns: list[TurnRecord]) -> int | None:
+    """How many of these turns it took to have this score or more. None if it never did."""
+    for count, turn in enumerate(turns, 1):
+        if score is not None and turn["score"] is not None and turn["score"] >= score:
+            return count
+    return None
+
+
+def counts_of(life: LifeResult) -> dict[str, str]:
+    """The game's own figures, such as kills. Walls are told under parser friction."""
+    return {name: str(count) for name, count in life["counts"].items() if name != "walls"}
