@@ -40,7 +40,7 @@ def contrasts(groups: list[Group]) -> list[list[Pair]]:
     """The pairs of each contrast that these arms hold, in the order of the table."""
     pairs = [*_worth_a_row(list(_alike_but_for_one(groups))), *_forks_and_parents(groups)]
     found = defaultdict(list)
-    for pair in pairs:
+    for pair in _apart_by_limit(pairs):
         place = _FIRST_ROWS.get(pair.contrast.setting, len(_FIRST_ROWS))
         found[place, pair.contrast].append(pair)
     return [found[row] for row in sorted(found)]
@@ -105,6 +105,19 @@ def _worth_a_row(pairs: list[Pair]) -> list[Pair]:
     if FRIEND in choices["friend"]:  # its two controls are set against it, and not each other
         rows.discard(Contrast("friend", PLACEBO, SOLO))
     return [pair for pair in pairs if pair.contrast in rows]
+
+
+def _apart_by_limit(pairs: list[Pair]) -> Iterator[Pair]:
+    """A contrast has a row for each limit of turns. All but the longest name their limit."""
+    longest: dict[Contrast, int] = defaultdict(int)
+    for pair in pairs:
+        longest[pair.contrast] = max(longest[pair.contrast], pair.of.arm.turns)
+
+    for contrast, of, against in pairs:
+        if of.arm.turns < longest[contrast]:
+            words = f"{contrast.against.words}, by turn {of.arm.turns}"
+            contrast = contrast._replace(against=Choice(contrast.against.rank, words))
+        yield Pair(contrast, of, against)
 
 
 def _two_at_a_time(values: Collection[_Value]) -> list[tuple[_Value, _Value]]:

@@ -64,6 +64,27 @@ def test_a_short_run_changes_no_other_run_s_result(run):
     assert arm_means(compared(run, "--at-turn", 2)) == {"cave": 0, "shuffled": 0}
 
 
+def test_a_pair_of_short_runs_has_its_own_row_and_dilutes_no_effect(run):
+    made_up(1, 0, 100)
+    made_up(1, 0, 40, **SHUFFLED)
+    made_up(1, 0)
+    made_up(1, 0, **SHUFFLED)
+    rows = {"shuffled minus cave": -60, "shuffled minus cave, by turn 2": 0}
+    assert effect_means(compared(run)) == rows
+
+
+def test_the_effects_of_two_models_with_other_limits_are_not_set_against_each_other(run):
+    for model, gains in (("a", [0, 100]), ("b", [10])):
+        made_up(1, *gains, model=model)
+        made_up(1, *[0] * len(gains), model=model, **SHUFFLED)
+    assert effect_means(compared(run)) == {
+        "shuffled minus cave": -100,
+        "shuffled minus cave: a": -100,
+        "shuffled minus cave, by turn 2": -10,
+        "shuffled minus cave, by turn 2: b": -10,
+    }
+
+
 def test_the_length_of_a_script_is_its_limit(run, monkeypatch):
     arm(run, "long", {1: DEEP})
     arm(run, "short", {1: DEEP[:4]})
