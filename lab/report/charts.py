@@ -136,6 +136,8 @@ def line_chart(
         points = [(x.at(at), y.at(value)) for at, value in line.values.items()]
         path = _stairs(points) if line.is_stepped else _slopes(points)
         marks = _a_few(points, offset=(number + 1) / (len(lines) + 1))
+        if len(lines) == 1:  # marks only tell lines apart, and here they would pass for events
+            marks = points[-1:]
         upper = [(x.at(at), y.at(high)) for at, (_low, high) in line.band.items()]
         lower = [(x.at(at), y.at(low)) for at, (low, _high) in line.band.items()]
         curves.append(Curve(pen, path, marks, band=upper + lower[::-1]))
