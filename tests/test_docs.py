@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, needs
 
 import agents
-from games import cave, cdda, inform
+from games import cave, highlights, inform
 from games.keyed import Keyed, _screen
 from lab.log import reader
 from lab.log.endings import ENDINGS
@@ -56,7 +56,7 @@ def _is_wording(name, value):
 def test_the_rule_quotes_all_that_an_adapter_adds():
     added = [inform._KEYBOARD, Keyed.keyboard]
     added += [cave._SAVED.upper(), cave._SAVE_NAME_TAKEN.upper()]
-    added += [cdda._HIGHLIGHT_LINE, cdda._PLACED_SELECTION]
+    added += [words for name, words in vars(highlights).items() if _is_wording(name, words)]
     added += [words for name, words in vars(_screen).items() if re.fullmatch("[A-Z][A-Z_]+", name)]
     added += [words for name, words in vars(inform._screen).items() if _is_wording(name, words)]
     assert len(added) > 10

@@ -11,17 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, Reply, SetupError
+from games.highlights import highlight_line
 from games.keyed import Keyed
 from games.keyed.keys import bytes_of
 from games.process import Deadline
 
 from . import _executable, _meter
 from ._way_out import WayOut
-
-# The words that this adapter adds to a screen.
-_HIGHLIGHT_LINE = "[highlighted: {selections}]"
-_BETWEEN_SELECTIONS = " | "
-_PLACED_SELECTION = "{text} (at {position})"
 
 _NOTE = "The score is game minutes survived, known from a watch or when a life or the run ends."
 
@@ -133,24 +129,14 @@ class Cdda(Keyed):
     def _frame(self) -> str:
         """The screen, and a last line for the selection, which a person sees on blue."""
         screen = self._terminal.text()
-        selections = self._selections(screen)
+        selections = []
+        for highlight in self._terminal.highlights("blue"):
+            letters_and_digits = sum(character.isalnum() for character in highlight.text)
+            if letters_and_digits >= 2:  # blue also marks map cells, and a tab's arrows
+                selections.append(highlight)
         if not selections:
             return screen
-        line = _HIGHLIGHT_LINE.format(selections=_BETWEEN_SELECTIONS.join(selections))
-        return f"{screen}\n{line}"
-
-    def _selections(self, screen: str) -> list[str]:
-        selections = []
-        for text, position in self._terminal.highlights("blue"):
-            letters_and_digits = sum(character.isalnum() for character in text)
-            if letters_and_digits < 2:  # blue also marks map cells, and a tab's arrows
-                continue
-            selection = " ".join(text.split())
-            is_ambiguous = screen.count(text.strip()) != 1
-            if is_ambiguous:
-                selection = _PLACED_SELECTION.format(text=selection, position=position)
-            selections.append(selection)
-        return selections
+        return f"{screen}\n{highlight_line(selections, screen)}"
 
     def _furnish(self, folder: Path) -> None:
         super()._furnish(folder)

@@ -5,7 +5,6 @@ A grid window has fixed rows, like the status line. A buffer window holds prose,
 """
 
 import re
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from games import GameError
@@ -41,7 +40,7 @@ _FATAL = re.compile(r"^\W*(?:glulxe )?fatal error:.*", re.IGNORECASE | re.MULTIL
 class _Request(NamedTuple):
     """What the engine wants from the keyboard."""
 
-    kind: Literal["line", "char", "file"]
+    kind: Literal["line", "char", "file"] | None = None  # None if it wants nothing
     window: int | None = None  # a file name is asked for outside any window
     max_length: int = 0
     prefilled: str = ""
@@ -60,7 +59,7 @@ class Display:
         self._rows: dict[int, list[list[Span]]] = {}  # of each grid window
         self._prose: dict[int | None, list[Span]] = {}  # what each buffer gained this turn
         self._in_reverse: dict[int, set[str]] = {}  # the styles that each window reverses
-        self._request: _Request | None = None
+        self._request = _Request()
         self._has_timer = False
 
     def open(self) -> Page:
@@ -74,7 +73,6 @@ class Display:
 
     def enter(self, value: str) -> Page:
         """Give the line, key or file name that is wanted."""
-        assert self._request
         event: _Json
         if self._request.kind == "file":
             event = {"type": "specialresponse", "response": "fileref_prompt", "value": value}
@@ -104,7 +102,7 @@ class Display:
         while update is not None:
             self._apply(update, typed_in)
             typed_in = None  # only the first update holds the echo
-            if self._request:
+            if self._request.kind:
                 return
             if update.get("exit"):
                 break
@@ -177,7 +175,7 @@ class Display:
             return False
         if update.get("exit") or update.get("disable"):
             return False
-        if self._request is None or self._request.kind == "file":
+        if self._request.kind not in ("line", "char"):
             return False
         # emglken says nothing, too, when the story has turned to waiting on a timer alone.
         return self._is_voxam or not self._has_timer
@@ -191,27 +189,22 @@ class Display:
         still_open = [window for window in self._windows if window in self._prose]
         prose = [self._prose[window] for window in closed + still_open]
 
-        highlights = highlights_in([span for row in rows for span in [*row, NEW_LINE]], window=0)
-        for number, spans in enumerate(prose, 1):
-            highlights += highlights_in(spans, number)
-
-        status = [text_of(row).rstrip() for row in rows]
-        page = Page(status, [text_of(spans) for spans in prose], None, highlights=highlights)
-        if self._request is None:
-            return page
-        return replace(
-            page,
+        return Page(
+            status=[text_of(row).rstrip() for row in rows],
+            prose=[text_of(spans) for spans in prose],
             wants=self._request.kind,
             max_length=self._request.max_length,
             question=text_of(self._prose.get(self._request.window, [])),
             prefilled=self._request.prefilled,
-            cursor=self._cursor(self._request),
+            cursor=self._cursor(),
+            reversed_in_status=highlights_in([span for row in rows for span in [*row, NEW_LINE]]),
+            reversed_in_prose=dict(enumerate(map(highlights_in, prose))),
         )
 
     def _show_what_is_prefilled(self) -> None:
         """That is left to the display, though a Z-code story prints it too."""
         request = self._request
-        if request is None or not request.prefilled:
+        if not request.prefilled:
             return
 
         if request.window in self._rows:
@@ -223,8 +216,9 @@ class Display:
         if not text_of(spans).lower().endswith(request.prefilled.lower()):
             spans.append(Span(request.prefilled))
 
-    def _cursor(self, request: _Request) -> tuple[int, int] | None:
+    def _cursor(self) -> tuple[int, int] | None:
         """Where it stands among all the grids' rows, if a grid is taking the input."""
+        request = self._request
         rows_above = 0
         for window, rows in self._rows.items():
             if window == request.window:
@@ -237,16 +231,16 @@ def _position(window: _Json) -> tuple[int, int]:
     return window.get("top", 0), window.get("left", 0)
 
 
-def _request_in(update: _Json) -> _Request | None:
+def _request_in(update: _Json) -> _Request:
     """What the keyboard is wanted for. Where several windows listen, a line beats a key."""
     if update.get("exit"):
-        return None
+        return _Request()
     if update.get("specialinput"):
         return _Request("file")
     by_kind = {request.get("type"): request for request in update.get("input") or []}
     request = by_kind.get("line") or by_kind.get("char")
     if request is None:
-        return None
+        return _Request()
     return _Request(
         kind=request["type"],
         window=request.get("id", 0),

@@ -1,19 +1,12 @@
 """What a story's windows show, at the moment when the engine stops to wait."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from games.highlights import Highlight
 
 COLUMNS = 80
 ROWS = 50
-
-
-class Highlight(NamedTuple):
-    """A stretch of one row in reverse video. Rows and columns count from 0."""
-
-    window: int  # 0 is the status, and 1 is the first of the prose
-    row: int
-    column: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -25,4 +18,5 @@ class Page:
     question: str = ""  # the prose of the window that wants it
     prefilled: str = ""  # what the story has put on that line already
     cursor: tuple[int, int] | None = None  # its row and column, if input is taken in the status
-    highlights: list[Highlight] = field(default_factory=list)
+    reversed_in_status: list[Highlight] = field(default_factory=list)  # what is in reverse video
+    reversed_in_prose: dict[int, list[Highlight]] = field(default_factory=dict)  # by its index

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from games.inform._page import COLUMNS, Highlight
+from games.highlights import Highlight
+from games.inform._page import COLUMNS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -59,7 +60,7 @@ def text_of(spans: list[Span]) -> str:
     return "".join(span.text for span in spans)
 
 
-def highlights_in(spans: list[Span], window: int) -> list[Highlight]:
+def highlights_in(spans: list[Span]) -> list[Highlight]:
     """Each stretch in reverse video, with its place among the rows that these spans make."""
     found = []
     row = 0
@@ -70,6 +71,6 @@ def highlights_in(spans: list[Span], window: int) -> list[Highlight]:
                 row += 1
                 column = 0
             if is_reversed:
-                found.append(Highlight(window, row, column, text))
+                found.append(Highlight(text, row, column))
             column += len(text)
     return found

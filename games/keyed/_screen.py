@@ -1,11 +1,11 @@
 """What a terminal shows, put into words: its text, its highlights and its colours."""
 
 from itertools import groupby
-from typing import NamedTuple
 
 import pyte
 from pyte.screens import Char
 
+from games.highlights import Highlight, cursor_line
 from games.keyed._colours import hue_of_paper, ink_and_paper
 from games.keyed._emulator import Grid
 from games.keyed._sequences import Sieve
@@ -14,14 +14,7 @@ from games.keyed._sequences import Sieve
 COLOURS_HEADING = "[colours, row by row]"
 COLOUR_MARK = "[{ink}]"
 COLOUR_MARK_WITH_PAPER = "[{ink} on {paper}]"
-CURSOR_LINE = "[cursor: {position}]"
 HIDDEN_CURSOR_LINE = "[cursor: hidden]"
-POSITION = "row {row}, column {column}"  # counted from 1
-
-
-class Highlight(NamedTuple):
-    text: str
-    position: str  # of its first cell
 
 
 class Screen:
@@ -61,7 +54,7 @@ class Screen:
             for colour, stretch in groupby(row, hue_of_paper):
                 cells = list(stretch)
                 if colour == background:
-                    found.append(Highlight(_text_of(cells), _position(x, y)))
+                    found.append(Highlight(_text_of(cells), y, x))
                 x += len(cells)
         return found
 
@@ -79,15 +72,11 @@ class Screen:
         if cursor.hidden:
             return HIDDEN_CURSOR_LINE
         x = min(cursor.x, self._grid.columns - 1)  # pyte lets it pass the edge
-        return CURSOR_LINE.format(position=_position(x, cursor.y))
+        return cursor_line(cursor.y, x)
 
 
 def _text_of(cells: list[Char]) -> str:
     return "".join([cell.data for cell in cells])
-
-
-def _position(x: int, y: int) -> str:
-    return POSITION.format(row=y + 1, column=x + 1)
 
 
 def _with_colours_named(row: list[Char]) -> str:

@@ -13,9 +13,10 @@ from pathlib import Path
 import psutil
 
 from games import SetupError
+from games.highlights import Highlight
 from games.keyed._family import Family
 from games.keyed._pauses import Pauses
-from games.keyed._screen import Highlight, Screen
+from games.keyed._screen import Screen
 from games.process import Child, Deadline
 
 _ENVIRONMENT = {

@@ -70,9 +70,16 @@ def shown(status, prose="", wants="char", cursor=None):
         [Span(part, is_reversed=bool(n % 2)) for n, part in enumerate(re.split("[«»]", text))]
         for text in (status, prose)
     ]
-    marks = highlights_in(windows[0], 0) + highlights_in(windows[1], 1)
     rows = [row.rstrip() for row in text_of(windows[0]).split("\n")]
-    return screen_of(Page(rows, [text_of(windows[1])], wants, cursor=cursor, highlights=marks))
+    page = Page(
+        rows,
+        [text_of(windows[1])],
+        wants,
+        cursor=cursor,
+        reversed_in_status=highlights_in(windows[0]),
+        reversed_in_prose={0: highlights_in(windows[1])},
+    )
+    return screen_of(page)
 
 
 @pytest.mark.parametrize(

@@ -98,10 +98,7 @@ def test_the_screen_is_what_a_terminal_would_draw(opened):
     output = r"gone\x1b[2J\x1b[Hone   \x1b[3;3H\x1b[44m two \x1b[0m \x1b[34;7mthree\x1b[0m 日本"
     terminal = opened(python(f"say('{output}'); key()"))
     assert terminal.text() == "one\n\n   two  three 日本"
-    assert terminal.highlights("blue") == [
-        (" two ", "row 3, column 3"),
-        ("three", "row 3, column 9"),
-    ]
+    assert terminal.highlights("blue") == [(" two ", 2, 2), ("three", 2, 8)]
 
 
 def test_every_colour_is_named_where_it_changes(opened):
