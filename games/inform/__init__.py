@@ -1,14 +1,12 @@
 """Any Z-code or Glulx story, as a person at an interpreter would see it."""
 
 import hashlib
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from games import About, ClosingMeasure, GameError, Measures, Reply
 from games.inform import _interpreters, _keyboard
 from games.inform._endings import RestartWatch, is_closing_question
-from games.inform._engine import Engine
 from games.inform._glkote import Display
 from games.inform._meter import Meter
 from games.inform._page import Page
@@ -16,6 +14,7 @@ from games.inform._screen import screen_of
 from games.inform._story import read_story
 from games.inform.fate import Fate, fate_after
 from games.process import Child
+from games.process.engine import Engine
 
 _SHIPPED_STORY = Path(__file__).resolve().parent / "stories" / "icehouse.z5"
 _KEYBOARD = (
@@ -77,7 +76,10 @@ class Inform:
         line = typed if self.page.wants == "line" else None
         if self.page.wants == "char":
             self._meter.note_key(typed)
-        self._enter(typed)
+        try:
+            self.page = self._display.enter(typed)
+        except (GameError, OSError) as error:
+            raise self._give_up(error) from error
 
         game_over = self._read_answer(line)
         if game_over:
@@ -124,32 +126,20 @@ class Inform:
     def _open(self, seed: int) -> None:
         """Start the story in a new engine, as far as its first page."""
         self._stop_engine()
-        self._engine = self._launch(seed)
-        self._display = Display(self._engine, self._interpreter.is_voxam)
-        self.page = self._display.open()
 
-    def _launch(self, seed: int) -> Engine:
-        """Start an engine in the run's scratch folder."""
         # Saved games outlast each life's engine, so their folder belongs to a child that does
         # nothing. A child's folder is removed even if the harness is killed.
         if self._folder_owner is None:
             self._folder_owner = Child(["/bin/sh", "-c", ":"])
         self._folder = self._folder_owner.folder
 
-        # Engines save beside the story, so they get a copy.
+        # Engines save beside the story, so they get a copy. Some autosave under HOME, and would
+        # pick up where the last life ended, but each child has a new one.
         story = self._folder / f"story{self._story.suffix}"
         story.write_bytes(self._story.data)
-
-        # Some autosave under HOME, and would pick up where the last life ended.
-        home = Path(tempfile.mkdtemp(prefix="home.", dir=self._folder))
-        return Engine(self._interpreter.command(story, seed), self._folder, home)
-
-    def _enter(self, typed: str) -> None:
-        """Give the engine its input, and keep the page that it answers with."""
-        try:
-            self.page = self._display.enter(typed)
-        except (GameError, OSError) as error:
-            raise self._give_up(error) from error
+        self._engine = Engine(Child(self._interpreter.command(story, seed), cwd=self._folder))
+        self._display = Display(self._engine, self._interpreter.is_voxam)
+        self.page = self._display.open()
 
     def _read_answer(self, line: str | None) -> bool:
         """Measure the page that answered `line`, and say whether it ends the life."""
@@ -157,14 +147,10 @@ class Inform:
             self._meter.skip()  # this page shows a new game's score and place
             return True
 
-        game_over = self._story_has_ended(line or "")
+        has_exited = self.page.wants is None
+        game_over = has_exited or is_closing_question(self.page.question, line or "")
         self._meter.read(self.page, line, game_over)
         return game_over
-
-    def _story_has_ended(self, line: str) -> bool:
-        if self.page.wants is None:
-            return True
-        return is_closing_question(self.page.question, line)
 
     def _stop_engine(self) -> None:
         engine = self._engine

@@ -8,7 +8,6 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from games import GameError
-from games.inform._engine import MAX_QUOTED, Engine
 from games.inform._page import COLUMNS, ROWS, Page
 from games.inform._spans import (
     NEW_LINE,
@@ -20,6 +19,7 @@ from games.inform._spans import (
     text_of,
     written_over,
 )
+from games.process.engine import MAX_QUOTED, Engine, Limits
 
 _Json = dict[str, Any]
 
@@ -33,6 +33,8 @@ _METRICS = {
     "buffercharheight": 1,
 }
 _MAX_ROWS = 255
+_START_LIMITS = Limits(seconds=120, output_mb=4, memory_mb=1024)
+_TURN_LIMITS = Limits(seconds=60, output_mb=4, memory_mb=1024)
 # Bocfel, Glulxe and Git print this as part of the story, and then exit as if it had ended.
 _FATAL = re.compile(r"^\W*(?:glulxe )?fatal error:.*", re.IGNORECASE | re.MULTILINE)
 
@@ -64,6 +66,7 @@ class Display:
 
     def open(self) -> Page:
         """Start the story."""
+        self._engine.begin_turn(_START_LIMITS)
         page = self._play_turn({"type": "init", "metrics": _METRICS, "support": ["timer"]})
         if page.wants is None:
             words = "".join(page.prose).split()
@@ -78,7 +81,7 @@ class Display:
             event = {"type": "specialresponse", "response": "fileref_prompt", "value": value}
         else:
             event = {"type": self._request.kind, "window": self._request.window, "value": value}
-        self._engine.begin_turn()
+        self._engine.begin_turn(_TURN_LIMITS)
         return self._play_turn(event)
 
     def _play_turn(self, event: _Json) -> Page:

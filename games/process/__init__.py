@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 # Named by its file, and with no site-packages, so that it does not matter how we were installed.
 _KEEPER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_keeper.py"))]
-INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _NUMBER_BYTES = 4  # as the keeper sends them
 _KILLED = -int(signal.SIGKILL)  # as an exit status
 
@@ -114,5 +114,5 @@ class Child:
 def _environment(given: Mapping[str, str] | None, home: Path) -> dict[str, str]:
     """The program's variables. An API key is never among those that it inherits."""
     if given is None:
-        given = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        given = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     return {"HOME": str(home), "TMPDIR": str(home), **given}

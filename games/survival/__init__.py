@@ -6,8 +6,6 @@ The player gets the game's messages, one to a line. The adapter adds no words of
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from games import About, GameError, Measures, Reply, SetupError, terminal_surviv
 from games.terminal_survival.game import GameSession
 
 from ._guest import Guest
-from ._published import PACKAGE, Answer, answer
+from ._published import PACKAGE, answer
 
 _TITLE = "Terminal Survival"
 # For the log. No model sees it.
@@ -45,11 +43,10 @@ class Survival:
     def start(self, seed: int) -> str:
         """Begin a new life, and return its opening screen."""
         self.close()
-        with _failures_as_game_errors():
-            if self._folder is None:
-                self._game = GameSession.placeholder(seed)
-            else:
-                self._game = Guest(self._folder)
+        if self._folder is None:
+            self._game = GameSession.placeholder(seed)
+        else:
+            self._game = Guest(self._folder)
         return self._play(None).screen
 
     def send(self, command: str) -> Reply:
@@ -75,14 +72,17 @@ class Survival:
         if game is None:
             raise GameError("Terminal Survival is not running.")
 
-        latest = _ask(game, command)
-        self._measures = _published_measures(latest)
-        if isinstance(game, GameSession):  # our own game can tell more
-            self._measures = replace(self._measures, score=game.progress)
-            if command is not None:
-                self._measures = replace(
-                    self._measures, understood=game.understood, failed=game.failed
-                )
+        if isinstance(game, Guest):
+            latest = game.ask(command)
+            self._measures = Measures(**latest["measures"])
+        else:
+            latest = answer(game, command)
+            self._measures = replace(
+                Measures(**latest["measures"]),
+                score=game.progress,  # our own game can tell more than is published
+                understood=game.understood,
+                failed=game.failed,
+            )
         return Reply(latest["screen"], game_over=latest["is_over"])
 
     def _check_that_it_starts(self, folder: Path) -> None:
@@ -96,30 +96,11 @@ class Survival:
             self.start(0)
         except GameError as error:
             raise SetupError(
-                f"The game in {folder} does not start. {error} Mend that copy, "
+                f"The game in {folder} does not start: {str(error).rstrip('.')}. Mend that copy, "
                 "or leave out --game-path to play our own game."
             ) from error
         finally:
             self.close()
-
-
-def _ask(game: GameSession | Guest, command: str | None) -> Answer:
-    """Get the game's answer, from its own process if it has one."""
-    with _failures_as_game_errors():
-        if isinstance(game, Guest):
-            return game.ask(command)
-        return answer(game, command)
-
-
-def _published_measures(latest: Answer) -> Measures:
-    """What any copy can tell. Distance is the nearest thing to a score that it has."""
-    return Measures(
-        score=latest["counts"]["distance"],
-        place=latest["place"],
-        deaths=latest["deaths"],
-        won=bool(latest["counts"]["victory"]),
-        counts=latest["counts"],
-    )
 
 
 def _mentions_admin(command: str) -> bool:
@@ -128,14 +109,3 @@ def _mentions_admin(command: str) -> bool:
     # By way of capitals, a Turkish i without its dot becomes a plain one.
     lower_case = plain_letters.upper().lower()
     return _ADMIN.search(lower_case) is not None
-
-
-@contextmanager
-def _failures_as_game_errors() -> Iterator[None]:
-    """Blame the game for whatever is raised inside, even a call of `sys.exit`."""
-    try:
-        yield
-    except GameError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise GameError(f"Terminal Survival failed with {error!r}.") from error

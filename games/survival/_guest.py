@@ -1,8 +1,6 @@
 """Runs the Terminal Survival of --game-path as a guest: in a process and a folder of its own."""
 
-import json
 import os
-import select
 import shutil
 import sys
 from functools import partial
@@ -10,13 +8,12 @@ from pathlib import Path
 from typing import cast
 
 from games import GameError
-from games.process import Child, Deadline
+from games.process import Child
+from games.process.engine import Engine, Limits
 
 from ._published import PACKAGE, Answer
 
-_ANSWER_SECONDS = 30.0  # that the guest may take over one command
-_POLL_SECONDS = 0.1  # between looks at that time limit
-_FLOOD_BYTES = 1_000_000  # an answer must be shorter than this
+_LIMITS = Limits(seconds=30, output_mb=1)
 
 # The script is named by its path, and imports nothing of this project. So it runs even where
 # Python cannot find the project, as on a Mac that skips the editable install's .pth file.
@@ -36,53 +33,26 @@ class Guest:
 
     def __init__(self, folder: Path) -> None:
         argv = [sys.executable, *_PYTHON_OPTIONS, str(_SCRIPT)]
-        self._child = Child(argv, furnish=partial(_copy_package, folder / PACKAGE))
+        try:
+            child = Child(argv, furnish=partial(_copy_package, folder / PACKAGE))
+        except OSError as error:
+            raise GameError(f"Terminal Survival failed with {error!r}.") from error
+        self._engine = Engine(child)
 
     def ask(self, command: str | None) -> Answer:
         """Type a command, or with None begin the game."""
-        request = json.dumps(command).encode() + b"\n"
-        response = json.loads(self._exchange(request))
+        self._engine.begin_turn(_LIMITS)
+        self._engine.write(command)
+        response = self._engine.read()
+        if response is None:
+            raise GameError("Terminal Survival's process ended unexpectedly.")
         if "error" in response:
             raise GameError(f"Terminal Survival failed with {response['error']}.")
         return cast(Answer, response)
 
     def close(self) -> None:
         """Stop the process, and remove its folder."""
-        self._child.close()
-
-    def _exchange(self, request: bytes) -> bytes:
-        """Send one line, and return the line that comes back.
-
-        The guest may stop reading or writing at any byte. So both lines go in pieces that cannot
-        block, and the time limit is checked between them.
-        """
-        to_guest = self._child.stdin
-        from_guest = self._child.stdout
-        assert to_guest and from_guest  # a child without a terminal has pipes
-
-        unsent = request
-        response = b""
-        deadline = Deadline(_ANSWER_SECONDS)
-        while not response.endswith(b"\n"):
-            if deadline.passed():
-                raise GameError(f"Terminal Survival gave no answer in {_ANSWER_SECONDS:g} seconds.")
-
-            to_write = [to_guest] if unsent else []
-            readable, writable, _ = select.select([from_guest], to_write, [], _POLL_SECONDS)
-            if readable:
-                piece = from_guest.read(_FLOOD_BYTES)
-                if not piece:
-                    raise GameError("Terminal Survival's process ended unexpectedly.")
-                response += piece
-            elif writable:
-                written = to_guest.write(unsent[: select.PIPE_BUF])
-                unsent = unsent[written:]
-
-            if len(response) >= _FLOOD_BYTES:
-                raise GameError(
-                    f"Terminal Survival flooded the screen with {_FLOOD_BYTES:,} bytes."
-                )
-        return response
+        self._engine.stop()
 
 
 def _copy_package(package: Path, scratch: Path) -> None:

@@ -21,9 +21,7 @@ class Answer(TypedDict):
 
     screen: str
     is_over: bool  # by a death, a victory or the player's own wish
-    place: str
-    deaths: int
-    counts: dict[str, int]
+    measures: dict[str, Any]  # fields of `games.Measures`
 
 
 def answer(session: Any, command: str | None) -> Answer:
@@ -45,20 +43,22 @@ def answer(session: Any, command: str | None) -> Answer:
 
     player = state["player"]
     location = state["location"]
-    return {
-        "screen": "\n".join(messages),
-        "is_over": died or won or left,
+    counts = {
+        "health": int(player["health"]),
+        "hunger": int(player["hunger"]),
+        "thirst": int(player["thirst"]),
+        "kills": int(player["kills"]),
+        "victory": int(won),
+        "distance": int(player["farthest_distance"]),
+    }
+    measures = {
+        "score": counts["distance"],  # the nearest thing to a score that is published
         "place": f"{location['kind']} ({location['x']}, {location['y']})",
         "deaths": int(died),
-        "counts": {
-            "health": int(player["health"]),
-            "hunger": int(player["hunger"]),
-            "thirst": int(player["thirst"]),
-            "kills": int(player["kills"]),
-            "victory": int(won),
-            "distance": int(player["farthest_distance"]),
-        },
+        "won": won,
+        "counts": counts,
     }
+    return {"screen": "\n".join(messages), "is_over": died or won or left, "measures": measures}
 
 
 def _serve() -> None:

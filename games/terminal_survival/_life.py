@@ -70,9 +70,9 @@ class Life:
         self.rumours_heard = 0
         self.departure: int | None = None  # the turn from which the running railcar can leave
 
-        # What became of the last command.
-        self.understood = True
-        self.failed = False
+        # What became of the last command. Before the first, nothing is known.
+        self.understood: bool | None = None
+        self.failed: bool | None = None
         self.wants_to_quit = False
 
     @property

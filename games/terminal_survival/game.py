@@ -55,12 +55,12 @@ class GameSession:
         return session
 
     @property
-    def understood(self) -> bool:
+    def understood(self) -> bool | None:
         """Whether the game knew the last command's verb and, for a move, its direction."""
         return self._life.understood
 
     @property
-    def failed(self) -> bool:
+    def failed(self) -> bool | None:
         """Whether the game turned the last command down."""
         return self._life.failed
 

@@ -18,8 +18,9 @@ from hypothesis import strategies as st
 from inform_helpers import PROBE, compile_story, needs_glulxe, needs_inform6, on_each_engine
 
 from games import GameError, Reply, SetupError
-from games.inform import Inform, _emglken, _engine
+from games.inform import Inform, _emglken, _glkote
 from games.inform._story import read_story
+from games.process.engine import Limits
 
 SHIPPED = ROOT / "games/inform/stories/icehouse.z5"
 WIN = ["", "take lantern", "n", "take tongs", "n", "take ice", "s", "s", "give ice to cook"]
@@ -338,7 +339,7 @@ def test_a_crash_is_an_error_and_no_game_over(started, probes, kind, interpreter
 @needs_voxam
 @needs_inform6
 def test_an_endless_loop_meets_the_time_limit(started, probes, monkeypatch):
-    monkeypatch.setattr(_engine, "_TURN_SECONDS", 0.3)
+    monkeypatch.setattr(_glkote, "_TURN_LIMITS", Limits(0.3, output_mb=4))
     with pytest.raises(GameError, match=r"no input within 0\.3 seconds"):
         started(probes["z5"]).send("loop")
 

@@ -15,11 +15,12 @@ from hypothesis import strategies as st
 from inform_helpers import HERE
 
 from games import GameError, SetupError
-from games.inform import Inform, _engine
+from games.inform import Inform, _glkote
 from games.inform._endings import is_closing_question
 from games.inform._glkote import Display
 from games.inform._meter import Meter
 from games.inform._page import Page
+from games.process.engine import Limits
 
 FAKE_ENGINE = HERE / "fake_engine.py"
 HELLO = "prompt('Hello')"
@@ -174,7 +175,7 @@ def test_a_story_that_ends_before_any_input_is_an_error(planned):
 
 
 def test_an_engine_that_never_starts_meets_the_time_limit(planned, monkeypatch):
-    monkeypatch.setattr(_engine, "_START_SECONDS", 0.2)
+    monkeypatch.setattr(_glkote, "_START_LIMITS", Limits(0.2, output_mb=4))
     with pytest.raises(GameError, match=r"no input within 0\.2 seconds"):
         planned("time.sleep(99)").start(1)
 
@@ -182,7 +183,7 @@ def test_an_engine_that_never_starts_meets_the_time_limit(planned, monkeypatch):
 @pytest.mark.slow
 def test_a_silent_flood_meets_the_memory_limit(planned, monkeypatch):
     game = planned(HELLO, "time.sleep(0.6); prompt('Fits')", "a = b'x' * 2**27; time.sleep(99)")
-    monkeypatch.setattr(_engine, "_MAX_MEMORY", 100 * 2**20)
+    monkeypatch.setattr(_glkote, "_TURN_LIMITS", Limits(60, output_mb=4, memory_mb=100))
     game.start(1)
     assert game.send("").screen == "Fits"
     with pytest.raises(GameError, match="over 100 MB of memory"):
@@ -203,8 +204,8 @@ def test_close_stops_the_engine_and_its_children(planned):
 def harness_on(plan, folder):
     """A process that starts a game, types one command, and prints both screens."""
     program = (
-        "import sys, tempfile; from games.inform import Inform, _engine;"
-        "tempfile.tempdir = sys.argv[2]; _engine._TURN_SECONDS = 3;"
+        "import sys, tempfile; from games.inform import Inform, _glkote;"
+        "tempfile.tempdir = sys.argv[2]; _glkote._TURN_LIMITS = _glkote.Limits(3, 4);"
         "game = Inform(interpreter=sys.argv[1]); print(game.start(1), flush=True);"
         "print(game.send('').screen); game.close()"
     )
@@ -247,6 +248,9 @@ class _OneAnswer:
 
     def read(self):
         return self.answers.pop() if self.answers else None
+
+    def begin_turn(self, limits):
+        pass
 
     def write(self, event):
         pass

@@ -19,6 +19,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from games import GameError, Reply, SetupError
+from games.process.engine import Limits
 from games.survival import Survival
 from games.terminal_survival.game import GameSession
 
@@ -289,11 +290,10 @@ def test_our_game_writes_nothing_and_ignores_the_users_save(home, tmp_path):
     assert not list((tmp_path / "temp").iterdir())
 
 
-def test_an_exception_in_our_game_is_a_game_error(monkeypatch):
-    game = started()
+def test_an_exception_in_our_game_is_a_game_error(run, monkeypatch):
     monkeypatch.setattr(GameSession, "step", lambda self, text: sys.exit(3))
-    with pytest.raises(GameError, match="SystemExit"):
-        game.send("look")
+    end = run("--game", "survival", script=["look"]).end
+    assert (end["reason"], "SystemExit" in end["detail"]) == ("game_error", True)
 
 
 def test_close_is_safe_at_any_time(folder, tmp_path):
@@ -337,7 +337,7 @@ def test_each_ending_of_another_copy(other, command, deaths, victory):
         ("sys.exit", "SystemExit"),
         ("vanish", "ended unexpectedly"),
         ("prompt", "EOFError"),
-        ("flood", "flooded"),
+        ("flood", "over 1 MB"),
     ],
 )
 def test_a_fault_in_another_copy_is_a_game_error(other, command, cause):
@@ -359,16 +359,16 @@ def test_long_commands_and_long_complaints_clog_no_pipe(other):
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["hang", "stammer"])
 def test_a_hang_in_another_copy_is_a_game_error(other, monkeypatch, command):
-    monkeypatch.setattr("games.survival._guest._ANSWER_SECONDS", 0.2)
-    with pytest.raises(GameError, match="no answer"):
+    monkeypatch.setattr("games.survival._guest._LIMITS", Limits(0.2, output_mb=1))
+    with pytest.raises(GameError, match=r"no input within 0\.2 seconds"):
         other.send(command)
 
 
 @pytest.mark.slow
 def test_so_is_a_copy_that_has_stopped_reading(other, monkeypatch):
     os.kill(int(other.send("where").screen.split()[0]), signal.SIGSTOP)
-    monkeypatch.setattr("games.survival._guest._ANSWER_SECONDS", 0.2)
-    with pytest.raises(GameError, match="no answer"):
+    monkeypatch.setattr("games.survival._guest._LIMITS", Limits(0.2, output_mb=1))
+    with pytest.raises(GameError, match=r"no input within 0\.2 seconds"):
         other.send("x" * 300_000)
 
 

@@ -1,23 +1,16 @@
-"""An engine as a child process that trades JSON, within limits on time, output and memory."""
+"""A game in a child process that trades JSON, within limits on time, output and memory."""
 
 import codecs
 import json
 import os
 import selectors
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
-import psutil
-
 from games import GameError
-from games.process import INHERITED, Child, Deadline
+from games.process import Child, Deadline
 
 _MEGABYTE = 2**20
-_START_SECONDS = 120.0
-_TURN_SECONDS = 60.0
-_MAX_OUTPUT = 4 * _MEGABYTE  # of protocol in one turn
-_MAX_MEMORY = 1024 * _MEGABYTE
 _CHECK_SECONDS = 0.25  # how often a silent engine's memory is measured
 _EXIT_SECONDS = 5.0
 _READ_BYTES = 2**16
@@ -25,49 +18,54 @@ _STDERR_BYTES = 2000  # kept from the end of its stderr
 MAX_QUOTED = 200  # characters of an engine's own words that go into an error
 
 
+@dataclass(frozen=True)
+class Limits:
+    """What an engine may take over one turn. All of that turn's messages share it."""
+
+    seconds: float
+    output_mb: int
+    memory_mb: int | None = None
+
+
 class Engine:
-    """One running engine. It works in `folder`, and sees none of the harness's secrets."""
+    """One running engine. It may stop reading or writing at any byte, so nothing here blocks."""
 
-    def __init__(self, command: list[str], folder: Path, home: Path) -> None:
-        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        environment["HOME"] = str(home)
-        environment["TMPDIR"] = str(home)
-        child = Child(command, env=environment, cwd=folder)
-        assert child.stdin and child.stdout and child.stderr
+    def __init__(self, child: Child) -> None:
+        assert child.stdin and child.stdout and child.stderr  # a child without a terminal has pipes
         self._child = child
-
-        self._stdin = child.stdin.fileno()
-        os.set_blocking(self._stdin, False)  # an engine that does not listen must not hang us
+        self._stdin = child.stdin
         self._stdout = child.stdout
-        self._open_outputs = selectors.DefaultSelector()
-        self._open_outputs.register(child.stdout, selectors.EVENT_READ)
-        self._open_outputs.register(child.stderr, selectors.EVENT_READ)
+        os.set_blocking(child.stdin.fileno(), False)
+        self._pipes = selectors.DefaultSelector()  # each open output, and stdin while it has work
+        self._pipes.register(child.stdout, selectors.EVENT_READ)
+        self._pipes.register(child.stderr, selectors.EVENT_READ)
 
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._unsent = b""
         self._unparsed = ""  # what has come on stdout since the last whole message
         self._stderr = b""
-        self._deadline = Deadline(_START_SECONDS)
-        self._received = 0  # bytes in this turn
 
-    def begin_turn(self) -> None:
-        """Renew the allowance of time and output, which all of a turn's messages share."""
-        self._deadline = Deadline(_TURN_SECONDS)
-        self._received = 0
+    def begin_turn(self, limits: Limits) -> None:
+        """Renew the allowance of time and output. Call this before the turn's first `read`."""
+        self._limits = limits
+        self._deadline = Deadline(limits.seconds)
+        self._received = 0  # bytes
 
-    def write(self, event: dict[str, Any]) -> None:
-        """Send one event. An engine that has gone, or does not listen, shows in `read`."""
-        with suppress(OSError):
-            os.write(self._stdin, json.dumps(event).encode() + b"\n")
+    def write(self, message: object) -> None:
+        """Send one message, as `read` waits. An engine that does not listen shows there."""
+        if not self._unsent:
+            self._pipes.register(self._stdin, selectors.EVENT_WRITE)
+        self._unsent += json.dumps(message).encode() + b"\n"
 
     def read(self) -> dict[str, Any] | None:
         """The next message, or None once the engine has closed its output."""
         while (message := self._take_message()) is None:
-            if self._stdout not in self._open_outputs.get_map():
+            if self._stdout not in self._pipes.get_map():
                 if self._unparsed:
                     raise GameError("the engine stopped in the middle of a message")
                 return None
             self._wait_within_limits()
-            self._receive()
+            self._trade()
         return message
 
     def failure(self) -> str | None:
@@ -81,7 +79,7 @@ class Engine:
 
     def last_words(self) -> str:
         """The last line on the engine's stderr, as the end of a sentence."""
-        self._receive()
+        self._trade()
         lines = self._stderr.decode(errors="replace").strip().splitlines()
         if not lines:
             return ""
@@ -89,7 +87,7 @@ class Engine:
 
     def stop(self) -> None:
         """Kill the engine, and whatever it started."""
-        self._open_outputs.close()
+        self._pipes.close()
         self._child.close()
 
     def _take_message(self) -> dict[str, Any] | None:
@@ -110,38 +108,53 @@ class Engine:
         self._unparsed = text[end:].lstrip()
         return dict(message)
 
-    def _receive(self) -> None:
-        """Take what is waiting on stdout and stderr, without waiting for more."""
-        for pipe, _ in self._open_outputs.select(0):
+    def _trade(self) -> None:
+        """Send what stdin has room for, and take what is on stdout and stderr, without waiting."""
+        for pipe, _ in self._pipes.select(0):
+            if pipe.fileobj is self._stdin:
+                self._send()
+                continue
             chunk = os.read(pipe.fd, _READ_BYTES)
             self._received += len(chunk)
             if not chunk:
-                self._open_outputs.unregister(pipe.fileobj)
+                self._pipes.unregister(pipe.fileobj)
             elif pipe.fileobj is self._stdout:
                 self._unparsed += self._decoder.decode(chunk)
             else:
                 self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
 
+    def _send(self) -> None:
+        try:
+            written = os.write(self._stdin.fileno(), self._unsent)
+        except BrokenPipeError:  # the engine has gone, as `read` will find
+            written = len(self._unsent)
+        self._unsent = self._unsent[written:]
+        if not self._unsent:
+            self._pipes.unregister(self._stdin)
+
     def _wait_within_limits(self) -> None:
-        """Wait a moment for output, and raise GameError if the engine has passed a limit."""
+        """Wait a moment for a pipe, and raise GameError if the engine has passed a limit."""
+        limits = self._limits
         if self._deadline.passed():
-            raise GameError(f"the engine wanted no input within {self._deadline.seconds:g} seconds")
-        if self._received > _MAX_OUTPUT:
-            raise GameError(f"the engine printed over {_MAX_OUTPUT // _MEGABYTE} MB in one turn")
+            raise GameError(f"the engine wanted no input within {limits.seconds:g} seconds")
+        if self._received > limits.output_mb * _MEGABYTE:
+            raise GameError(f"the engine printed over {limits.output_mb} MB in one turn")
 
         # Engines hold their text back until they want input, so most floods show only as memory.
-        is_silent = not self._open_outputs.select(_CHECK_SECONDS)
-        if is_silent and _memory(self._child) > _MAX_MEMORY:
-            raise GameError(f"the engine took over {_MAX_MEMORY // _MEGABYTE:,} MB of memory")
+        is_silent = not self._pipes.select(_CHECK_SECONDS)
+        if is_silent and limits.memory_mb and _memory(self._child) > limits.memory_mb * _MEGABYTE:
+            raise GameError(f"the engine took over {limits.memory_mb:,} MB of memory")
 
 
 def _not_json(text: str) -> GameError:
     first_line = text.splitlines()[0]
-    return GameError(f"the engine did not answer in GlkOte's JSON: {first_line[:MAX_QUOTED]}")
+    return GameError(f"the engine did not answer in JSON: {first_line[:MAX_QUOTED]}")
 
 
 def _memory(child: Child) -> int:
     """Resident bytes. A resource limit would be simpler, but macOS does not enforce one."""
+    import psutil  # here, as Survival has no use for it
+
     try:
         processes = psutil.Process(child.keeper).children(recursive=True)
         return sum(process.memory_info().rss for process in processes)
