@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -41,15 +41,6 @@ _FACTS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text("utf-8")
 _ROOM_NAMES = {room: name for name, rooms in _FACTS["places"].items() for room in rooms}
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    """What became of the last command. Before a life's first command, nothing is known."""
-
-    understood: bool | None = None
-    failed: bool | None = None
-    flags: tuple[str, ...] = ()
-
-
 class Cave:
     """The real cave."""
 
@@ -64,7 +55,7 @@ class Cave:
         self._game = self._new_game(seed)
         self._game.start()
         self._refusals = _refusal_texts(self._game)
-        self._outcome = _Outcome()
+        self._outcome = Measures()  # what became of the last command
         self._walls = 0  # steps into a wall, in this life
         self._has_won = False
         self._fatal_endings = 0
@@ -74,14 +65,14 @@ class Cave:
         """Type one command, split into words as the game's own prompt splits a line."""
         words = re.findall(r"\w+", command.lower())
         if not words:  # that prompt skips such a line, and prints nothing
-            self._outcome = _Outcome(understood=False, failed=True)
+            self._outcome = Measures(understood=False, failed=True)
             return Reply("")
 
         try:
             self._game.do_command(words)
         except Exception:
             # The engine trips over a few odd commands, and plays on well enough afterwards.
-            self._outcome = _Outcome(understood=False, failed=True, flags=("game_fault",))
+            self._outcome = Measures(understood=False, failed=True, flags=("game_fault",))
         else:
             self._outcome = self._outcome_of(self._game.output)
 
@@ -102,15 +93,13 @@ class Cave:
             score, _maximum = self._game.compute_score()
             place = self._place_name(self._game.loc.n)
 
-        return Measures(
+        return replace(
+            self._outcome,
             score=score,
             place=place,
             deaths=self._game.deaths + self._fatal_endings,
             won=self._has_won,
-            understood=self._outcome.understood,
-            flags=self._outcome.flags,
             counts={"walls": self._walls},
-            failed=self._outcome.failed,
         )
 
     def close(self) -> None:
@@ -123,13 +112,13 @@ class Cave:
         adventure.load_advent_dat(game)
         return game
 
-    def _outcome_of(self, screen: str) -> _Outcome:
+    def _outcome_of(self, screen: str) -> Measures:
         """Tell from the game's answer whether it understood a command, and carried it out."""
         if _NOT_UNDERSTOOD.search(screen):
-            return _Outcome(understood=False, failed=True)
+            return Measures(understood=False, failed=True)
         if _UNNUMBERED_REFUSAL.search(screen) or self._refusals.intersection(_paragraphs(screen)):
-            return _Outcome(understood=True, failed=True)
-        return _Outcome(understood=True, failed=False)
+            return Measures(understood=True, failed=True)
+        return Measures(understood=True, failed=False)
 
     def _shows(self, screen: str, message: int) -> bool:
         """Whether the screen holds the engine's message of that number."""

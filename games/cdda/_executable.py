@@ -8,6 +8,7 @@ from pathlib import Path
 
 from games import SetupError
 from games.keyed.terminal import Terminal
+from games.process import Deadline
 
 _USUAL_FOLDERS = ("/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin")
 _HOW_TO_GET = "Run `apt install cataclysm-dda-curses`, or give --game-path a curses build's file."
@@ -44,7 +45,7 @@ def refuse_tiles(executable: Path) -> None:
 def _version_text(executable: Path) -> str:
     """What `--version` shows. 0.F-3 lacks that flag, and shows its first screen instead."""
     with closing(Terminal([str(executable), "--version"])) as terminal:
-        terminal.settle(_VERSION_SECONDS)
+        terminal.settle(Deadline(_VERSION_SECONDS))
         return terminal.text()
 
 

@@ -133,5 +133,7 @@ def _users_own(story: Story, command: str) -> Interpreter:
     return Interpreter(
         template=[os.path.abspath(program), *arguments],
         version=name,  # the protocol has no way to ask for more
-        ascii_only=story.is_zcode and name.startswith(_VOXAM),  # it lacks our repairs
+        # Under Python 3.11, a voxam that was installed apart is the nearest engine for Z-code.
+        # It lacks our repairs.
+        ascii_only=story.is_zcode and name.startswith(_VOXAM),
     )

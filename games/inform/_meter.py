@@ -6,7 +6,7 @@ from dataclasses import replace
 from games import Measures
 from games.inform._answers import Verdict, stock_verdict
 from games.inform._page import Page
-from games.inform._score import ScoreReader
+from games.inform._score import ProseScore, StatusScore
 
 _DEBUG_VERBS = """
     abstract actions changes daemons dict glklist gonear goto messages purloin random relations
@@ -17,6 +17,7 @@ _COMMAND_START = r"(?:^|[.,]|\bthen\b|^\s*(?:oops|o)\b)"
 _DEBUG_VERB = re.compile(rf"{_COMMAND_START}\s*(?:{'|'.join(_DEBUG_VERBS.split())})\b", re.I)
 # tw-make builds these into every game, and they print the state of its world.
 _TEXTWORLD_VERB = re.compile(r"\b(?:print_sta|enable +print +state|tw-(?:extra|trace|print))", re.I)
+_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
 
 
 class Meter:
@@ -25,7 +26,10 @@ class Meter:
     def __init__(self, debug_build: bool) -> None:
         self.measures = Measures()
         self._debug_build = debug_build
-        self._score = ScoreReader()
+        self._status_score = StatusScore()
+        self._prose_score = ProseScore()
+        self._start_score: int | None = None  # what a life begins with, once that is known
+        self._has_seen_a_score = False
         self._last_status: list[str] = []
         self._places: set[str] = set()
 
@@ -33,21 +37,21 @@ class Meter:
         """Take in a page, and the line that led to it, if it was a line."""
         prose = "\n".join(page.prose)
         if line:
-            self._score.in_prose.note_line(line)
+            self._prose_score.note_line(line)
             prose = _without_echo(prose, line)
         was_redrawn = page.status != self._last_status
         self._last_status = page.status
 
-        score = self._score.read(page, prose, game_over, was_redrawn)
+        score = self._score(page, prose, game_over, was_redrawn)
         place = self._place(page, prose)
         if line is None:
-            self.measures = Measures(score, place, start_score=self._score.start)
+            self.measures = Measures(score, place, start_score=self._start_score)
             return
 
         verdict = stock_verdict(prose) or self._verdict_by_effect(place, was_redrawn)
         self.measures = Measures(
             score=score,
-            start_score=self._score.start,
+            start_score=self._start_score,
             place=place,
             understood=verdict.understood,
             flags=("debug_verb",) if self._cheats(line, verdict) else (),
@@ -56,11 +60,29 @@ class Meter:
 
     def note_key(self, key: str) -> None:
         """Take in a single key, before the page that it leads to."""
-        self._score.in_prose.note_key(key)
+        self._prose_score.note_key(key)
 
     def skip(self) -> None:
         """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)
+
+    def _score(self, page: Page, prose: str, game_over: bool, was_redrawn: bool) -> int | None:
+        """The score in the status window, or else in the prose."""
+        shown = self._status_score.read(page)
+        stated = self._prose_score.read(prose)
+
+        # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
+        is_stale = game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose)
+        is_overruled = game_over and stated is not None
+        score = stated if shown is None or is_stale or is_overruled else shown
+
+        # A title page may hide the first score for a few turns. But a score that first comes at
+        # an ending, or in the prose, may have been earned.
+        if not self._has_seen_a_score and not game_over:
+            self._start_score = shown
+        if score is not None:
+            self._has_seen_a_score = True
+        return score
 
     def _verdict_by_effect(self, place: str | None, was_redrawn: bool) -> Verdict:
         """A story may word its own answers, but it counts no move for what it did not parse."""

@@ -20,42 +20,8 @@ _STATEMENTS = [
 _STATEMENT = re.compile("|".join(_STATEMENTS), re.IGNORECASE)
 _WORDS_OF_A_SCORE = re.compile(r"score|\bearned|achieved|\d (?:points?\b|out of)", re.IGNORECASE)
 _SUPPOSES = re.compile(r"\b(?:if|when|once|until|unless|after|before) $", re.IGNORECASE)
-_SPEAKS_OF_POINTS = re.compile(r"score|point", re.IGNORECASE)
 # Inform says "0 out of a possible 0" of a story that keeps no score.
 _OUT_OF_NOTHING = re.compile(r"(?: a)?(?: possible)? 0\b")
-
-
-class ScoreReader:
-    """Follows a story's score through a run: in its status window, or else in its prose."""
-
-    def __init__(self) -> None:
-        self.start: int | None = None  # what a life begins with, once that is known
-        self.in_prose = ProseScore()
-        self._in_status = StatusScore()
-        self._has_seen_one = False
-
-    def read(self, page: Page, prose: str, game_over: bool, was_redrawn: bool) -> int | None:
-        """The score on this page. `was_redrawn` is whether its status window has changed."""
-        shown = self._in_status.read(page)
-        stated = self.in_prose.read(prose)
-
-        # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
-        if game_over and stated is not None:
-            score = stated
-        elif game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose):
-            score = None
-        elif shown is not None:
-            score = shown
-        else:
-            score = stated
-
-        # A title page may hide the first score for a few turns. But a score that first comes at
-        # an ending, or in the prose, may have been earned.
-        if not self._has_seen_one and not game_over:
-            self.start = shown
-        if score is not None:
-            self._has_seen_one = True
-        return score
 
 
 class StatusScore:

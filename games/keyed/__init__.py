@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Literal
 
 from games import About, GameError, Measures, Reply, SetupError
-from games.keyed.keys import COLOURS_SENTENCE, KEYS_SENTENCE, MAX_KEYS, parse_keys
+from games.keyed.keys import KEYBOARD, MAX_KEYS, parse_keys
 from games.keyed.terminal import HOW_TO_GET_A_PROGRAM, Terminal
 from games.process import Deadline
 
 _COMMAND_SECONDS = 300.0  # generous, as a busy frame cannot be replayed
 _LOAD_SECONDS = 300.0  # for a step of the start-up
-_SETTLE_SECONDS = 0.1  # at a time, as a deadline must be asked often
 _HUNG_AFTER = 3  # commands in a row that ran out of time, with no rest between
 _SHELL_COULD_NOT_RUN_IT = (126, 127)  # the exit statuses of a wrapper whose program is missing
 _COLOURS_KEY = re.compile("<colou?rs>", re.IGNORECASE | re.ASCII)
@@ -29,7 +28,7 @@ class Keyed(ABC):
     about: About
     columns = 80
     rows = 24
-    keyboard = f"{KEYS_SENTENCE} {COLOURS_SENTENCE}"
+    keyboard = KEYBOARD
 
     # Set here, so that a subclass's constructor need not call ours.
     _terminal: Terminal  # from the first start
@@ -60,12 +59,8 @@ class Keyed(ABC):
     def send(self, command: str) -> Reply:
         if not self._is_running:
             raise GameError("The game has not been started.")
-        # The key works only if the player was told of it. A subclass may word its own keyboard.
-        offers_colours = "<colours>" in self.keyboard
-        wants_colours = offers_colours and _COLOURS_KEY.search(command)
-        if wants_colours:
-            command = _COLOURS_KEY.sub("", command)
-        notice = self._type(command)
+        wants_colours = _COLOURS_KEY.search(command)
+        notice = self._type(_COLOURS_KEY.sub("", command))
 
         screen = self._terminal.text()
         self._measures = self.read(screen)
@@ -110,7 +105,7 @@ class Keyed(ABC):
             self._wait_in_start_up()
 
     def _wait_in_start_up(self) -> None:
-        is_ready = self._terminal.settle(_LOAD_SECONDS)
+        is_ready = self._terminal.settle(Deadline(_LOAD_SECONDS))
         if self._terminal.exit_status in _SHELL_COULD_NOT_RUN_IT:
             screen = self._terminal.text()
             raise SetupError(
@@ -141,10 +136,7 @@ class Keyed(ABC):
 
     def _wait(self, deadline: Deadline) -> bool:
         """Wait until the game wants a key. False if time ran out; GameError if it died or hung."""
-        is_ready = False
-        while not is_ready and not deadline.passed():
-            is_ready = self._terminal.settle(_SETTLE_SECONDS)
-
+        is_ready = self._terminal.settle(deadline)
         if is_ready:
             self._busy_commands = 0
         else:

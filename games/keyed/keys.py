@@ -24,12 +24,12 @@ NAMED_KEYS = {
 MAX_KEYS = 500  # in one command
 
 # All that the player is told of the keyboard. Logs hold these words, so they never change.
-KEYS_SENTENCE = (
+KEYBOARD = (
     "Each character is one key press, case kept, up to 500 in a command, with no Enter added; "
     "other keys are written <enter>, <esc>, <space>, <tab>, <btab>, <bs>, <del>, <up>, <down>, "
-    "<left>, <right>, <home>, <end>, <pgup>, <pgdn> and <f1>."
+    "<left>, <right>, <home>, <end>, <pgup>, <pgdn> and <f1>. "
+    "<colours> presses nothing, and shows the screen's colours and cursor too."
 )
-COLOURS_SENTENCE = "<colours> presses nothing, and shows the screen's colours and cursor too."
 
 _NAME_OR_CHARACTER = re.compile("|".join([*NAMED_KEYS, "."]), re.IGNORECASE | re.ASCII)
 

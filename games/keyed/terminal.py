@@ -92,9 +92,8 @@ class Terminal:
         os.write(self._our_end, key)
         self._pauses.note_key(key)
 
-    def settle(self, seconds: float) -> bool:
-        """Draw until the program waits for a key or has ended. False if `seconds` pass first."""
-        deadline = Deadline(seconds)
+    def settle(self, deadline: Deadline) -> bool:
+        """Draw until the program waits for a key or has ended. False if time runs out first."""
         while not deadline.passed():
             has_ended = self.exit_status is not None  # asked first, so its last words are drawn
             if self._draw():

@@ -1,8 +1,8 @@
 """Deals Colossal Cave: its passages, its loose things and its magic words.
 
-A deal starts as the real cave. Again and again, two exits trade their far ends (`passages`), and
-the trade is undone unless the cave is still fair (`fairness`). Then the loose things are laid in
-new rooms (`things`), and new magic words are made up (`words`).
+A deal starts as the real cave. Again and again, two exits trade their far ends (`_passages`), and
+the trade is undone unless the cave is still fair (`_fairness`). Then the loose things are laid in
+new rooms (`_things`), and new magic words are made up (`_words`).
 
 A deal is a map of passages, and cannot be drawn to scale: the west end of a hall may lie south of
 the room below it.

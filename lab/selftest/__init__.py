@@ -10,6 +10,7 @@ import agents
 import tui
 from games import Game, SetupError
 from games.catalogue import GAMES
+from games.process import Deadline
 
 from ..run.game import game_name, open_game
 from ..run.invocation import GAME_FLAGS, Flags
@@ -97,5 +98,5 @@ def _terminal_driver_answers() -> None:
     with closing(Terminal(shouter)) as terminal:
         for key in (b"o", b"k", b"\r"):
             terminal.press(key)
-        require(terminal.settle(30), "the program never came to rest")
+        require(terminal.settle(Deadline(30)), "the program never came to rest")
         require(terminal.text() == "ok\nOK", f"the screen reads {terminal.text()!r}")

@@ -18,6 +18,7 @@ from games import SetupError
 from games.keyed import _pauses
 from games.keyed.keys import NAMED_KEYS, parse_keys
 from games.keyed.terminal import Terminal
+from games.process import Deadline
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to tell a pause")
 PATIENCE = 60  # only a failing test waits this long
@@ -42,7 +43,7 @@ def opened():
 
         def start(argv, **options):
             terminal = stack.enter_context(closing(Terminal(argv, **options)))
-            assert terminal.settle(PATIENCE)
+            assert terminal.settle(Deadline(PATIENCE))
             return terminal
 
         yield start
@@ -51,7 +52,7 @@ def opened():
 def typed(terminal, command):
     for key in parse_keys(command):
         terminal.press(key)
-        assert terminal.settle(PATIENCE)
+        assert terminal.settle(Deadline(PATIENCE))
     return terminal.text()
 
 
@@ -315,7 +316,7 @@ def test_without_linux_work_is_told_by_cpu_time(opened, monkeypatch):
 def test_a_program_that_never_rests_runs_out_of_time(opened, forever):
     terminal = opened(python(f"key()\nwhile True: {forever}"))
     terminal.press(b"x")
-    assert not terminal.settle(0.2)
+    assert not terminal.settle(Deadline(0.2))
     assert terminal.exit_status is None
 
 
@@ -364,7 +365,8 @@ def test_the_program_dies_with_its_killed_parent(prefix):
     child = python("say(str(os.getpid()))\nwhile True: select.select([0], [], [], 1)")
     code = f"""
 from games.keyed.terminal import Terminal
-terminal = Terminal({child!r}); terminal.settle({PATIENCE})
+from games.process import Deadline
+terminal = Terminal({child!r}); terminal.settle(Deadline({PATIENCE}))
 print(terminal.text(), flush=True); input()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
