@@ -10,7 +10,7 @@ from collections.abc import Callable
 from .._content import LISTS, VERBS
 from .._life import Died, Life
 from . import admin, fighting, looking, moving, railcar, things, trading
-from .parsing import DIRECTION_WORDS, Refusal, Words, split
+from .parsing import DIRECTION_WORDS, Refusal, Words, first_phrase, split
 
 _PRICE = re.compile(r"\$ ?([0-9]+)")
 
@@ -81,4 +81,12 @@ def _parse(text: str, has_offer: bool) -> tuple[str | None, Words]:
         return "no", []
     if words[0] in DIRECTION_WORDS:
         return "go", words
+    if _is_taking_off(words):
+        return "remove", words[1:]
     return VERBS.get(words[0]), words[1:]
+
+
+def _is_taking_off(words: Words) -> bool:
+    """Whether the words are like `take off vest` or `take vest off`. Not `take knife off table`."""
+    what = first_phrase(words[1:])
+    return words[0] == "take" and len(what) > 1 and "off" in (what[0], what[-1])

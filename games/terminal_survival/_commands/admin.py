@@ -17,7 +17,7 @@ def spawn(life: Life, words: Words) -> None:
             life.say(f"Spawned a {role}.")
         case ["spawn", "item", *item_words] if item_words:
             name = pick_item(item_words, ITEMS, otherwise="There is no such item.")
-            count = quantity(item_words)
+            count = quantity(item_words, name, of_all=1)
             life.player.inventory[name] += count
             life.say(f"Spawned {name} ({count}).")
         case _:

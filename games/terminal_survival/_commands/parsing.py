@@ -5,6 +5,7 @@ an item says what the command is about. The others may say for whom, with what, 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -23,7 +24,8 @@ DIRECTION_WORDS = {
     "w": "west",
 }
 _WORD = re.compile(r"[^\W_]+")  # letters and digits
-_QUANTITY = re.compile(r"\b[1-9][0-9]{0,8}\b")  # from 1, with nine digits at most
+_FIGURE = re.compile(r"[0-9]{1,9}")
+_HOW_MANY = "How many? Give a figure, such as 2."
 
 
 class Refusal(Exception):
@@ -69,6 +71,7 @@ def pick_item(words: Words, choices: Iterable[str], *, otherwise: str) -> str:
 
     If several fit, the refusal asks which. If none does, the refusal is `otherwise`.
     """
+    refuse_exceptions(words)
     item_words = nouns(item_phrase(words), ITEMS)
     if phrases(words) and not item_words:
         raise Refusal(otherwise)
@@ -81,15 +84,36 @@ def pick_item(words: Words, choices: Iterable[str], *, otherwise: str) -> str:
     return fitting[0]
 
 
-def quantity(words: Words) -> int:
-    """How many of the item were asked for, or 1 if its phrase does not say."""
-    phrase = item_phrase(words)
-    for number, name in enumerate(LISTS["numbers"], start=1):
-        if name in phrase:
-            return number
+def refuse_exceptions(words: Words) -> None:
+    """`drop all but water` names just the item that the player does not mean."""
+    if mentions(words, LISTS["exceptions"]):
+        raise Refusal("Name only what you want, with no exceptions.")
 
-    text = " ".join(phrase).replace("ak 47", "")  # that 47 is no quantity
-    match = _QUANTITY.search(text)
-    if match is None:
-        return 1
-    return int(match[0])
+
+def quantity(words: Words, name: str, *, of_all: int, if_unsaid: int = 1) -> int:
+    """How many of the item its phrase asks for. `of_all` is what `all` comes to."""
+    phrase = [word for word in item_phrase(words) if word not in split(name)]  # as in `ak-47`
+    if mentions(phrase, LISTS["unclear_amounts"]):
+        raise Refusal(_HOW_MANY)
+
+    for word in phrase:
+        if word in LISTS["numbers"]:
+            return LISTS["numbers"].index(word) + 1
+        if figure := _FIGURE.search(word):
+            if int(figure[0]) == 0:
+                raise Refusal(_HOW_MANY)
+            return int(figure[0])
+    return of_all if mentions(phrase, LISTS["all"]) else if_unsaid
+
+
+def share_of(pile: Counter[str], name: str, words: Words, if_unsaid: int = 1) -> Counter[str]:
+    """As many of the item as the words ask for, unless the pile holds fewer."""
+    count = quantity(words, name, of_all=pile[name], if_unsaid=if_unsaid)
+    if count > pile[name]:
+        raise Refusal(f"That is too many: you count only {pile[name]}.")
+    return Counter({name: count})
+
+
+def mentions(words: Words, synonyms: list[str]) -> bool:
+    """Whether any of the words is one of the synonyms."""
+    return any(word in synonyms for word in words)

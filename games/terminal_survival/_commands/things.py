@@ -10,41 +10,52 @@ from .._world import listing
 from . import railcar
 from .fighting import named_or_all
 from .looking import effects
-from .parsing import Refusal, Words, first_phrase, item_phrase, nouns, phrases, pick_item, split
+from .parsing import (
+    Refusal,
+    Words,
+    first_phrase,
+    item_phrase,
+    mentions,
+    nouns,
+    phrases,
+    pick_item,
+    quantity,
+    refuse_exceptions,
+    share_of,
+    split,
+)
 
 
 def take(life: Life, words: Words) -> None:
     """Pick up the named items, or everything here."""
-    names = list(life.place.items)
-    if not names:
+    if not life.place.items:
         raise Refusal("There is nothing here to take.")
     if life.player.spotted:
         raise Refusal("Not while you are under attack. Fight, hide or run.")
-    what = first_phrase(words)
-    if what and what[0] not in ("all", "everything"):
-        names = _pick_items(words, names)
+    wanted = _pick_items(words, life.place.items)
 
     if not life.place.enemies:
-        _take_in_one_turn(life, names)
+        _take_in_one_turn(life, wanted)
         return
     # Under an enemy's nose each thing takes a turn, so greed has a price.
-    for name in names:
-        _take_in_one_turn(life, [name])
+    for name, count in wanted.items():
+        _take_in_one_turn(life, Counter({name: count}))
         if life.player.spotted:
             break
 
 
 def drop(life: Life, words: Words) -> None:
-    """Put down one of an item. It takes no time."""
+    """Put down one of an item, or as many as the words say. It takes no time."""
     name = pick_item(words, life.player.inventory, otherwise="You don't have that.")
-    life.spend(name)
-    life.place.items[name] += 1
-    life.say(f"You put down the {name}.")
+    dropped = share_of(life.player.inventory, name, words)
+    life.spend(name, dropped[name])
+    life.place.items += dropped
+    life.say(f"You put down the {listing(dropped)}.")
 
 
 def use(life: Life, words: Words) -> None:
     """Do what the words most likely mean: start the railcar, give, consume or equip."""
-    if _mentions(words, LISTS["railcar"]):
+    if mentions(words, LISTS["railcar"]):
         railcar.start(life, words)
         return
 
@@ -53,7 +64,7 @@ def use(life: Life, words: Words) -> None:
     if item.is_consumable and _is_for_another(life, words):
         give(life, words)
     elif item.is_consumable:
-        _consume(life, name)
+        _consume(life, name, words)
     elif item.is_gear:
         equip(life, split(name))
     elif name in LISTS["parts"] and life.place.kind == "terminal":
@@ -66,7 +77,7 @@ def eat(life: Life, words: Words) -> None:
     """Eat something from the pack."""
     food = [name for name in life.player.inventory if ITEMS[name].feeds]
     name = pick_item(words, food, otherwise="You have nothing like that to eat.")
-    _consume(life, name)
+    _consume(life, name, words)
 
 
 def drink(life: Life, words: Words) -> None:
@@ -85,7 +96,7 @@ def drink(life: Life, words: Words) -> None:
         life.say(life.vitals)
         end_turn(life)
     elif has_bottle:
-        _consume(life, "water")
+        _consume(life, "water", words)
     else:
         raise Refusal("There is no water here, and you carry none.")
 
@@ -115,16 +126,18 @@ def give(life: Life, words: Words) -> None:
     """Buy off a beast with food, or heal the stationmaster with a medkit and get her key."""
     pack = life.player.inventory
     name = pick_item(words, pack, otherwise="Give what? Name something that you carry.")
-    if _mentions(words, LISTS["myself"]):
+    if mentions(words, LISTS["myself"]):
         raise Refusal("You have it already. You could use it.")
     beasts = [enemy for enemy in named_or_all(life.place.enemies, words) if enemy.foe.beast]
     stationmaster = life.place.npc("stationmaster")
 
     if beasts and ITEMS[name].feeds:
+        _require_just_one(life, name, words)
         life.spend(name)
         life.remove_enemy(beasts[0])
         life.say(f"You toss the {name} wide. The {beasts[0].name.lower()} makes off with it.")
     elif name == "medkit" and stationmaster and not stationmaster.is_healed:
+        _require_just_one(life, name, words)
         life.spend(name)
         stationmaster.inventory[name] = 1
         life.player.inventory["brass key"] += 1
@@ -134,19 +147,31 @@ def give(life: Life, words: Words) -> None:
     end_turn(life)
 
 
-def _pick_items(words: Words, choices: list[str]) -> list[str]:
-    """The items among `choices` that words such as `knife and dollars from bus` mean."""
-    picked: list[str] = []
+def _pick_items(words: Words, ground: Counter[str]) -> Counter[str]:
+    """What words such as `all`, or `knife and 5 dollars from bus`, mean of the things here."""
+    refuse_exceptions(words)
+    what = first_phrase(words)
+    if not what or (what[0] in LISTS["all"] and not item_phrase(what)):
+        return ground.copy()
+
+    picked: Counter[str] = Counter()
     for is_and, part in groupby(words, lambda word: word == "and"):
         wanted = list(part)
         if not is_and and (not picked or item_phrase(wanted)):  # it may end with `and go north`
-            picked.append(pick_item(wanted, choices, otherwise="You don't see that here."))
-    return list(dict.fromkeys(picked))
+            name = pick_item(wanted, ground, otherwise="You don't see that here.")
+            picked |= share_of(ground, name, wanted, if_unsaid=ground[name])
+    return picked
+
+
+def _require_just_one(life: Life, name: str, words: Words) -> None:
+    """Each one that is used or given takes a turn of its own."""
+    if quantity(words, name, of_all=life.player.inventory[name]) > 1:
+        raise Refusal("One at a time.")
 
 
 def _is_for_another(life: Life, words: Words) -> bool:
     """Whether words such as `medkit on her leg` or `food on dog` name someone but the player."""
-    if _mentions(words, LISTS["others"]):
+    if mentions(words, LISTS["others"]):
         return True
 
     # Only as a phrase's last word, since `on dog bite` is the player's own wound.
@@ -161,23 +186,17 @@ def _is_for_another(life: Life, words: Words) -> bool:
     return any("leg" in phrase and "my" not in phrase for phrase in phrases(words))
 
 
-def _mentions(words: Words, synonyms: list[str]) -> bool:
-    """Whether any of the words is one of the synonyms."""
-    return any(word in synonyms for word in words)
-
-
-def _take_in_one_turn(life: Life, names: list[str]) -> None:
-    """Move all that there is of these items from the ground to the pack."""
-    taken: Counter[str] = Counter()
-    for name in names:
-        taken[name] = life.place.items.pop(name)
+def _take_in_one_turn(life: Life, taken: Counter[str]) -> None:
+    """Move these items from the ground to the pack."""
+    life.place.items -= taken
     life.player.inventory += taken
     life.say(f"You take: {listing(taken)}.")
     end_turn(life)
 
 
-def _consume(life: Life, name: str) -> None:
+def _consume(life: Life, name: str, words: Words) -> None:
     """Use up one piece of medicine, food or drink, which takes a turn."""
+    _require_just_one(life, name, words)
     player = life.player
     item = ITEMS[name]
     life.spend(name)

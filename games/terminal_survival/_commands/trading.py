@@ -4,7 +4,7 @@ from .._content import ITEMS, LISTS, ROLES, STORY
 from .._life import Life, Offer
 from .._world import Npc, listing
 from .looking import effects
-from .parsing import Refusal, Words, nouns, pick_item, quantity
+from .parsing import Refusal, Words, nouns, pick_item, quantity, share_of
 
 _GOODS = [name for name, item in ITEMS.items() if item.price]  # what traders deal in
 _NO_OFFER = "Nobody has asked you anything."
@@ -53,7 +53,7 @@ def decline_offer(life: Life, words: Words) -> None:
 
 
 def sell(life: Life, words: Words) -> None:
-    """Sell one of an item to the trader, at half its price."""
+    """Sell one of an item to the trader, or as many as the words say, at half price."""
     trader = life.place.npc("trader")
     if trader is None:
         raise Refusal("There is no trader here.")
@@ -61,11 +61,12 @@ def sell(life: Life, words: Words) -> None:
     pack = life.player.inventory
     sellable = [name for name in pack if name in _GOODS]
     name = pick_item(words, sellable, otherwise="You have nothing like that to sell.")
-    payment = ITEMS[name].price // 2
-    life.spend(name)
-    trader.inventory[name] += 1
+    sold = share_of(pack, name, words)
+    payment = ITEMS[name].price // 2 * sold[name]
+    life.spend(name, sold[name])
+    trader.inventory += sold
     pack["dollars"] += payment
-    life.say(f"You sell the {name} for ${payment}, and have ${pack['dollars']}.")
+    life.say(f"You sell the {listing(sold)} for ${payment}, and have ${pack['dollars']}.")
 
 
 def _without_price(words: Words) -> Words:
@@ -82,7 +83,8 @@ def _without_price(words: Words) -> Words:
 def _make_offer(life: Life, trader: Npc, words: Words) -> None:
     """Have the trader name a price, for as many of the goods as are wanted and in stock."""
     name = pick_item(words, trader.inventory, otherwise='"I have none of that."')
-    count = min(quantity(words), trader.inventory[name])
+    in_stock = trader.inventory[name]
+    count = min(quantity(words, name, of_all=in_stock), in_stock)
     offer = Offer(name, count)
     life.offer = offer
     life.say(f"Buy {listing(offer.goods)}{effects(name)} for ${offer.price}? (y/n)")

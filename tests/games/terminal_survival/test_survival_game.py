@@ -392,6 +392,7 @@ UNWANTED = "Nobody here wants that"
         ("bus", "look to the north", "North: "),
         ("bus", "to the north", "1 mile"),
         ("bus", "my inventory", "You carry"),
+        ("bus", "hide and keep still", "You get low"),
         ("bus", "read on", "In pencil"),
         ("bus", "take,", "You take: [melee] knife, dollars"),
         ("bus", "quit, ", "Goodbye"),
@@ -399,6 +400,74 @@ UNWANTED = "Nobody here wants that"
 )
 def test_the_rest_of_a_command_is_not_taken_for_its_item(at, command, says):
     assert says in play(scene(at=at, carrying=["medkit", "[melee] crowbar"]), command)
+
+
+PACK = {"water": 2, "jerky": 2, "[armour] riot vest": 1, "[rifle] ak-47": 1}  # and a third water
+
+
+@pytest.mark.parametrize(
+    ("at", "command", "change"),
+    [
+        ("market", "sell water", {"water": -1, "dollars": 5}),
+        ("market", "sell 2 water", {"water": -2, "dollars": 10}),
+        ("market", "sell two bottles of water for 10 dollars", {"water": -2, "dollars": 10}),
+        ("market", "sell water x2", {"water": -2, "dollars": 10}),
+        ("market", "sell all my water", {"water": -3, "dollars": 15}),
+        ("market", "sell ak-47", {"[rifle] ak-47": -1, "dollars": 48}),
+        ("bus", "drop 2 water", {"water": -2}),
+        ("bus", "drop both jerky", {"jerky": -2}),
+        ("bus", "take 5 dollars and the knife", {"dollars": 5, "[melee] knife": 1}),
+        ("bus", "take all the dollars", {"dollars": 13}),
+        ("bus", "take the knife off the seat", {"[melee] knife": 1}),
+        ("bus", "eat one jerky", {"jerky": -1}),
+    ],
+)
+def test_a_command_moves_as_many_as_it_says(at, command, change):
+    def counts():
+        there = here(session)["npcs"][0]["inventory"] if at == "market" else here(session)["items"]
+        return Counter(player(session)["inventory"]), Counter(there)
+
+    session = scene(1, at=at, carrying=PACK)
+    pack, there = counts()
+    play(session, command)
+    pack.update(change)
+    if command.startswith("sell"):
+        there.subtract({name: count for name, count in change.items() if count < 0})
+    elif not command.startswith("eat"):
+        there.subtract(change)
+    assert counts() == (pack, there)
+
+
+@pytest.mark.parametrize(
+    ("at", "command", "says"),
+    [
+        ("market", "sell 4 water", "you count only 3"),
+        ("market", "sell 0 water", "How many?"),
+        ("market", "sell half my water", "How many?"),
+        ("market", "buy twelve water", "How many?"),
+        ("market", "sell everything except water", "no exceptions"),
+        ("bus", "take 14 dollars", "you count only 13"),
+        ("bus", "take all but the knife", "no exceptions"),
+        ("bus", "take all, leave the knife", "no exceptions"),
+        ("bus", "drop all but water", "no exceptions"),
+        ("bus", "eat 2 jerky", "One at a time"),
+        ("bus", "drink all the water", "One at a time"),
+        ("mast", "throw two jerky to the dogs", "One at a time"),
+        ("bus", "take off knife", "not wearing that"),
+    ],
+)
+def test_what_cannot_be_done_as_said_is_refused_and_changes_nothing(at, command, says):
+    session = scene(1, at=at, carrying=PACK)
+    before = player(session), here(session)
+    assert says in play(session, command)
+    assert (session.failed, player(session), here(session)) == (True, *before)
+
+
+@pytest.mark.parametrize("command", ["take off vest", "take my vest off", "take off the riot vest"])
+def test_to_take_off_is_not_to_take(command):
+    session = scene(carrying={"[armour] riot vest": 2})
+    assert "You stow" in play(session, "drop vest", "wear vest", command)
+    assert (player(session)["armor"], here(session)["items"]["[armour] riot vest"]) == (0, 1)
 
 
 def test_a_person_may_be_named_and_so_may_the_weapon_in_hand():
@@ -447,7 +516,7 @@ def test_nothing_happens_after_a_death():
 
 
 WORDS = [*VERBS, *ITEMS, *FOES, *LISTS["links"], "my", "her", "leg", ",", "$5", "two"]
-WORDS += ["north", "w", "all", "railcar", "0", "3", "9" * 5000]
+WORDS += ["north", "w", "all", "railcar", "0", "3", "9" * 5000, "off", "but", "half"]
 PHRASES = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=3).map(" ".join)
 COMMANDS = st.builds(
     "{} {}".format,
