@@ -2,6 +2,10 @@
 
 from .records import LifeRecord, Record, Settings, TurnRecord
 
+# Both caves print this at their one winning ending. They repeat no such sentence of the player's.
+_CAVES = ("cave", "shuffled")
+_CAVE_IS_WON = "FRIENDLY ELVES CARRY THE CONQUERING ADVENTURER OFF INTO THE SUNSET."
+
 
 def fill_in(run: Settings, rest: list[Record]) -> None:
     """Give each life and turn its `won`, and in a story its `deaths`."""
@@ -12,6 +16,8 @@ def fill_in(run: Settings, rest: list[Record]) -> None:
     if run["game"] == "inform":
         _read_the_screens(shown)
     for record in shown:
+        if run["game"] in _CAVES:
+            record.setdefault("won", _CAVE_IS_WON in record["screen"])
         victory = record["counts"].get("victory")  # as Survival told it
         record.setdefault("won", None if victory is None else bool(victory))
 
