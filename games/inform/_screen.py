@@ -6,6 +6,7 @@ from games.inform._page import COLUMNS, Page
 FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
 
 _HALF_THE_WIDTH = COLUMNS // 2
+_FEWEST_MENU_ROWS = 3  # two rows could be a bar, and a plain line under it
 
 
 def screen_of(page: Page) -> str:
@@ -47,11 +48,30 @@ def _moved_down(marks: list[Highlight], rows: int) -> list[Highlight]:
 
 
 def _selected_in_status(page: Page) -> list[Highlight]:
-    """What stands out below the status bar, which is the top rows that are reversed all over."""
-    for row in range(len(page.status)):
-        if not _is_reversed_all_over(page, row):
-            return [mark for mark in _outside_boxes(page.reversed_in_status) if mark.row >= row]
-    return []
+    """What stands out in the status window. Its top rows, if reversed all over, are only a bar."""
+    height = max((number for number, text in enumerate(page.status, 1) if text), default=0)
+    other_rows = [row for row in range(height) if not _is_reversed_all_over(page, row)]
+    if not other_rows:
+        return []
+    first = other_rows[0]
+
+    # In a menu that is reversed but for one row, the plain text is what stands out.
+    may_be_a_menu = page.wants == "char" and height >= _FEWEST_MENU_ROWS
+    if may_be_a_menu and len(other_rows) == 1 and (plain := _plain_text_in(page, first)):
+        return [plain]
+    return [mark for mark in _outside_boxes(page.reversed_in_status) if mark.row >= first]
+
+
+def _plain_text_in(page: Page, row: int) -> Highlight | None:
+    """The text that is left of a row, without what is in reverse video."""
+    cells = list(page.status[row])
+    for mark in page.reversed_in_status:
+        if mark.row == row:
+            cells[mark.column : mark.column + len(mark.text)] = " " * len(mark.text)
+    text = "".join(cells)
+    if not text.strip():
+        return None
+    return Highlight(text.strip(), row, column=len(text) - len(text.lstrip()))
 
 
 def _is_reversed_all_over(page: Page, row: int) -> bool:

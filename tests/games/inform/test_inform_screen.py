@@ -38,6 +38,15 @@ def test_a_menu_tells_its_selection(forms):
 
 
 @in_a_story("z5", "ulx")
+def test_a_menu_that_is_reversed_all_over_tells_its_plain_selection(forms):
+    menu = " Pick one\n  Apples\n  Pears\n  Pears\n"
+    assert forms.send("reversed").screen == menu + "[highlighted: Apples]"
+    assert forms.send("<down>").screen == menu + "[highlighted: Pears (at row 3, column 3)]"
+    assert forms.send("<down>").screen == menu + "[highlighted: Pears (at row 4, column 3)]"
+    assert "[highlighted" not in forms.send("").screen
+
+
+@in_a_story("z5", "ulx")
 def test_a_form_tells_its_cursor(forms):
     assert forms.send("form").screen == "Name:\nTown:\n[cursor: row 1, column 7]"
     assert forms.send("x").screen == "Name: x\nTown:\n[cursor: row 2, column 7]"
@@ -91,6 +100,13 @@ def shown(status, prose="", wants="char", cursor=None):
         ("File  «Edit»  View", "", "line", "Edit"),
         ("«One»\nTwo", "", "char", "One"),
         ("«Yes» No\n\nHot «Cold»", "", "char", "Yes | Cold"),
+        (f"{BAR}\n«{'One':80}»\nTwo\n«{'Three':80}»", "", "char", "Two"),
+        (f"{BAR}\n«{'One':80}»\n«  »Two«{'':75}»\n\n", "", "char", "Two"),
+        (f"{BAR}\n{BAR}\nExits: north", "", "line", None),
+        (f"{BAR}\nExits: north", "", "char", None),
+        (f"{BAR}\n{BAR}\n> One\n  Two", "", "char", None),
+        (f"{BAR}\n\n{BAR}\n{BAR}", "", "char", None),
+        (f"Hall\n\n«{'A wide':60}»\n«{'quote':60}»", "", "char", None),
         (BAR, "\nOne\n«Two»", "char", "Two"),
         (BAR, "\nSame\n «Same»", "char", "Same (at row 4, column 2)"),
         (BAR, "\nThe sign says «STOP».\n>", "line", None),
