@@ -14,7 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,8 +100,7 @@ class Child:
         """Kill the program and all that it started, and remove the folder. Safe to repeat."""
         if self.status() is None:
             self._status = _KILLED
-        with suppress(BrokenPipeError):
-            self._cleanup.close()
+        self._cleanup.close()
 
     def _receive_number(self) -> int:
         """The keeper's next message: first the program's id, and then its exit status."""

@@ -52,7 +52,7 @@ class Engine:
         self._received = 0  # bytes
 
     def write(self, message: object) -> None:
-        """Send one message, as `read` waits. An engine that does not listen shows there."""
+        """Queue one message, which `read` sends while it waits for the answer."""
         if not self._unsent:
             self._pipes.register(self._stdin, selectors.EVENT_WRITE)
         self._unsent += json.dumps(message).encode() + b"\n"
