@@ -23,6 +23,7 @@ Watch = Callable[[str, str], None]
 
 LOG_FORMAT = 4  # of the records
 _STALLED_AFTER = 4  # replies in a row that make no move
+_FINAL = ("context_full", "refused")  # errors that a resume cannot mend
 _CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
 
 
@@ -395,7 +396,7 @@ class Tally:
             self._add_turn(record)
         elif record["type"] == "resume":  # the player and the server get another chance
             self.faults = []
-            if self.error and self.error["reason"] == "api_error":
+            if self.error and self.error["reason"] not in _FINAL:
                 self.error = None
 
     def add_closing(self, closing: JsonView | None) -> None:

@@ -23,6 +23,7 @@ from .suspicions import Suspicions
 from .voices import Voices
 
 _Show = Callable[[ReplyStream], None]  # reads a reply to its end
+_CanPay = Callable[[float], bool]  # whether so many more dollars leave some of the budget
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
 
@@ -30,6 +31,10 @@ _LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CO
 _LOST_HISTORY = f"the server had dropped the oldest messages to fit its window. {_LARGER_WINDOW}"
 
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
+
+
+class _BudgetIsSpent(Exception):
+    """Replies that broke off have cost too much to try again."""
 
 
 class Sender:
@@ -44,10 +49,18 @@ class Sender:
         self._doubts = window.Doubts()
         self._lost_asides = 0  # in a row
 
-    def send(self, request: Json, watch: Watch) -> ModelReply:
+    def send(self, request: Json, watch: Watch, can_pay: _CanPay = lambda _: True) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
         discarded: list[Usage] = []  # of each billed request whose reply was thrown away
-        reply = self._ask(request, watch, discarded)
+        try:
+            reply = self._ask(request, watch, discarded, can_pay)
+        except KeyboardInterrupt:
+            if not discarded:
+                raise
+            # The bill must reach the log. The signal stops the run as soon as it has.
+            reply = self._empty_reply(self._adjustments.body(request))
+            reply["error"] = {"reason": "api_error", "detail": "interrupted", "lasting": True}
+
         if not reply["error"]:
             self._adjustments.keep(request, reply)
             reply["warnings"] = self._suspicions.new_ones(reply)
@@ -70,12 +83,16 @@ class Sender:
         self._suspicions.recall(reply)
         self._doubts_the_history(request, reply)  # the server may have changed, so we ask anew
 
-    def _ask(self, request: Json, watch: Watch, discarded: list[Usage]) -> ModelReply:
+    def _ask(
+        self, request: Json, watch: Watch, discarded: list[Usage], can_pay: _CanPay
+    ) -> ModelReply:
         """Ask until the server accepts the request, or no change to it can help."""
         body = self._adjustments.body(request)
         reply = self._empty_reply(body)
 
         def attempt(timeout: httpx2.Timeout) -> Message:
+            if discarded and not can_pay(self._cost_of(discarded) or 0):
+                raise _BudgetIsSpent
             began = monotonic()
             message = self._post(body, timeout, partial(self._voices.show, watch=watch), discarded)
             reply["seconds"] = round(monotonic() - began, 3)
@@ -83,10 +100,13 @@ class Sender:
 
         try:
             message = self._server.retrying(self._role, attempt, watch, reply["retries"])
+        except _BudgetIsSpent:
+            reply["error"] = {"reason": "budget", "detail": "replies that broke off used it up"}
+            return reply
         except failures.ERRORS as error:
             if change := self._adjustments.adjust(body, error):
                 watch("warning", change)
-                return self._ask(request, watch, discarded)
+                return self._ask(request, watch, discarded, can_pay)
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
@@ -129,13 +149,23 @@ class Sender:
 
     def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
         """Count requests that were billed, though their replies were thrown away."""
-        for usage in discarded:
-            reply.setdefault("discarded", []).append(usage)
+        if not discarded:
+            return
+        reply["discarded"] = discarded
+        cost = self._cost_of(discarded)
+        if cost is None or reply["cost"] is None:
+            reply["cost"] = None
+        else:
+            reply["cost"] += cost
+
+    def _cost_of(self, usages: list[Usage]) -> float | None:
+        total = 0.0
+        for usage in usages:
             cost = prices.price_of_tokens(self._model, self._server.url, usage)
-            if cost is None or reply["cost"] is None:
-                reply["cost"] = None
-            else:
-                reply["cost"] += cost
+            if cost is None:
+                return None
+            total += cost
+        return total
 
     def _empty_reply(self, body: Json) -> ModelReply:
         return {
@@ -168,7 +198,7 @@ class Sender:
             try:
                 show(reply_stream)
                 message = reply_stream.message()
-            except failures.ERRORS:
+            except (*failures.ERRORS, KeyboardInterrupt):
                 if agents.prompt_tokens(reply_stream.reported):
                     discarded.append(reply_stream.reported)
                 raise

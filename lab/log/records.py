@@ -229,7 +229,7 @@ class Message(TypedDict):
 class ReplyError(TypedDict):
     """Why a request failed. From the player, this ends the run."""
 
-    reason: Literal["api_error", "refused", "context_full"]  # the ending
+    reason: Literal["api_error", "budget", "refused", "context_full"]  # the ending
     detail: str
     lasting: NotRequired[bool]  # it ends the run even if it is the friend's
 

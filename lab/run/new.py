@@ -34,7 +34,7 @@ def new_run(invocation: Invocation) -> int:
 def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) -> int:
     settings, senders = connect(invocation, settings)  # the first requests, which are free
 
-    session = Session(invocation, senders)
+    session = Session(invocation, settings, senders)
     seats = Seats(settings, session)
     try:
         session.start_log(settings)

@@ -84,7 +84,7 @@ def _go_on(
     with closing(Playback(log, game, will_play_on=True)) as playback:
         playback.play_back()  # nothing is written or paid for until this has gone well
 
-        session = Session(invocation, senders)
+        session = Session(invocation, settings, senders)
         try:
             if file:
                 session.continue_log(file, log, marker)

@@ -31,7 +31,10 @@ class Session:
     Open its log, and play. Then call `finish`, or `stop` with whatever was raised.
     """
 
-    def __init__(self, invocation: Invocation, senders: "dict[Role, Sender]") -> None:
+    def __init__(
+        self, invocation: Invocation, settings: Settings, senders: "dict[Role, Sender]"
+    ) -> None:
+        self._max_cost = settings["max_cost"]
         self._invocation = invocation
         self._senders = senders
         self._logged: list[JsonView] = []  # once the log holds anything, it is owed an ending
@@ -55,7 +58,7 @@ class Session:
         self._show_opening(log.run, rest)
 
     def send(self, role: Role, request: Json) -> ModelReply:
-        reply = self._senders[role].send(request, self.watch)
+        reply = self._senders[role].send(request, self.watch, self._can_pay)
         if check := reply.pop("check", None):
             turn = Tally.of(self._logged).turns + 1
             self.record({"type": "check", "turn": turn, **check})
@@ -100,6 +103,10 @@ class Session:
             stop = stopping.explain(error)
             end = Tally.of(self._logged).end(stop.reason, stop.cause)
             return self._end_with(end, stop.exit_status)
+
+    def _can_pay(self, dollars: float) -> bool:
+        spent = Tally.of(self._logged).cost or 0
+        return self._max_cost is None or spent + dollars < self._max_cost
 
     def _catch_up(self, first: Settings, rest: Sequence[Record]) -> None:
         self._show = ShowWithCards(tui.console(self._invocation.out), first, rest)

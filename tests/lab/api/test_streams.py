@@ -245,7 +245,7 @@ BROKEN_COST = (100_000 * 3 + 10 * 15) / 1e6
 def test_a_reply_that_breaks_off_counts_against_the_budget(run, server, pauses, how):
     whole = run("--solo", "--seed", 2, "--turns", 1).end
     rewrite(server, lambda events: BREAKS[how](counted(events)), times=2)
-    result = run("--solo", "--seed", 2, "--turns", 9, "--max-cost", 0.5)
+    result = run("--solo", "--seed", 2, "--turns", 9, "--max-cost", 2 * BROKEN_COST + 1e-6)
     assert (result.end["reason"], result.end["turns"]) == ("budget", 1)
     assert result.end["cost"] == pytest.approx(whole["cost"] + 2 * BROKEN_COST)
     tokens = [end["usage"]["player"]["input_tokens"] for end in (result.end, whole)]
