@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from agents import words
+
 
 def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
     """Fill in the fields that the record lacks. `run` is the log's first record.
@@ -45,6 +47,22 @@ def find_starting_scores(records: list[dict[str, Any]]) -> None:
         record.setdefault("start_score", record["score"] if is_the_start else None)
         if record["score"] is not None:
             has_a_score = True
+
+
+def find_thinking_in_tags(records: list[dict[str, Any]]) -> None:
+    """Until format 4, a turn's `thinking` left out what the player wrote between tags."""
+    if records[0]["format"] >= 4:
+        return
+
+    replies = []  # the player's, in the turn under way
+    for record in records:
+        if record["type"] == "call" and record["role"] == "player":
+            replies.append(record["reply"])
+        elif record["type"] == "turn":
+            if not record["thinking"]:
+                thoughts = [words(reply, "thinking") for reply in replies]
+                record["thinking"] = "\n\n".join(thought for thought in thoughts if thought)
+            replies = []
 
 
 def _upgrade_settings(settings: dict[str, Any], run: dict[str, Any]) -> None:

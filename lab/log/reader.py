@@ -181,6 +181,7 @@ def read(path: Path, first_line_only: bool = False) -> Log:
     if not records:
         raise LogError(f"{path}, line 1: this is not a log (it is empty).")
     old_formats.find_starting_scores(records)
+    old_formats.find_thinking_in_tags(records)
     old_fates.fill_in(records[0], records[1:])
     return Log(path, records[0], records[1:], size)
 

@@ -11,7 +11,7 @@ from helpers import DEATH, LOGS, read_records, write_records
 import agents
 import games
 from lab.log import known_prompts, reader
-from lab.selftest.fake_api import move
+from lab.selftest.fake_api import move, text
 
 FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
 OF_THE_CAVES = ["2", "2-shuffled", "3", "3-shuffled", "4", "4-shuffled"]
@@ -69,6 +69,18 @@ def test_only_the_release_that_wrote_a_turn_answers_for_it(run, server, log):
         turn["score"] = 350
         write_records(log, records)
         assert run("audit", log).out.startswith(verdict)
+
+
+def test_an_old_log_with_thinking_in_tags_shows_it_and_still_passes(run, server):
+    server.player = lambda request: [text("<think>Hm.</think>"), move("no")[1]]
+    result = run("--solo", "--turns", 2)
+    first, *rest = [
+        record | {"thinking": ""} if record["type"] == "turn" else record
+        for record in result.records
+    ]
+    write_records(result.log, [first | {"format": 3}, *rest])
+    assert [turn["thinking"] for turn in reader.read(result.log).turns] == ["Hm.", "Hm."]
+    assert run("audit", result.log).status == 0
 
 
 def test_a_log_of_the_scripted_demo_opens(run):
