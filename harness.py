@@ -272,7 +272,13 @@ class Run:
         self.tally.add(record)
         if record["type"] == "call":
             role = record["role"]
-            self.messages[role] = self.messages[role][record["forgot"] :] + record["sent"]
+            self.messages[role] = messages_of(record, self.messages[role])
+
+
+def messages_of(call: JsonView, earlier: list[Json]) -> list[Json]:
+    """A call's whole request. `earlier` holds the messages of the same role's last call."""
+    kept = earlier[call["forgot"] :]
+    return [*kept, *call["sent"]]
 
 
 def _count_forgotten(earlier: list[Json], messages: list[Json]) -> int:

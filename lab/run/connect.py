@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import tui
 from agents import Json
 from games import SetupError
+from harness import messages_of
 
 from ..log.reader import Log
 from ..log.records import ModelSetup, Role, Settings, settings_after
@@ -146,6 +147,6 @@ def _remind(senders: "dict[Role, Sender]", settings: Settings, log: Log) -> None
             models_then = _models(settings_after(log.run, record))
         elif record["type"] == "call":
             role = record["role"]
-            messages[role] = messages[role][record["forgot"] :] + record["sent"]
+            messages[role] = messages_of(record, messages[role])
             if role in senders and models_then.get(role) == models[role]:
                 senders[role].recall({"messages": messages[role]}, record["reply"])

@@ -12,7 +12,7 @@ from itertools import groupby
 import tui
 from agents import Json, JsonView
 from games import Game, GameError, Measures
-from harness import Run, Score, Tally, ends_the_run
+from harness import Run, Score, Tally, ends_the_run, messages_of
 
 from ..log.reader import Log
 from ..log.records import ModelReply, Record, ResumeRecord, Role, settings_after
@@ -168,8 +168,8 @@ class Playback:
         for logged, replayed in reversed(list(zip(to_make, made, strict=False))):
             compare(logged, replayed, but={*_GUESSES, "fault", "forgot", "sent"})
             if logged["type"] == "call":
-                kept = messages_before[logged["role"]][logged["forgot"] :]
-                self._compare_messages(logged["role"], kept + logged["sent"])
+                role = logged["role"]
+                self._compare_messages(role, messages_of(logged, messages_before[role]))
         if not has_only_a_move:
             for messages in failed_requests:
                 self._compare_messages("friend", messages)
