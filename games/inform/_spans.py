@@ -51,7 +51,8 @@ def printable(text: str) -> str:
 def written_over(row: list[Span], column: int, text: str) -> list[Span]:
     """A row of a grid, with this text in place of what stood from that column on."""
     cells = [span._replace(text=character) for span in row for character in span.text]
-    cells += [Span(" ")] * (COLUMNS - len(cells))
+    while len(cells) < COLUMNS:
+        cells.append(Span(" "))
     cells[column : column + len(text)] = [Span(character) for character in text]
     return cells
 

@@ -69,7 +69,8 @@ def _for_pyte(sequence: str) -> str:
     if not parts:
         return ""
 
-    private, letter = parts["private"], parts["letter"]
+    private = parts["private"]
+    letter = parts["letter"]
     numbers = parts["numbers"].split(";")
     if letter in _SWITCHES_MODES:
         known = _PRIVATE_MODES if private else _MODES

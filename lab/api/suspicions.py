@@ -14,6 +14,7 @@ class Suspicions:
         self._role = role
         self._model = setup["options"]["model"]
         self._url = url
+        # Not "between_tools", under which progress notes still come as thinking.
         self._thinking_is_off = setup["options"].get("thinking") == {"type": "disabled"}
         self._uncached = 0  # long requests in a row that read nothing from the cache
         self._given: set[Suspicion] = set()

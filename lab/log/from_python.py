@@ -22,9 +22,8 @@ def fill_in(record: dict[str, Any], run: dict[str, Any]) -> None:
     if record is run:
         _fill_in_settings(run)
     elif isinstance(record.get("reply"), dict):
-        record["reply"] = {"cost": None, "seconds": 0, "retries": [], "without": []} | record[
-            "reply"
-        ]
+        unmeasured: agents.Json = {"cost": None, "seconds": 0, "retries": [], "without": []}
+        record["reply"] = unmeasured | record["reply"]
         _name_the_model(record, run)
 
 

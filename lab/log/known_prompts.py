@@ -14,6 +14,8 @@ from .records import LoggedPrompts, Settings
 #   keyboards  each game's sentences on how keys are written
 _FILE = Path(__file__).with_name("known-prompts.json")
 
+_ANY_GAME = ""  # like a user's own game, it may borrow any of our sentences
+
 
 def is_blind(run: Settings) -> bool:
     return run["goal"] is None and are_known(run)
@@ -21,13 +23,13 @@ def is_blind(run: Settings) -> bool:
 
 def are_known(run: Settings) -> bool:
     """Whether some release used the run's prompts. A --goal is no part of that question."""
-    if run["player"] == "python":  # any of our words may meet any game and friend there
-        return any(run["prompts"] in candidates(other) for other in _any_seating(run))
-    return run["prompts"] in candidates(run)
+    if run["player"] != "python":
+        return run["prompts"] in candidates(run)
 
-
-def _any_seating(run: Settings) -> list[Settings]:
-    return [{**run, "game": "", "friend": "nobody"}, {**run, "game": "", "friend": "model"}]
+    # A program may give any game's sentence on keys, and mention a friend or not.
+    solo: Settings = {**run, "game": _ANY_GAME, "friend": "nobody"}
+    with_a_friend: Settings = {**solo, "friend": "model"}
+    return run["prompts"] in candidates(solo) or run["prompts"] in candidates(with_a_friend)
 
 
 def candidates(run: Settings) -> Iterator[LoggedPrompts]:
