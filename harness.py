@@ -21,7 +21,7 @@ from games import CanBeAsked, Game, GameError, SetupError
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
 
-LOG_FORMAT = 4  # of the records
+LOG_FORMAT = 5  # of the records
 _STALLED_AFTER = 4  # replies in a row that make no move
 _FINAL = ("context_full", "refused")  # errors that a resume cannot mend
 _CUT_SHORT = ("api_error", "cost_unknown", "game_error")  # endings that are no result
@@ -129,8 +129,8 @@ class Run:
 
         self.watch("wait", "the game is starting")
         with _blaming_the_game():
-            if self.settings["forget"]:
-                self.game.close()  # a saved game is a memory too
+            if self.settings["life_turns"]:
+                self.game.close()  # or a saved game would let one life go on from the last
             screen = self.game.start(seed)
             measures = self.game.measure()
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
+RESTORED = "restored_earlier_life"  # a flag: this life went on from a game that another had saved
+
 
 class SetupError(Exception):
     """Nothing can start as asked. The message names the cause and the cure."""

@@ -58,7 +58,7 @@ def test_the_rule_quotes_all_that_an_adapter_adds():
     added += [cave._SAVED.upper(), cave._SAVE_NAME_TAKEN.upper()]
     added += [words for name, words in vars(highlights).items() if _is_wording(name, words)]
     added += [words for name, words in vars(_screen).items() if re.fullmatch("[A-Z][A-Z_]+", name)]
-    added += [words for name, words in vars(inform._screen).items() if _is_wording(name, words)]
+    added += [words for name, words in vars(inform.saves).items() if _is_wording(name, words)]
     assert len(added) > 10
     assert [words for words in added if words not in the_rule()] == []
 

@@ -102,7 +102,6 @@ def test_forget_starts_each_life_with_the_opening_screen_alone(run, server):
         text("[Typed] no\n"),
     ]
     assert len(asked(server, FRIEND)[4]["messages"]) == 1
-    assert result.turns[5]["screen"] == "GAME SAVED\n"
     assert run("audit", result.log).status == 0
 
 

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from games import About, ClosingMeasure, GameError, Measures, Reply
+from games import RESTORED, About, ClosingMeasure, GameError, Measures, Reply
 from games.inform import _interpreters, _keyboard
 from games.inform._endings import RestartWatch, is_closing_question
 from games.inform._glkote import Display
@@ -13,6 +13,7 @@ from games.inform._page import Page
 from games.inform._screen import screen_of
 from games.inform._story import read_story
 from games.inform.fate import Fate, fate_after
+from games.inform.saves import SavedGames
 from games.process import Child
 from games.process.engine import Engine
 
@@ -40,6 +41,7 @@ class Inform:
         self._interpreter = _interpreters.choose(self._story, interpreter)
         self._folder_owner: Child | None = None
         self._engine: Engine | None = None
+        self._saves = SavedGames()
         if self._interpreter.is_glulxe:
             self._try_glulxe()
 
@@ -62,6 +64,7 @@ class Inform:
         self._restart = RestartWatch(self.page)
         self._meter.read(self.page, None)
         self._fate = Fate()
+        self._saves.begin_a_life()
         return self._screen()
 
     def send(self, command: str) -> Reply:
@@ -73,8 +76,9 @@ class Inform:
             self._meter.skip()
             return Reply("", notice="not_typed")
 
-        line = typed if self.page.wants == "line" else None
-        if self.page.wants == "char":
+        asked = self.page
+        line = typed if asked.wants == "line" else None
+        if asked.wants == "char":
             self._meter.note_key(typed)
         try:
             self.page = self._display.enter(typed)
@@ -84,6 +88,11 @@ class Inform:
         game_over = self._read_answer(line)
         if game_over:
             self._stop_engine()
+        if asked.file_is_to == "save":
+            self._saves.note_saving(typed)
+        elif asked.file_is_to == "restore" and self._saves.is_of_an_earlier_life(typed):
+            self._meter.flag(RESTORED)
+
         screen = self._screen()
         self._fate = fate_after(self._fate, command, screen, game_over)
         return Reply(screen, game_over)
@@ -102,6 +111,7 @@ class Inform:
     def close(self) -> None:
         """Stop the engine, and delete the saved games."""
         self._stop_engine()
+        self._saves = SavedGames()
         if self._folder_owner:
             self._folder_owner.close()
             self._folder_owner = None

@@ -44,6 +44,7 @@ class _Request(NamedTuple):
 
     kind: Literal["line", "char", "file"] | None = None  # None if it wants nothing
     window: int | None = None  # a file name is asked for outside any window
+    file_is_to: Literal["save", "restore"] | None = None
     max_length: int = 0
     prefilled: str = ""
     row: int = 0  # of the cursor, in a grid window
@@ -196,6 +197,7 @@ class Display:
             status=[text_of(row).rstrip() for row in rows],
             prose=[text_of(spans) for spans in prose],
             wants=self._request.kind,
+            file_is_to=self._request.file_is_to,
             max_length=self._request.max_length,
             question=text_of(self._prose.get(self._request.window, [])),
             prefilled=self._request.prefilled,
@@ -239,7 +241,7 @@ def _request_in(update: _Json) -> _Request:
     if update.get("exit"):
         return _Request()
     if update.get("specialinput"):
-        return _Request("file")
+        return _request_for_a_file(update["specialinput"])
     by_kind = {request.get("type"): request for request in update.get("input") or []}
     request = by_kind.get("line") or by_kind.get("char")
     if request is None:
@@ -252,6 +254,12 @@ def _request_in(update: _Json) -> _Request:
         row=int(request.get("ypos", 0)),
         column=int(request.get("xpos", 0)),
     )
+
+
+def _request_for_a_file(dialog: _Json) -> _Request:
+    if dialog.get("filetype") != "save":
+        return _Request("file")
+    return _Request("file", file_is_to="restore" if dialog.get("filemode") == "read" else "save")
 
 
 def _new_prose(content: _Json, has_echo: bool, in_reverse: set[str]) -> list[Span]:

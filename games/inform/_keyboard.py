@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 from games.inform._page import Page
+from games.inform.saves import file_name
 
 _MAX_LINE = 1000  # characters; most stories take far fewer
-_MAX_FILE_NAME = 50
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # Models write these as a typesetter would. A person presses the plain key, which parsers expect.
 _PLAIN_KEYS = str.maketrans(
@@ -42,7 +42,7 @@ def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
         line = _in_ascii(line)
 
     if page.wants == "file":
-        return _file_name(line)
+        return file_name(line)
     if page.wants == "char":
         return _key(line)
     if not line.lower().startswith(page.prefilled.lower()):  # the player may have typed it again
@@ -58,13 +58,6 @@ def _in_ascii(line: str) -> str:
     decomposed = unicodedata.normalize("NFKD", line)
     bare = "".join(character for character in decomposed if not unicodedata.combining(character))
     return bare.encode("ascii", "replace").decode()
-
-
-def _file_name(line: str) -> str:
-    """A plain name, since an engine writes wherever a path points. `../My.sav` gives `my_sav`."""
-    last_part = re.split(r"[/\\]", line.strip())[-1]
-    name = re.sub(r"[^\w-]", "_", last_part.lower())
-    return name[:_MAX_FILE_NAME] or "default"
 
 
 def _key(line: str) -> str:

@@ -62,6 +62,10 @@ class Meter:
         """Take in a single key, before the page that it leads to."""
         self._prose_score.note_key(key)
 
+    def flag(self, name: str) -> None:
+        """Say more of the last command than its page showed."""
+        self.measures = replace(self.measures, flags=(*self.measures.flags, name))
+
     def skip(self) -> None:
         """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)

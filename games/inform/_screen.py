@@ -2,8 +2,7 @@
 
 from games.highlights import Highlight, cursor_line, highlight_line
 from games.inform._page import COLUMNS, Page
-
-FILE_PROMPT = "File name:"  # the protocol leaves this dialog to the display
+from games.inform.saves import FILE_PROMPT
 
 _HALF_THE_WIDTH = COLUMNS // 2
 _FEWEST_MENU_ROWS = 3  # two rows could be a bar, and a plain line under it

@@ -1,11 +1,15 @@
-"""Brings a record from an earlier release up to today's format. The file itself is left alone."""
+"""Brings a log from an earlier release up to today's format. The file itself is left alone."""
 
 from typing import Any
 
 from agents import words
 
+# Both caves print this at their one winning ending. They repeat no such sentence of the player's.
+_CAVES = ("cave", "shuffled")
+_CAVE_IS_WON = "FRIENDLY ELVES CARRY THE CONQUERING ADVENTURER OFF INTO THE SUNSET."
 
-def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
+
+def upgrade_record(record: dict[str, Any], run: dict[str, Any]) -> None:
     """Fill in the fields that the record lacks. `run` is the log's first record.
 
     A resumed log mixes formats, so this goes by the fields and not by the format's number.
@@ -30,7 +34,34 @@ def upgrade(record: dict[str, Any], run: dict[str, Any]) -> None:
         del record["prompts"]["line_end"]
 
 
-def find_starting_scores(records: list[dict[str, Any]]) -> None:
+def upgrade_log(records: list[dict[str, Any]]) -> None:
+    """Fill in what takes more than one record to tell. Each record has been checked by now."""
+    run = records[0]
+    if run["game"] == "inform" and run["format"] < 5:
+        from . import old_stories  # here, so that no other log loads the adapter
+
+        old_stories.find_fates(records)
+        old_stories.flag_restores(records)
+
+    _find_starting_scores(records)
+    _find_thinking_in_tags(records)
+    _find_wins(records)
+
+
+def _find_wins(records: list[dict[str, Any]]) -> None:
+    """Until format 4, a record had no `won`."""
+    is_a_cave = records[0]["game"] in _CAVES
+    for record in records:
+        if record["type"] not in ("life", "turn") or "won" in record:
+            continue
+        victory = record["counts"].get("victory")  # as Survival told it
+        if is_a_cave:
+            record["won"] = _CAVE_IS_WON in record["screen"]
+        else:
+            record["won"] = None if victory is None else bool(victory)
+
+
+def _find_starting_scores(records: list[dict[str, Any]]) -> None:
     """Until format 4 an adapter gave no `start_score`, which a title screen makes necessary.
 
     It was the first score in a life, unless that came with a game over or in a story's prose.
@@ -49,7 +80,7 @@ def find_starting_scores(records: list[dict[str, Any]]) -> None:
             has_a_score = True
 
 
-def find_thinking_in_tags(records: list[dict[str, Any]]) -> None:
+def _find_thinking_in_tags(records: list[dict[str, Any]]) -> None:
     """Until format 4, a turn's `thinking` left out what the player wrote between tags."""
     if records[0]["format"] >= 4:
         return

@@ -15,7 +15,7 @@ from pydantic_core import from_json
 from games import SetupError
 from harness import LOG_FORMAT, Tally
 
-from . import from_python, old_fates, old_formats
+from . import from_python, old_formats
 from .records import (
     TYPES,
     CallRecord,
@@ -180,9 +180,7 @@ def read(path: Path, first_line_only: bool = False) -> Log:
 
     if not records:
         raise LogError(f"{path}, line 1: this is not a log (it is empty).")
-    old_formats.find_starting_scores(records)
-    old_formats.find_thinking_in_tags(records)
-    old_fates.fill_in(records[0], records[1:])
+    old_formats.upgrade_log(records)
     return Log(path, records[0], records[1:], size)
 
 
@@ -224,7 +222,7 @@ def _parse(line: bytes, earlier: list[Any]) -> Any:
     run = earlier[0] if earlier else record
     if run.get("player") == "python":
         from_python.fill_in(record, run)
-    old_formats.upgrade(record, run)
+    old_formats.upgrade_record(record, run)
     if problem := type_error(record, TYPES[kind]):
         raise Damaged(f"the log is damaged here ({problem})")
     return record

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
+from games import RESTORED
 from games.catalogue import GAMES
 
 from ..log import caveats, commands
@@ -69,6 +70,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         marks=caveats.marks(log),
         ending=_reason(log),
         being_written=is_running,
+        flags=tally.flags,
         resume=None if is_running else _resume_command(log, prog),
         turns=tally.turns,
         lives=tally.lives,
@@ -98,7 +100,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         failed_on_return=memory.failed_on_return(steps),
         # Learning
         by_life=lives,
-        learning=learning.mean_lead(lives),
+        learning=None if RESTORED in tally.flags else learning.mean_lead(lives),
         fates=deaths.fates(steps),
         # Parser friction
         refused=friction.refused(steps),

@@ -121,6 +121,7 @@ class RunResult(TypedDict):
     marks: list[str]  # the notes that go wherever the run or its arm is named
     ending: str | None
     being_written: bool
+    flags: list[str]  # such as a cheat that was used
     resume: str | None
     turn_limit: int
     life_turns: int | None

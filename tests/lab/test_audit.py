@@ -176,7 +176,7 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
         (lambda lines: [], "line 1: this is not a log"),
         (lambda lines: [b"\x89PNG\r\n"], "line 1: this is not a log"),
         (lambda lines: lines[1:], "line 1: this is not a log"),
-        (lambda lines: [lines[0].replace(b'"format": 4', b'"format": 99')], "line 1: .*upgrade"),
+        (lambda lines: [lines[0].replace(b'"format": 5', b'"format": 99')], "line 1: .*upgrade"),
         (lambda lines: [*lines[:4], lines[4][:50], *lines[5:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[]\n", *lines[4:]], "line 5: the log is damaged"),
         (lambda lines: [*lines[:4], b"[" * 10**5 + b"\n"], "line 5: the log is damaged"),

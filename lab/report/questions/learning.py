@@ -2,6 +2,8 @@
 
 from statistics import fmean
 
+from games import RESTORED
+
 from .. import deaths
 from ..charts import Line, LineChart, line_chart
 from ..lives import counts_of
@@ -87,6 +89,8 @@ def _lives_parts(run: RunResult) -> list[Part]:
 def _verdict(run: RunResult) -> str:
     if run["by_life"][0]["won"]:
         return "Its learning is unknown: it won its first life, so there was nothing to learn."
+    if RESTORED in run["flags"]:
+        return "Its learning is unknown: a life went on from an earlier life's saved game."
     if run["learning"] is None:
         return "Its learning is unknown, as the game told too few scores."
     return f"Its learning is {run['learning']:+z.1f}: the later lives' mean gain, less the first's."

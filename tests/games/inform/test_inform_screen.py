@@ -136,7 +136,10 @@ def test_reverse_video_is_what_differs_from_the_rest_of_the_window():
 
 
 def test_a_prefilled_line_keeps_to_the_storys_limit():
-    assert deliver("north", Page([], [], "line", 5, prefilled="go "), ascii_only=False) == "go no"
+    assert (
+        deliver("north", Page([], [], "line", max_length=5, prefilled="go "), ascii_only=False)
+        == "go no"
+    )
 
 
 def test_an_engine_that_takes_only_ascii_gets_the_nearest_keys():

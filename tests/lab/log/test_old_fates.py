@@ -34,6 +34,7 @@ def test_an_old_log_of_a_story_gets_what_the_adapter_tells_today(run):
     assert (1, False) in today
 
     records = read_records(log)
+    records[0]["format"] = 3
     for record in records:
         if "won" in record and record["life"] < 3:  # the rest is as if resumed today
             del record["won"]

@@ -99,3 +99,10 @@ def test_a_life_of_no_turns_is_refused(run):
     assert run("--life-turns", 0, script=DEATH).status == 2
     with pytest.raises(ValueError, match="at least one turn"):
         harness.play(Cave(), None, life_turns=0)
+
+
+@pytest.mark.parametrize("arm", [[], ["--forget"]])
+def test_only_the_limit_on_a_life_decides_whether_a_save_outlasts_it(run, arm):
+    script = ["no", "save foo", "quit", "y"] * 2
+    assert "GAME SAVED" in run("--life-turns", 9, *arm, script=script).turns[5]["screen"]
+    assert "I REFUSE" in run(*arm, script=script).turns[5]["screen"]
