@@ -71,7 +71,6 @@ class Show:
         self, console: Console, run: JsonView | None = None, earlier: Iterable[JsonView] = ()
     ) -> None:
         self.run: JsonView = run or {}
-        self.shows_scores = True  # a person at the keyboard is shown none, as a model is
         self._console = console
 
         self._friend_call: JsonView | None = None  # in the turn under way
@@ -251,17 +250,15 @@ class Show:
             facts[0] += f" of {self.run['turns']}"
         facts.append(f"life {turn['life']}")
 
-        style = "dim"
-        if self.shows_scores:
-            score, style = self._score(turn)
-            facts.append(score)
+        score, style = self._score(turn)
+        facts.append(score)
         if self._tokens:
             facts.append(self._context())
         facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
 
         if turn["game_over"]:
             facts.append("game over")
-        if turn["out_of_turns"] and self.shows_scores:
+        if turn["out_of_turns"]:
             facts.append("out of turns")
         if self.run.get("goal") or not self.run.get("blind", True):
             facts.append("not blind")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from . import known_prompts
 from .describe import HOSTED, SAME_MAP, THINKING_OFF, friend_name, warning_line, why_not_blind
 from .endings import ending
-from .known_prompts import is_blind
 from .reader import Log
 from .records import ROLES, Closing
 
@@ -22,7 +22,7 @@ def marks(log: Log) -> list[str]:
     found = []
     if had_a_placebo(log):
         found.append("placebo")
-    if not is_blind(log.run):
+    if not is_blind(log):
         found.append("not blind")
     if "history_dropped" in warnings:
         found.append("history may have been dropped")
@@ -31,6 +31,15 @@ def marks(log: Log) -> list[str]:
     if _stalled_on_cut_replies(log):
         found.append("replies cut off")
     return found
+
+
+def is_blind(log: Log) -> bool:
+    return known_prompts.is_blind(log.run) and not _person_saw_the_cards(log)
+
+
+def _person_saw_the_cards(log: Log) -> bool:
+    """They are shown when a run ends, even if it is resumed. Until format 5 they came first."""
+    return log.run["player"] == "human" and (bool(log.resumes) or log.run["format"] < 5)
 
 
 def had_a_placebo(log: Log) -> bool:
@@ -47,6 +56,8 @@ def _of_the_setup(log: Log) -> Iterator[str]:
     run = log.run
     if why := why_not_blind(run):
         yield f"not blind: {why}"
+    if _person_saw_the_cards(log):
+        yield "not blind: the person may have been shown the game's name and the limits"
     if run["player"] == "python":
         yield "a Python program played, and audit cannot check what it was shown"
     elif run["player"] != "model":

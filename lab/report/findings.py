@@ -8,7 +8,6 @@ from games.catalogue import GAMES
 
 from ..log import caveats, commands
 from ..log.endings import ending
-from ..log.known_prompts import is_blind
 from ..log.reader import Log, is_being_written
 from . import arms, circumstances, deaths
 from .lives import gains_by_turn, lives_of
@@ -55,7 +54,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         friend=run["friend"],
         friend_model=run["friend_model"],
         placebo=caveats.had_a_placebo(log),
-        blind=is_blind(log.run),
+        blind=caveats.is_blind(log),
         goal=run["goal"],
         forget=run["forget"],
         restart=run["restart"],

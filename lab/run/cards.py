@@ -20,7 +20,7 @@ _Rows = dict[str, str | None]  # a row with no value is left out
 
 _NOT_A_MODEL = {
     "script": "a script",
-    "human": "a person (Ctrl-D ends the run)",
+    "human": "a person",
     "demo": "lines written in advance, not a model",  # until release 0.4.0
 }
 
@@ -55,10 +55,7 @@ class ShowWithCards(tui.Show):
     def _draw(self, record: JsonView) -> Drawing:
         kind = record["type"]
         if kind == "run":
-            rows = _opening(cast(Settings, self.run))
-            if not self.shows_scores:  # a person is not told of the limit either
-                rows["lives"] = None
-            return self._card("honest-adventure", rows)
+            return self._card("honest-adventure", _opening(cast(Settings, self.run)))
         if kind == "end":
             return self._end(record)
         if kind in ("resume", "fork"):

@@ -19,6 +19,7 @@ from ..log.writer import LockedFile
 from . import stopping
 from .cards import ShowWithCards
 from .invocation import GAME_FLAGS, Invocation
+from .person import PersonsView
 from .run_files import RunFiles
 
 if TYPE_CHECKING:
@@ -34,12 +35,13 @@ class Session:
     def __init__(
         self, invocation: Invocation, settings: Settings, senders: "dict[Role, Sender]"
     ) -> None:
-        self._max_cost = settings["max_cost"]
+        self._settings = settings
         self._invocation = invocation
         self._senders = senders
         self._logged: list[JsonView] = []  # once the log holds anything, it is owed an ending
         self._files: RunFiles
-        self._show: ShowWithCards
+        self._first: Settings  # the log's first record
+        self._show: ShowWithCards | PersonsView
 
     def start_log(self, first: Settings, copied: Sequence[Record] = ()) -> None:
         """Open a new log. A fork's begins with what it has copied from its parent."""
@@ -106,11 +108,16 @@ class Session:
 
     def _can_pay(self, dollars: float) -> bool:
         spent = Tally.of(self._logged).cost or 0
-        return self._max_cost is None or spent + dollars < self._max_cost
+        budget = self._settings["max_cost"]
+        return budget is None or spent + dollars < budget
 
     def _catch_up(self, first: Settings, rest: Sequence[Record]) -> None:
-        self._show = ShowWithCards(tui.console(self._invocation.out), first, rest)
-        self._show.shows_scores = first["player"] != "human"
+        console = tui.console(self._invocation.out)
+        if first["player"] == "human":
+            self._show = PersonsView(console, self._settings)
+        else:
+            self._show = ShowWithCards(console, first, rest)
+        self._first = first
         self._logged = [first, *rest]
 
     def _show_opening(self, first: Settings, rest: Sequence[Record]) -> None:
@@ -143,6 +150,10 @@ class Session:
 
     def _show_the_end(self, end: Json) -> None:
         self._show.pause()
+        if isinstance(self._show, PersonsView):  # the opening card was held back until now
+            console = tui.console(self._invocation.out)
+            self._show = ShowWithCards(console, self._first, self._logged)
+            self._show.record(self._first)
         self._show.record(end)
 
         log = self._files.log.path

@@ -1,8 +1,6 @@
-"""--once, --placebo, --fork with --forget, and a person as a baseline."""
+"""--once, --placebo, and --fork with --forget."""
 
-import io
 import json
-import re
 
 import pytest
 from helpers import DEATH, read_records, spawn, write_records
@@ -134,14 +132,6 @@ def test_the_same_death_with_and_without_the_memory_of_it(run, server):
     assert fork.of("life")[1]["seed"] == parent.of("life")[1]["seed"]
     assert run("--resume", fork.log, "--turns", 7).status == 0
     assert "at each new life after the fork" in run("audit", fork.log).out
-
-
-def test_a_person_sees_no_score_until_the_summary(run, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(DEATH)))
-    result = run("--human", "--seed", 2)
-    during, summary = result.out.split("─ summary")
-    assert not re.search("score|died", during) and "best 36" in summary
-    assert "score 26 ✝ died" in run("replay", result.log).out
 
 
 def test_once_knows_its_donor_and_goes_on_when_that_has_played_on(run, donor, tmp_path):

@@ -1,7 +1,5 @@
 """--life-turns, by itself and with each flag that it meets."""
 
-import io
-
 import pytest
 from helpers import DEATH, write_records
 
@@ -31,14 +29,6 @@ def test_the_game_starts_again_with_the_usual_notice_and_nobody_is_told_why(run,
     ]
     assert result.out.count("out of turns") == 2
     assert "died" not in result.out and "game over" not in result.out
-
-
-def test_a_person_is_not_told_of_the_limit_either(run, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("no\nin\nno\n"))
-    result = run("--human", "--life-turns", 2)
-    assert "life 2" in result.out
-    assert "at most" not in result.out and "out of turns" not in result.out
-    assert "out of turns" in run("replay", result.log).out
 
 
 def test_a_life_that_ends_by_itself_starts_the_count_again(run):
