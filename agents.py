@@ -121,8 +121,10 @@ class _Conversation:
     def _ask(self, send: Send, **fixed: Any) -> Json:
         """Send the whole history. Return its `messages`, and the `reply`."""
         messages = list(self._history)
-        reply = send({**fixed, "messages": messages})
-        return {"messages": messages, "reply": {"error": None, **reply}}
+        reply = {"error": None, **send({**fixed, "messages": messages})}
+        if reply["stop_reason"] == "refusal" and not reply["error"]:
+            reply["error"] = _refusal(reply)
+        return {"messages": messages, "reply": reply}
 
 
 class Player(_Conversation):
@@ -259,6 +261,8 @@ class Friend(_Conversation):
         if reply["error"]:
             if reply["error"]["reason"] == "context_full":
                 self._tokens = self._window  # its real window is smaller, so forget next time
+            elif reply["error"]["reason"] == "refused":
+                self._history.pop()  # or every later request would be refused too
             return None
 
         aside = words(reply, "text")
@@ -290,6 +294,13 @@ def prompt_tokens(usage: JsonView) -> int:
     """The size of a request as the server counted it, cached or not. Zero if it gave no count."""
     kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     return sum(usage.get(kind) or 0 for kind in kinds)
+
+
+def _refusal(reply: JsonView) -> Json:
+    """A server's classifier can decline a harmless screen, so a refusal is a failure, not play."""
+    details = reply.get("stop_details")
+    category = details.get("category") if isinstance(details, dict) else None
+    return {"reason": "refused", "detail": f"a refusal; category: {category or 'none given'}"}
 
 
 def _blocks(reply: JsonView, kind: str) -> list[Json]:

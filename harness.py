@@ -21,6 +21,10 @@ from games import CanBeAsked, Game, GameError, SetupError
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
 
+# Is called between two steps. It returns a `check` record if it has asked the player's server
+# whether that still reads the whole history.
+Check = Callable[["Run"], JsonView | None]
+
 LOG_FORMAT = 5  # of the records
 _STALLED_AFTER = 4  # replies in a row that make no move
 _FINAL = ("context_full", "refused")  # errors that a resume cannot mend
@@ -40,6 +44,7 @@ def play(
     forget: bool = False,
     record: Callable[[Json], None] = lambda record: None,
     watch: Watch = lambda kind, text: None,
+    check: Check = lambda run: None,
 ) -> Run:
     """Play a whole run, close the game, and return the run with its `tally`, `records` and `end`.
 
@@ -61,7 +66,7 @@ def play(
         "restart": restart,
         "forget": forget,
     }
-    with closing(Run(game, player, friend, settings, record, watch)) as run:
+    with closing(Run(game, player, friend, settings, record, watch, check)) as run:
         run.play()
     return run
 
@@ -95,6 +100,7 @@ class Run:
     settings: JsonView  # as `play` describes them
     record: Callable[[Json], None]
     watch: Watch
+    check: Check
 
     tally: Tally = field(default_factory=lambda: Tally())
     records: list[JsonView] = field(default_factory=list, repr=False)
@@ -108,6 +114,8 @@ class Run:
         """Play until the run ends."""
         try:
             while not self.end:
+                if check := self.check(self):
+                    self._record(dict(check))
                 if ending := self.tally.ending(self.settings):
                     self.finish(ending["reason"], ending["detail"])
                 else:
@@ -353,6 +361,8 @@ class Tally:
 
     def ending(self, settings: JsonView) -> Json | None:
         """The `end` record, if the run must end now."""
+        if self.error and self.error["reason"] == "context_full":  # even after the last turn
+            return self.end("context_full", self.error["detail"])
         if self.life_is_over and not settings["restart"]:
             return self.end("game_over" if self.game_over else "life_turns")
         if self.turns >= settings["turns"]:
@@ -400,6 +410,9 @@ class Tally:
             self._add_call(record)
         elif record["type"] == "turn":
             self._add_turn(record)
+        elif record["type"] == "check":
+            self.bills["player"].add_tokens(record["billed"], record["cost"])
+            self.error = record["error"] or self.error
         elif record["type"] == "resume":  # the player and the server get another chance
             self.faults = []
             if self.error and self.error["reason"] not in _FINAL:
@@ -493,13 +506,16 @@ class Bill:
         if reply["error"] and not any(usages):  # no model was reached
             return
 
+        self.add_tokens(usages, reply.get("cost"))
+        self.calls += 1
+        self.seconds = round(self.seconds + reply.get("seconds", 0), 3)
+
+    def add_tokens(self, usages: list[JsonView], cost: float | None) -> None:
         for usage in usages:
             self.input_tokens += prompt_tokens(usage)
             self.cached_tokens += usage.get("cache_read_input_tokens") or 0
             self.output_tokens += usage.get("output_tokens") or 0
-        self.calls += 1
-        self.seconds = round(self.seconds + reply.get("seconds", 0), 3)
-        self.cost = _add_costs(self.cost, reply.get("cost"))
+        self.cost = _add_costs(self.cost, cost)
 
 
 def _add_costs(a: float | None, b: float | None) -> float | None:

@@ -189,7 +189,7 @@ class Show:
         call = self._friend_call
         if call and not turn["aside"]:
             drawing += self._speech("warning", f"no aside: {_why_silent(call['reply'])}")
-        if call and call["forgot"]:
+        if call and call["forgot"] > len(call["sent"]):  # after a refusal, all is sent anew
             forgot = f"the friend forgot its oldest {call['forgot']} messages"
             drawing += self._speech("note", forgot)
 

@@ -167,7 +167,7 @@ def _check_breaks(log: Log, replayed: Run) -> None:
                 settings = settings_after(settings, record)
             elif record["type"] == "end":
                 _check_end(record, settings, tally, replayed if record is log.end else None)
-            else:
+            elif record["type"] != "check":  # which may come after the last turn
                 may_go_on = is_mid_turn or not tally.ending(settings)
                 require(may_go_on, "the log goes on, though the run was due to end")
                 is_mid_turn = record["type"] == "call" and record["command"] is not None

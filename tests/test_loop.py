@@ -191,10 +191,10 @@ def test_half_a_surrogate_pair_does_not_poison_the_history(run, server):
     ],
 )
 def test_a_failing_friend_costs_only_its_aside(run, server, pauses, reply, shown):
-    server.friend = lambda request: reply if len(request["messages"]) == 1 else [text("Hm.")]
+    server.friend = lambda request: reply if len(asked(server)) == 1 else [text("Hm.")]
     result = run("--turns", 2)
     assert (result.status, [turn["aside"] for turn in result.turns]) == (0, [None, "Hm."])
-    assert "[Typed] no" in json.dumps(asked(server, FRIEND)[-1])
+    assert ("[Typed] no" in json.dumps(asked(server, FRIEND)[-1])) == (shown != "refusal")
     for output in (result.out, result.transcript.read_text()):
         assert re.search(f"no aside: .*{shown}", " ".join(output.split()))
     assert "asides 1" in result.out

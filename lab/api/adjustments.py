@@ -36,7 +36,7 @@ class Adjustments:
         body.update(request)
 
         body["max_tokens"] = self._length
-        if _thinking_budget(body) >= body["max_tokens"]:  # it must leave room for an answer
+        if thinking_budget(body) >= body["max_tokens"]:  # it must leave room for an answer
             budget = max(body["max_tokens"] // 2, _SMALLEST_THINKING_BUDGET)
             body["thinking"] = {**body["thinking"], "budget_tokens": budget}
 
@@ -86,7 +86,7 @@ class Adjustments:
         self._accepted_length = length
 
 
-def _thinking_budget(body: Json) -> int:
+def thinking_budget(body: Json) -> int:
     return int(body.get("thinking", {}).get("budget_tokens", 0))
 
 
@@ -99,7 +99,7 @@ def _may_fit_with_less(body: Json, error: Exception) -> bool:
 
 def _can_ask_for_less(body: Json) -> bool:
     half = int(body["max_tokens"]) // 2
-    if _thinking_budget(body):
+    if thinking_budget(body):
         return half > _SMALLEST_THINKING_BUDGET
     return half > _SHORTEST_REPLY
 

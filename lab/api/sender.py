@@ -11,24 +11,22 @@ import agents
 from agents import Json
 from harness import Watch
 
-from ..log.describe import HOSTED
 from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role, Usage
-from . import failures, prices, window
-from .adjustments import Adjustments
+from . import failures, prices
+from .adjustments import Adjustments, thinking_budget
 from .encoder import Encoder
 from .models import FRIEND_CURES
 from .server import Server
-from .stream import ReplyStream
+from .stream import Broken, ReplyStream
 from .suspicions import Suspicions
 from .voices import Voices
 
 _Show = Callable[[ReplyStream], None]  # reads a reply to its end
-_CanPay = Callable[[float], bool]  # whether so many more dollars leave some of the budget
+CanPay = Callable[[float], bool]  # whether so many more dollars leave some of the budget
 
 _DEADLINE = {"player": 1800, "friend": 180}  # seconds for a whole reply
 
-_LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
-_LOST_HISTORY = f"the server had dropped the oldest messages to fit its window. {_LARGER_WINDOW}"
+LARGER_WINDOW = "Give the server a larger one (llama.cpp: -c; Ollama: OLLAMA_CONTEXT_LENGTH)."
 
 _MOST_LOST_ASIDES = 10  # in a row; past that, the run would really be a solo one
 
@@ -39,17 +37,16 @@ class _BudgetIsSpent(Exception):
 
 class Sender:
     def __init__(self, server: Server, role: Role, setup: ModelSetup) -> None:
-        self._server = server
+        self.server = server
         self._role = role
         self._model = setup["options"]["model"]
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
         self._voices = Voices(role)
         self._suspicions = Suspicions(role, setup, server.url)
-        self._doubts = window.Doubts()
         self._lost_asides = 0  # in a row
 
-    def send(self, request: Json, watch: Watch, can_pay: _CanPay = lambda _: True) -> ModelReply:
+    def send(self, request: Json, watch: Watch, can_pay: CanPay = lambda _: True) -> ModelReply:
         """One whole reply, shown to `watch` as it streams in. A failure is a reply too."""
         discarded: list[Usage] = []  # of each billed request whose reply was thrown away
         try:
@@ -64,11 +61,6 @@ class Sender:
         if not reply["error"]:
             self._adjustments.keep(request, reply)
             reply["warnings"] = self._suspicions.new_ones(reply)
-            if self._doubts_the_history(request, reply) and self._doubts.is_time_to_ask():
-                watch("wait", "asking the server whether it has dropped old messages")
-                reply["check"] = self._check_history(request, reply, discarded)
-                if reply["check"]["dropped"]:
-                    reply["error"] = {"reason": "context_full", "detail": _LOST_HISTORY}
 
         self._add_to_the_bill(reply, discarded)
         if self._role == "friend":
@@ -77,21 +69,37 @@ class Sender:
 
     def recall(self, request: Json, reply: ModelReply) -> None:
         """Learn from a logged reply what was learned when it was live."""
+        if self._role == "friend":  # or each resume would allow ten more turns with no aside
+            self._count_lost_asides(reply.copy())
         if reply["error"]:
             return
         self._adjustments.keep(request, reply)
         self._suspicions.recall(reply)
-        self._doubts_the_history(request, reply)  # the server may have changed, so we ask anew
+
+    def count(self, request: Json, watch: Watch, billed: list[Usage]) -> Usage:
+        """Have the server count a request, and add to `billed`. The reply is thrown away."""
+        body = self._adjustments.body(request)
+        body["max_tokens"] = thinking_budget(body) + 1
+        body.pop("cache_control", None)  # it will never be sent again
+
+        def attempt(timeout: httpx2.Timeout) -> Message:
+            return self._post(body, timeout, _show_nothing, billed)
+
+        usage = self.server.retrying("check", attempt, watch, retries=[])["usage"]
+        if not agents.prompt_tokens(usage):
+            raise Broken("it gave no count")
+        billed.append(usage)
+        return usage
 
     def _ask(
-        self, request: Json, watch: Watch, discarded: list[Usage], can_pay: _CanPay
+        self, request: Json, watch: Watch, discarded: list[Usage], can_pay: CanPay
     ) -> ModelReply:
         """Ask until the server accepts the request, or no change to it can help."""
         body = self._adjustments.body(request)
         reply = self._empty_reply(body)
 
         def attempt(timeout: httpx2.Timeout) -> Message:
-            if discarded and not can_pay(self._cost_of(discarded) or 0):
+            if discarded and not can_pay(self.cost_of(discarded) or 0):
                 raise _BudgetIsSpent
             began = monotonic()
             message = self._post(body, timeout, partial(self._voices.show, watch=watch), discarded)
@@ -99,7 +107,7 @@ class Sender:
             return message
 
         try:
-            message = self._server.retrying(self._role, attempt, watch, reply["retries"])
+            message = self.server.retrying(self._role, attempt, watch, reply["retries"])
         except _BudgetIsSpent:
             reply["error"] = {"reason": "budget", "detail": "replies that broke off used it up"}
             return reply
@@ -110,58 +118,26 @@ class Sender:
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
-        reply["cost"] = prices.price(self._model, self._server.url, message)
-        reply["error"] = _error_from_stop_reason(body, message)
+        reply["cost"] = prices.price(self._model, self.server.url, message)
+        if message["stop_reason"] == "model_context_window_exceeded":
+            reply["error"] = _full_window(body, "the window filled in mid-reply")
         return {**reply, **message}
-
-    def _doubts_the_history(self, request: Json, reply: ModelReply) -> bool:
-        """The friend forgets by design, and Anthropic's own server never drops a message."""
-        if self._role == "friend" or self._server.endpoint == HOSTED:
-            return False
-        return self._doubts.note(request, agents.prompt_tokens(reply["usage"]))
-
-    def _check_history(self, request: Json, reply: ModelReply, discarded: list[Usage]) -> Json:
-        """Make the extra request, once, and return the fields of its `CheckRecord`."""
-        count = agents.prompt_tokens(reply["usage"])
-        padding = window.padding_for(count)
-        messages = window.padded(request["messages"], padding)
-        body = {**self._adjustments.body(request), "messages": messages, "max_tokens": 1}
-        body.pop("cache_control", None)  # it will never be sent again
-
-        usage: Usage = {}
-        failure = None
-        try:
-            message = self._post(body, self._server.timeout("player"), _show_nothing, discarded)
-            usage = message["usage"]
-        except failures.ERRORS as error:
-            failure = self._server.describe(error)
-
-        padded_count = agents.prompt_tokens(usage)
-        if padded_count:
-            discarded.append(usage)
-        return {
-            "count": count,
-            "padding": padding,
-            "usage": usage,
-            "failure": failure,
-            "dropped": window.was_dropped(count, padding, padded_count),
-        }
 
     def _add_to_the_bill(self, reply: ModelReply, discarded: list[Usage]) -> None:
         """Count requests that were billed, though their replies were thrown away."""
         if not discarded:
             return
         reply["discarded"] = discarded
-        cost = self._cost_of(discarded)
+        cost = self.cost_of(discarded)
         if cost is None or reply["cost"] is None:
             reply["cost"] = None
         else:
             reply["cost"] += cost
 
-    def _cost_of(self, usages: list[Usage]) -> float | None:
+    def cost_of(self, usages: list[Usage]) -> float | None:
         total = 0.0
         for usage in usages:
-            cost = prices.price_of_tokens(self._model, self._server.url, usage)
+            cost = prices.price_of_tokens(self._model, self.server.url, usage)
             if cost is None:
                 return None
             total += cost
@@ -185,7 +161,7 @@ class Sender:
     ) -> Message:
         """Make one request, and read its stream. If that breaks off, add to `discarded`."""
         # Not by `messages.create`, which would copy and encode the whole history each time.
-        stream = self._server.client.post(
+        stream = self.server.client.post(
             "/v1/messages",
             content=self._encoder.encode({**body, "stream": True}),
             options={"timeout": timeout},
@@ -202,11 +178,11 @@ class Sender:
                 if agents.prompt_tokens(reply_stream.reported):
                     discarded.append(reply_stream.reported)
                 raise
-            self._server.tail_reader.read(stream.response, reply_stream.body)
+            self.server.tail_reader.read(stream.response, reply_stream.body)
         return message
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
-        detail = self._server.describe(error)
+        detail = self.server.describe(error)
         if failures.overflow(error):
             return _full_window(body, detail)
         if self._role == "friend" and failures.lacks_the_model(error):
@@ -219,20 +195,23 @@ class Sender:
 
     def _count_lost_asides(self, reply: ModelReply) -> None:
         """One lost aside costs little. Too many in a row end the run."""
-        if reply["error"]:
-            cause = reply["error"]["detail"]
-        elif reply["stop_reason"] != "end_turn":
-            cause = "it was cut off"
-        elif not agents.words(reply, "text"):
-            cause = "it said nothing"
-        else:
-            self._lost_asides = 0
-            return
-
-        self._lost_asides += 1
+        cause = _why_no_aside(reply)
+        self._lost_asides = self._lost_asides + 1 if cause else 0
         if self._lost_asides >= _MOST_LOST_ASIDES:
-            detail = f"the friend failed on {self._lost_asides} turns in a row: {cause}"
+            detail = f"the friend failed on {_MOST_LOST_ASIDES} turns in a row: {cause}"
             reply["error"] = {"reason": "api_error", "detail": detail, "lasting": True}
+
+
+def _why_no_aside(reply: ModelReply) -> str | None:
+    if reply["stop_reason"] == "refusal":
+        return "it refused"
+    if reply["error"]:
+        return reply["error"]["detail"]
+    if reply["stop_reason"] != "end_turn":
+        return "it was cut off"
+    if not agents.words(reply, "text"):
+        return "it said nothing"
+    return None
 
 
 def _show_nothing(reply_stream: ReplyStream) -> None:
@@ -244,16 +223,5 @@ def _full_window(body: Json, detail: str) -> ReplyError:
     """That is a result only if a history filled it. Otherwise the set-up is at fault."""
     if len(body["messages"]) > 1:
         return {"reason": "context_full", "detail": detail}
-    problem = f"the window cannot hold even the first screen. {_LARGER_WINDOW}"
+    problem = f"the window cannot hold even the first screen. {LARGER_WINDOW}"
     return {"reason": "api_error", "detail": f"{problem} The server said: {detail}"}
-
-
-def _error_from_stop_reason(body: Json, message: Message) -> ReplyError | None:
-    if message["stop_reason"] == "model_context_window_exceeded":
-        return _full_window(body, "the window filled in mid-reply")
-
-    if message["stop_reason"] == "refusal":
-        details = message.get("stop_details")
-        category = details.get("category") if isinstance(details, dict) else None
-        return {"reason": "refused", "detail": f"a refusal; category: {category or 'none given'}"}
-    return None

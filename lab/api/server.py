@@ -13,14 +13,15 @@ from harness import Watch
 from . import failures, network
 
 _T = TypeVar("_T")
-_Purpose = Literal["player", "friend", "look-up"]  # a look-up asks the server to describe a model
+# A look-up asks the server to describe a model, and a check whether it has dropped old messages.
+_Purpose = Literal["player", "friend", "look-up", "check"]
 
 # Seconds before each retry. The player holds on for six minutes; nobody waits long for the friend.
 # A look-up decides how a model is asked for the whole run, so it is as patient as the player.
 _SIX_MINUTES = (1, 2, 4, 8, 16, 32, 60, 60, 60, 60, 60)
-_PAUSES = {"player": _SIX_MINUTES, "friend": (1, 2), "look-up": _SIX_MINUTES}
+_PAUSES = {"player": _SIX_MINUTES, "friend": (1, 2), "look-up": _SIX_MINUTES, "check": (1, 2)}
 # Seconds of silence after which a try has failed
-_SILENCE = {"player": 600, "friend": 120, "look-up": 10}
+_SILENCE = {"player": 600, "friend": 120, "look-up": 10, "check": 600}
 _FIRST_SILENCE = 120  # until the server has answered once; a local one may be loading its model
 _CONNECT_SECONDS = 5
 

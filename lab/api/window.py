@@ -1,78 +1,137 @@
 """Finds out whether a server drops the player's old messages without saying so, as Ollama does.
 
-A count of the prompt that fails to grow is only a reason to ask. The question is one extra
-request, with the first message made much longer: a server that still reads it must count more.
+The question is the player's last request again, with its first message made as short as can be.
+If the server's count is the very same, it did not read that message.
 """
 
-import secrets
+from agents import Json, JsonView, prompt_tokens
+from harness import Run, Watch
 
-from agents import Json
+from ..log.describe import HOSTED
+from ..log.endings import had_its_chance
+from ..log.records import CheckRecord, Settings, Usage
+from . import failures
+from .sender import LARGER_WINDOW, CanPay, Sender
 
-# In tokens. The padding is a third of the prompt, far more than an honest count swings by.
-_PADDING_SHARE = 1 / 3
-_LEAST_PADDING = 1000
-_COUNTED_SHARE = 1 / 3  # of the padding; a smaller rise is only such a swing
-_FIXED_WORDS = 100  # the system prompt and the tool, which no server drops, take more than this
-
-# After a question, so many more doubts go unasked: 10, then 40, then 160, and so on.
-_FIRST_PATIENCE = 10
-_PATIENCE_GROWS = 4
+_REPLIES_BETWEEN_QUESTIONS = 20  # as each question costs a reading of the whole prompt
+_SHORTEST = {"type": "text", "text": "."}
 
 
-class Doubts:
-    """Is shown each of the player's requests that got a reply, and says when to ask."""
+class HistoryCheck:
+    """Is shown each of a run's records, and asks between two steps if it has a doubt."""
 
-    def __init__(self) -> None:
-        self._messages = 0  # in the last request that the server counted
-        self._count = 0  # its count of that request
-        self._count_has_grown = False  # ever; a count that never does tells nothing
-        self._patience = _FIRST_PATIENCE
-        self._to_let_pass = 0
+    def __init__(self, sender: Sender, settings: Settings, watch: Watch, can_pay: CanPay) -> None:
+        self._sender = sender
+        self._settings = settings
+        self._watch = watch
+        self._can_pay = can_pay
 
-    def note(self, request: Json, count: int) -> bool:
-        """Take in the server's count, which is zero if it gave none. Is it a reason for doubt?"""
-        messages = len(request["messages"])
-        if messages < self._messages:  # --forget has emptied the history
-            self._messages = 0
+        self._messages_sent = 0  # in the player's last request
+
+        # Of its last request that the server counted
+        self._turn = 0
+        self._messages = 0
+        self._count = 0
+
+        self._is_settled = True  # the server has answered the question for that request
+        self._count_has_stalled = False  # since the last answer, though the history grew
+        self._replies_to_wait = 0
+
+    def add(self, record: JsonView) -> None:
+        if record["type"] == "call" and record["role"] == "player":
+            self._add_call(record)
+        elif record["type"] == "check" and not record["failure"]:
+            self._settle()
+            self._replies_to_wait = _REPLIES_BETWEEN_QUESTIONS
+
+    def ask_if_due(self, run: Run) -> CheckRecord | None:
+        if self._is_settled or self._sender.server.endpoint == HOSTED:  # which never drops any
+            return None
+
+        end = run.tally.ending(self._settings)
+        if end and not had_its_chance(end["reason"]):  # it is no result, and a resume will ask
+            return None
+
+        will_forget = run.tally.life_is_over and self._settings["forget"]
+        if end or will_forget:
+            return self._ask(run) if self._has_any_doubt() else None
+        if self._count_has_stalled and self._replies_to_wait <= 0:
+            return self._ask(run)
+        return None
+
+    def _has_any_doubt(self) -> bool:
+        """A count can creep up for some turns after dropping began, so it proves nothing.
+
+        It is trusted only from a server that has described its model, and so told of its window.
+        """
+        setup = self._settings["seats"]["player"]
+        return self._count_has_stalled or setup is None or setup["guessed"]
+
+    def _add_call(self, call: JsonView) -> None:
+        self._messages_sent += len(call["sent"]) - call["forgot"]
+        self._replies_to_wait -= 1
+        if call["forgot"]:  # by --forget, so this is a new history
+            self._settle()
             self._count = 0
-        if not count:
-            return False
 
-        history_grew = 0 < self._messages < messages
-        count_grew = count > self._count
-        self._messages = messages
+        count = prompt_tokens(call["reply"]["usage"])
+        if not count or call["reply"]["error"]:
+            return
+        if self._messages_sent > self._messages and count <= self._count:
+            self._count_has_stalled = True
+        self._is_settled = self._messages_sent == 1  # no server drops the only message
+        self._turn = call["turn"]
+        self._messages = self._messages_sent
         self._count = count
 
-        if history_grew and count_grew:
-            self._count_has_grown = True
-        return history_grew and not count_grew and self._count_has_grown
+    def _settle(self) -> None:
+        self._is_settled = True
+        self._count_has_stalled = False
 
-    def is_time_to_ask(self) -> bool:
-        """For each doubt. An honest server can give many, and each question is billed."""
-        if self._to_let_pass:
-            self._to_let_pass -= 1
+    def _ask(self, run: Run) -> CheckRecord:
+        check: CheckRecord = {
+            "type": "check",
+            "turn": self._turn,
+            "count": self._count,
+            "usage": {},
+            "failure": None,
+            "dropped": False,
+            "error": None,
+            "billed": [],
+            "cost": 0,
+        }
+        if not self._can_pay(self._sender.cost_of([{"input_tokens": self._count}]) or 0):
+            check["failure"] = "the budget has no room for the question"
+            return check
+
+        self._watch("wait", "asking the server whether it has dropped old messages")
+        try:
+            check["dropped"] = self._was_dropped(run.messages["player"][: self._messages], check)
+        except failures.ERRORS as error:
+            # Claude's thinking is signed over all before it. To object is to have read the message.
+            if not failures.is_about_the_history(error):
+                check["failure"] = self._sender.server.describe(error)
+
+        if check["dropped"]:
+            lost = f"by turn {self._turn}, the server had dropped old messages to fit its window."
+            check["error"] = {"reason": "context_full", "detail": f"{lost} {LARGER_WINDOW}"}
+        check["cost"] = self._sender.cost_of(check["billed"])
+        return check
+
+    def _was_dropped(self, messages: list[Json], check: CheckRecord) -> bool:
+        """Ask, and note in `check` what the server counted."""
+        prompts = self._settings["prompts"]
+
+        def usage_of(changed: list[Json]) -> Usage:
+            request = {"system": prompts["player"], "tools": [prompts["tool"]], "messages": changed}
+            return self._sender.count(request, self._watch, check["billed"])
+
+        first, *later = messages
+        check["usage"] = usage_of([{**first, "content": [_SHORTEST]}, *later])
+        if prompt_tokens(check["usage"]) != self._count:
             return False
-        self._to_let_pass = self._patience
-        self._patience *= _PATIENCE_GROWS
-        return True
 
-
-def padding_for(count: int) -> int:
-    """How many tokens to add to a prompt of that size."""
-    return max(int(count * _PADDING_SHARE), _LEAST_PADDING)
-
-
-def padded(messages: list[Json], padding: int) -> list[Json]:
-    """A copy of the history with a longer first message."""
-    # It opens as no other request has, since some servers do not count what they have cached.
-    words = secrets.token_hex(8) + " and" * padding
-    first, *rest = messages
-    content = [{"type": "text", "text": words}, *first["content"]]
-    return [{**first, "content": content}, *rest]
-
-
-def was_dropped(count: int, padding: int, padded_count: int) -> bool:
-    """Whether the server left the padding out of the prompt."""
-    if padded_count < _FIXED_WORDS:  # that is no count of the prompt, so nothing is known
-        return False
-    return padded_count < count + padding * _COUNTED_SHARE
+        # A count that is rounded or made up would not move either. A true one moves for a new word.
+        *earlier, last = messages
+        longer = {**last, "content": [*last["content"], _SHORTEST]}
+        return prompt_tokens(usage_of([*earlier, longer])) != self._count

@@ -102,6 +102,9 @@ def _of_the_play(log: Log) -> Iterator[str]:
 
     if _stalled_on_cut_replies(log):
         yield "the player's last replies were cut off, by a full window or by the server's cap"
+    checks = [record for record in log.rest if record["type"] == "check"]
+    if checks and checks[-1]["failure"]:
+        yield f"it is not known whether the server dropped old messages: {checks[-1]['failure']}"
     if _ended_on_a_guess(log):
         yield "an earlier release guessed that the context was full; the server never said so"
     if log.end and ending(log.end["reason"]).from_outside:
@@ -178,7 +181,7 @@ def _stalled_on_cut_replies(log: Log) -> bool:
 def _ended_on_a_guess(log: Log) -> bool:
     if not log.end or log.end["reason"] != "context_full" or not log.calls:
         return False
-    if any(record["type"] == "check" and record["dropped"] for record in log.records):
+    if log.lost_history:
         return False
     return log.calls[-1]["reply"]["stop_reason"] not in (None, "model_context_window_exceeded")
 

@@ -12,7 +12,7 @@ class Ending(NamedTuple):
 
     # Where the ending came from:
     #   limit    the researcher set it
-    #   play     the player had its chance, and this is a result
+    #   play     the player's own play ended the run
     #   server   it follows from a logged reply
     #   machine  it can only be taken on trust
     source: Literal["limit", "play", "server", "machine"]
@@ -30,12 +30,12 @@ class Ending(NamedTuple):
 ENDINGS = {
     "turns": Ending("all turns were played", "limit", go_on_with="--turns N"),
     "budget": Ending("the budget is spent", "limit", go_on_with="--max-cost USD"),
-    "script_end": Ending("there are no more commands", "limit"),
+    "script_end": Ending("there are no more commands", "play"),
     "game_over": Ending("the game is over", "play", resumable=False),
-    "life_turns": Ending("its one life ran out of turns", "limit", resumable=False),
+    "life_turns": Ending("its one life ran out of turns", "play", resumable=False),
     "context_full": Ending("the player's context is full", "play", resumable=False),
     "stalled": Ending("the player stopped making moves", "play", status=1),
-    "refused": Ending("the model refused", "play", status=1, resumable=False),
+    "refused": Ending("the model refused", "server", status=1, resumable=False),
     "api_error": Ending("the API failed", "server", status=1),
     "cost_unknown": Ending(
         "the server did not count a reply, so no budget can be kept",
@@ -53,6 +53,11 @@ _UNKNOWN = Ending("unknown", "machine", status=1)
 def ending(reason: str | None) -> Ending:
     """The row for a log's reason. A log with none, or with one that we lack, was cut off."""
     return ENDINGS.get(reason or "", _UNKNOWN)
+
+
+def had_its_chance(reason: str | None) -> bool:
+    """Whether a run that ended so has reached its limit of turns, or was ended by its own play."""
+    return reason == "turns" or ending(reason).source == "play"
 
 
 def ending_after(tally: Tally, logged: JsonView) -> Json:

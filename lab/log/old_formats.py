@@ -22,6 +22,10 @@ def upgrade_record(record: dict[str, Any], run: dict[str, Any]) -> None:
     elif record["type"] == "turn":
         record.setdefault("out_of_turns", False)
         record.setdefault("closing", None)
+    elif record["type"] == "check":  # until format 5, the next call held all three
+        record.setdefault("error", None)
+        record.setdefault("billed", [])
+        record.setdefault("cost", 0)
     elif isinstance(record.get("settings"), dict):
         _upgrade_settings(record["settings"], run)
 

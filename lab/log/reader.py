@@ -70,6 +70,11 @@ class Log(NamedTuple):
         return [r for r in self.rest if r["type"] == "resume" or r["type"] == "fork"]
 
     @property
+    def lost_history(self) -> bool:
+        """Whether the player's server was found to have dropped old messages."""
+        return any(record["type"] == "check" and record["dropped"] for record in self.rest)
+
+    @property
     def settings_history(self) -> list[ChangeableSettings]:
         """The settings at the start, and after each resume or fork."""
         return [self.run, *(record["settings"] for record in self.resumes)]

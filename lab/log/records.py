@@ -246,7 +246,6 @@ class ModelReply(Message):
     retries: list[str]  # the failures that came before it
     discarded: NotRequired[list[Usage]]  # of billed replies that were thrown away; `cost` has them
     without: list[str]  # options that the server rejected
-    check: NotRequired[dict[str, Any]]  # never logged here: it becomes a `CheckRecord`
     max_tokens: NotRequired[Whole]  # as asked, which a small window can lower
     warnings: NotRequired[list[Suspicion]]  # what we first came to suspect at this reply
 
@@ -265,15 +264,17 @@ class CallRecord(_Timed):
 
 
 class CheckRecord(_Timed):
-    """An extra request, which asked the server whether it still reads the first message."""
+    """A question to the player's server: did it read the first message of the last request?"""
 
     type: Literal["check"]
-    turn: Whole
-    count: Whole  # the server's count of the player's prompt, which had failed to grow
-    padding: Whole  # about how many tokens were added to the first message
-    usage: Usage  # of the extra request; the player's next call has it among its `discarded`
-    failure: str | None  # why it got no reply
+    turn: Whole  # of that request
+    count: Whole  # the server's count of it
+    usage: Usage  # the server's count of it with the first message made short
+    failure: str | None  # why the question got no answer
     dropped: bool
+    error: ReplyError | None  # with which `dropped` ends the run
+    billed: list[Usage]  # all that asking took
+    cost: Amount | None
 
 
 # How it ended

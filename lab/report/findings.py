@@ -68,6 +68,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         notes=caveats.caveats(log),
         marks=caveats.marks(log),
         ending=_reason(log),
+        lost_history=log.lost_history,
         being_written=is_running,
         flags=tally.flags,
         resume=None if is_running else _resume_command(log, prog),
@@ -134,7 +135,8 @@ def _resume_command(log: Log, prog: str) -> str | None:
     """For a run that was cut off from outside, after its game had started."""
     has_started = any(record["type"] == "life" for record in log.rest)
     can_go_on = has_started and log.run["player"] not in ("demo", "python")
-    if not can_go_on or not ending(_reason(log)).from_outside:
+    how = ending(_reason(log))
+    if not (can_go_on and how.from_outside and how.resumable):
         return None
     blanks = {name: f"YOUR_{name.upper()}" for name in commands.programs(log.run)}
     return commands.resume_command(prog, log.path, blanks, _reason(log))

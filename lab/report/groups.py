@@ -12,7 +12,7 @@ from .measures import Reading
 from .results import RunResult
 
 # These end a run for a reason that is no part of the game, and a fork can take it further.
-_RESCUED_ENDINGS = {"context_full", "refused", "stalled"}
+_RESCUED_ENDINGS = {"context_full", "stalled"}
 
 
 @dataclass
@@ -87,7 +87,11 @@ def _why_set_apart(run: Run, at_turn: int | None) -> str | None:
     how = ending(result["ending"])
     if result["forked_from"] and not run.arm.forks:
         return f"it was not forked before turn {turns}, so it is only a copy"
-    if how.source == "play" or result["ending"] == "life_turns":
+    if result["lost_history"]:
+        return "the server dropped old messages, so its last turns were not the experiment"
+    if result["ending"] == "refused":
+        return f"the model refused to go on after turn {turns}"
+    if how.source == "play" and result["ending"] != "script_end":
         return None  # it had its chance, and keeps what it got
     if result["being_written"] and result["ending"] is None:
         return "it is still being played"

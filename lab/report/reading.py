@@ -56,6 +56,7 @@ def _read(job: Job, at_turn: int | None, prog: str) -> Outcome:
     if whole["turns"] > at_turn or (whole["turns"] == at_turn and was_stopped):
         log = _cut(log, at_turn)
         result = findings.of_run(log, prog)
+        result["lost_history"] = whole["lost_history"]  # nobody knows on which turn that began
     return Run(replace(arms.of_log(log), turns=at_turn), result)
 
 

@@ -120,6 +120,7 @@ class RunResult(TypedDict):
     notes: list[str]
     marks: list[str]  # the notes that go wherever the run or its arm is named
     ending: str | None
+    lost_history: bool  # the server was found to have dropped old messages
     being_written: bool
     flags: list[str]  # such as a cheat that was used
     resume: str | None

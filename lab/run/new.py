@@ -50,6 +50,7 @@ def _connect_and_play(invocation: Invocation, settings: Settings, game: Game) ->
             forget=settings["forget"],
             record=session.record,
             watch=session.watch,
+            check=session.check,
         )
     except BaseException as error:  # even after Ctrl-C, the log gets an ending
         return session.stop(error)

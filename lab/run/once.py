@@ -53,7 +53,8 @@ def is_finished(log: Log, asked: Settings) -> bool:
         return False
     if last["reason"] in ("turns", "budget"):  # limits, which may have been raised since
         return tally.ending(asked) is not None
-    return not ending(last["reason"]).from_outside
+    how = ending(last["reason"])
+    return not (how.from_outside and how.resumable)
 
 
 def _logs_of(identity: str, folder: Path) -> list[Log]:

@@ -53,6 +53,7 @@ class Playback:
             log.run,
             record=self._put_in_a_logged_failure,
             watch=lambda kind, text: None,
+            check=lambda run: None,
         )
 
     def play_back(self) -> None:
@@ -80,6 +81,7 @@ class Playback:
         self._seats.change(self._settings, session)
         self.run.record = session.record
         self.run.watch = session.watch
+        self.run.check = session.check
 
         for record in self._unlogged:
             session.record(record)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import tui
 from agents import Json, JsonView
 from games import GameError
-from harness import Tally
+from harness import Run, Tally
 
 from ..log import writer
 from ..log.commands import resume_command
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Gives the loop its `send`, `record` and `watch`, and writes the run's ending.
+    """Gives the loop its `send`, `record`, `watch` and `check`, and writes the run's ending.
 
     Open its log, and play. Then call `finish`, or `stop` with whatever was raised.
     """
@@ -39,9 +39,18 @@ class Session:
         self._invocation = invocation
         self._senders = senders
         self._logged: list[JsonView] = []  # once the log holds anything, it is owed an ending
+        self._tally = Tally()  # of what is logged
         self._files: RunFiles
         self._first: Settings  # the log's first record
         self._show: ShowWithCards | PersonsView
+
+        self._history_check = None
+        if "player" in senders:
+            from ..api.window import HistoryCheck  # here, as it needs the SDK
+
+            self._history_check = HistoryCheck(
+                senders["player"], settings, self.watch, self._can_pay
+            )
 
     def start_log(self, first: Settings, copied: Sequence[Record] = ()) -> None:
         """Open a new log. A fork's begins with what it has copied from its parent."""
@@ -60,13 +69,12 @@ class Session:
         self._show_opening(log.run, rest)
 
     def send(self, role: Role, request: Json) -> ModelReply:
-        reply = self._senders[role].send(request, self.watch, self._can_pay)
-        if check := reply.pop("check", None):
-            turn = Tally.of(self._logged).turns + 1
-            self.record({"type": "check", "turn": turn, **check})
-            if error := reply["error"]:  # the check found that history was lost
-                error["detail"] = f"at turn {turn}, {error['detail']}"
-        return reply
+        return self._senders[role].send(request, self.watch, self._can_pay)
+
+    def check(self, run: Run) -> JsonView | None:
+        if self._history_check is None:
+            return None
+        return self._history_check.ask_if_due(run)
 
     def read_command(self) -> str:
         """A line from the person at the keyboard. Raises EOFError at Ctrl-D."""
@@ -82,7 +90,7 @@ class Session:
             raise GameError(f"the adapter gave what no log can hold: {problem}")
 
         with stopping.signals_held():
-            self._logged.append(record)
+            self._note(record)
             self._files.write(record)
         self._show.record(record)
 
@@ -103,11 +111,11 @@ class Session:
 
         with stopping.signals_ignored():
             stop = stopping.explain(error)
-            end = Tally.of(self._logged).end(stop.reason, stop.cause)
+            end = self._tally.end(stop.reason, stop.cause)
             return self._end_with(end, stop.exit_status)
 
     def _can_pay(self, dollars: float) -> bool:
-        spent = Tally.of(self._logged).cost or 0
+        spent = self._tally.cost or 0
         budget = self._settings["max_cost"]
         return budget is None or spent + dollars < budget
 
@@ -118,7 +126,14 @@ class Session:
         else:
             self._show = ShowWithCards(console, first, rest)
         self._first = first
-        self._logged = [first, *rest]
+        for record in (first, *rest):
+            self._note(record)
+
+    def _note(self, record: JsonView) -> None:
+        self._logged.append(record)
+        self._tally.add(record)
+        if self._history_check:
+            self._history_check.add(record)
 
     def _show_opening(self, first: Settings, rest: Sequence[Record]) -> None:
         """The card. After a resume also the last screen, which a person at the keyboard needs."""

@@ -188,12 +188,18 @@ def test_a_bad_key_stops_a_script_that_wants_a_friend(run, server):
 def test_a_wrong_guess_is_corrected_in_the_open(run, server):
     tamper(server, lambda _: httpx2.Response(404), "GET", times=9)
     result = run("--model", "claude-haiku-4-5", "--solo", "--turns", 2)
-    assert ["thinking" in request for request in server.requests] == [True, False, False]
+    assert ["thinking" in request for request in server.requests] == [True, False, False, False]
     assert result.of("call")[0]["reply"]["without"] == ["thinking"]
     assert "rejects 'thinking'" in result.out
     run("--resume", result.log, "--turns", 3)
-    assert ["thinking" in request for request in server.requests[3:]] == [False]
-    assert "note: the server rejected 'thinking'" in run("audit", result.log).out
+    assert ["thinking" in request for request in server.requests[4:]] == [False, False]
+    audit = run("audit", result.log).out
+    assert "note: the server rejected 'thinking'" in audit
+
+    # Each run's last request asked about lost history, and the signed thinking objected.
+    assert [check["failure"] for check in result.of("check")] == [None, None]
+    assert "not known whether" not in audit
+    server.rejections.clear()
 
 
 def test_a_connection_that_drops_after_the_stop_reason_costs_nothing(run, server, pauses):

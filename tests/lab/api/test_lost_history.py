@@ -8,8 +8,6 @@ import httpx2
 import pytest
 from helpers import KEY, STREAM, read_records, write_records
 
-from lab.api.sender import Sender
-from lab.api.server import Server
 from lab.selftest.fake_api import FakeApi, _events, error, move, playing, text
 
 MODEL = "claude-sonnet-4-6"
@@ -17,7 +15,7 @@ SYSTEM = 180  # tokens
 
 
 def whole(messages):
-    return SYSTEM + len(json.dumps(messages)) // 4
+    return SYSTEM + sum(len(json.dumps(message)) // 4 for message in messages)
 
 
 def dropping(window):
@@ -68,110 +66,128 @@ def counting(count, commands=("no", "look", "inventory", "help")):
     return player
 
 
-def converse(player, seed=0, turns=200):
-    """Returns the replies, up to one that fails, and the history."""
-    api = FakeApi(player)
-    api._answer = player  # the fake's own checks take long on 200 histories
-    setup = {"options": {"model": MODEL, "max_tokens": 1000}, "window": 10**6, "guessed": True}
-    sender = Sender(Server(api.client(), "ANTHROPIC_"), "player", setup)
-    dice, messages, replies = random.Random(seed), [], []
-    for _ in range(turns):
-        screen = text("word " * dice.choice([1, 5, 20, 30, 60, 120]))
-        messages.append({"role": "user", "content": [screen]})
-        replies.append(sender.send({"messages": list(messages)}, lambda kind, words: None))
-        if replies[-1]["error"]:
-            break
-        messages.append({"role": "assistant", "content": replies[-1]["content"]})
-    return replies, messages
+def undescribed(server):
+    """As with Ollama and llama.cpp, the Models API tells nothing."""
+    server._describe = lambda name: error(404, "not_found_error", "Not found")
 
 
-def swinging_low_when_asked(messages):
-    if len(messages[0]["content"]) > 1:
-        return whole(messages) * 0.94
-    return whole(messages) * (1.06 if len(messages) % 4 == 1 else 1.05)
+def questions(server):
+    return [request for request in server.requests if request["max_tokens"] == 1]
+
+
+def play(run, turns, *flags):
+    return run("--solo", "--seed", 2, "--turns", turns, *flags)
+
+
+def first_dropped(server, window):
+    """The turn of the first request that did not fit."""
+    real = [request for request in server.requests if request["max_tokens"] > 1]
+    return next(n for n, request in enumerate(real, 1) if whole(request["messages"]) > window)
 
 
 DICE = random.Random(0)
 HONEST = {
-    "a change of provider": lambda m: whole(m) if len(m) < 99 else whole(m) * 9 // 10,
+    "a change of provider": lambda m: whole(m) if len(m) < 49 else whole(m) * 9 // 10,
     "swings of 6%": lambda m: whole(m) * DICE.choice([94, 100, 106]) // 100,
-    "swings against the question": swinging_low_when_asked,
     "rounded": lambda m: round(whole(m), -3) or 1,
+    "made up": lambda m: 7,
     "only uncached": only_uncached(),
     "nothing that it writes to its cache": lambda m: whole(m) if whole(m) < 1024 else 3,
 }
 
 
 @pytest.mark.parametrize("count", HONEST)
-def test_an_honest_server_plays_on_and_is_asked_rarely(count):
-    replies, _ = converse(counting(lambda messages: int(HONEST[count](messages))))
-    assert (len(replies), replies[-1]["error"]) == (200, None)
-    assert 1 <= sum("check" in reply for reply in replies) <= 3
+def test_an_honest_server_plays_on_and_is_asked_rarely(run, server, count):
+    server.player = counting(lambda messages: int(HONEST[count](messages)))
+    result = play(run, 60)
+    assert (result.end["reason"], result.end["turns"]) == ("turns", 60)
+    assert 1 <= len(result.of("check")) <= 4
 
 
-@pytest.mark.parametrize(
-    "count", [whole, lambda m: 0, lambda m: 7, lambda m: whole(m) * (len(m) % 4 == 1)]
-)
-def test_a_count_that_grows_or_tells_nothing_is_never_questioned(count):
-    replies, _ = converse(counting(count), turns=40)
-    assert (len(replies), any("check" in reply for reply in replies)) == (40, False)
+@pytest.mark.parametrize("count", [whole, lambda m: 0, lambda m: whole(m) * (len(m) % 4 == 1)])
+def test_a_described_model_whose_count_grows_or_is_missing_is_never_questioned(run, server, count):
+    server.player = counting(count)
+    assert (play(run, 12).end["reason"], questions(server)) == ("turns", [])
 
 
-@pytest.mark.parametrize("window", [1024, 4096, 8192])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_server_that_drops_is_found_out_within_a_few_turns(window, seed):
-    replies, messages = converse(counting(dropping(window)), seed)
-    assert replies[-1]["error"]["reason"] == "context_full"
-    assert whole(messages[:-10]) < window < whole(messages)
+def test_a_window_that_only_just_holds_the_run_is_no_fault(run, server):
+    server.player = counting(whole)
+    play(run, 9)
+    server.player = counting(dropping(whole(server.requests[-1]["messages"])))
+    undescribed(server)
+    result = play(run, 9)
+    assert (result.end["reason"], [c["dropped"] for c in result.of("check")]) == ("turns", [False])
 
 
-def test_so_is_one_that_drops_half_at_once():
-    replies, _ = converse(counting(lambda m: whole(m) if len(m) < 59 else whole(m[30:])))
-    assert (len(replies), replies[-1]["error"]["reason"]) == (30, "context_full")
+@pytest.mark.parametrize("window", [1024, 1500, 4096])
+def test_a_server_that_drops_is_found_out_within_a_few_turns(run, server, window):
+    server.player = counting(dropping(window))
+    end = play(run, 99).end
+    assert end["reason"] == "context_full"
+    assert 0 <= end["turns"] - first_dropped(server, window) < 5
 
 
-def test_so_is_one_that_was_honest_when_it_was_first_asked():
-    def count(messages):
-        return 200 if len(messages) == 9 and not messages[0]["content"][1:] else drops(messages)
-
-    drops = dropping(4096)
-    replies, _ = converse(counting(count))
-    assert [reply["check"]["dropped"] for reply in replies if "check" in reply] == [False, True]
-
-
-def extra(requests):
-    return [request for request in requests if request["max_tokens"] == 1]
+def test_a_run_that_ends_while_the_count_still_creeps_up_is_found_out(run, server):
+    undescribed(server)
+    server.player = counting(lambda m: whole(m) if len(m) < 11 else whole(m[1:]))
+    result = play(run, 8)
+    assert (result.end["reason"], result.end["turns"]) == ("context_full", 8)
+    assert run("audit", result.log).status == 0
 
 
-def test_lost_history_ends_the_run_and_is_logged_and_billed(run, server):
+def dipping_then(count):
+    """Harmless doubts on turns 3 and 5, and from turn 8 this count."""
+
+    def with_dips(messages):
+        if len(messages) in (5, 9):
+            return whole(messages) // 3
+        return count(messages) if len(messages) >= 15 else whole(messages)
+
+    return counting(with_dips)
+
+
+@pytest.mark.parametrize(("flags", "found_at"), [([], 23), (["--turns", 12], 12)])
+def test_harmless_doubts_leave_no_later_one_unsettled(run, server, flags, found_at):
+    server.player = dipping_then(lambda messages: whole(messages[-8:]))
+    result = play(run, 99, *flags)
+    found = [(check["turn"], check["dropped"]) for check in result.of("check")]
+    assert (found, result.end["reason"]) == ([(3, False), (found_at, True)], "context_full")
+
+
+def test_it_is_asked_before_a_history_is_forgotten(run, server):
+    server.player = dipping_then(lambda messages: whole(messages[-8:]))
+    end = play(run, 30, "--life-turns", 10, "--forget").end
+    assert (end["reason"], end["turns"]) == ("context_full", 10)
+
+
+def test_lost_history_is_logged_billed_and_set_apart(run, server):
     server.player = counting(dropping(1500))
     result = run("--seed", 2)
     (check,) = result.of("check")
-    last = result.of("call")[-1]
     assert (result.status, result.end["reason"]) == (0, "context_full")
-    assert f"at turn {check['turn']}, " in result.end["detail"]
-    assert (check["turn"], check["dropped"], last["command"]) == (len(result.turns) + 1, True, None)
+    assert f"by turn {len(result.turns)}, " in result.end["detail"]
 
-    *_, asked, question = server.requests
-    assert extra(server.requests) == [question]
-    assert question["messages"][1:] == asked["messages"][1:]
-    assert question["messages"][0]["content"][1:] == asked["messages"][0]["content"]
+    asked = [r for r in server.requests if "tools" in r and r["max_tokens"] > 1][-1]
+    question = questions(server)[0]
+    assert question["messages"] == [
+        {"role": "user", "content": [text(".")]},
+        *asked["messages"][1:],
+    ]
+    for name in ("model", "system", "tools", "thinking", "tool_choice"):
+        assert question[name] == asked[name]
     assert "Thrown" not in result.out + result.log.read_text()
 
-    usages = [last["reply"]["usage"], check["usage"]]
-    dollars = sum(3 * usage["input_tokens"] + 15 * usage["output_tokens"] for usage in usages) / 1e6
-    assert last["reply"]["cost"] == pytest.approx(dollars)
+    dollars = sum(
+        3 * usage["input_tokens"] + 15 * usage["output_tokens"] for usage in check["billed"]
+    )
+    assert result.end["cost"] == pytest.approx(result.turns[-1]["spent"] + dollars / 1e6)
     for command in ("replay", "audit", "report"):
         shown = run(command, result.log)
         assert (shown.status, "guessed" in shown.out) == (0, False)
-
-
-def test_a_resume_finds_it_at_the_same_turn(run, server):
-    server.player = counting(dropping(1500))
-    turns = run("--solo", "--seed", 2).end["turns"]
-    log = run("--solo", "--seed", 2, "--turns", turns).log
-    end = run("--resume", log, "--turns", 99).end
-    assert (end["reason"], end["turns"]) == ("context_full", turns)
+    for cut in ([], ["--at-turn", len(result.turns) - 1]):
+        (found,) = json.loads(run("report", result.log, "--json", *cut).out)["runs"]
+        assert (found["arm"], "dropped" in found["set_apart"]) == (None, True)
+    assert "for good" in run("--resume", result.log, "--turns", len(result.turns)).err
 
 
 def dips(messages):
@@ -181,24 +197,56 @@ def dips(messages):
 @pytest.mark.parametrize(
     "answer",
     [
-        None,
         error(400, "invalid_request_error", "prompt is too long"),
-        error(400, "invalid_request_error", "max_tokens: too small"),
         error(529, "overloaded_error", "busy"),
         httpx2.Response(200, html="<p>Welcome</p>"),
         counting(lambda messages: 0)({"messages": [], "max_tokens": 1}),
     ],
 )
-def test_if_the_count_rises_or_is_refused_the_run_goes_on_as_it_was(run, server, pauses, answer):
+def test_a_question_that_fails_has_not_been_asked(run, server, pauses, answer):
     player = counting(dips)
-    server.player = lambda request: (answer if extra([request]) else None) or player(request)
-    result = run("--solo", "--seed", 2, "--turns", 7)
-    assert (result.end["reason"], len(result.of("check")), pauses) == ("turns", 1, [])
-    assert not any(call["reply"]["warnings"] for call in result.of("call"))
+    server.player = lambda request: answer if request["max_tokens"] == 1 else player(request)
+    result = play(run, 7)
+    assert (result.end["reason"], [c["turn"] for c in result.of("check")]) == ("turns", [5, 6, 7])
+    assert "not known whether the server dropped" in run("report", result.log).out
+
+    server.player = player
+    resumed = run("--resume", result.log, "--turns", 9)
+    assert [check["failure"] for check in resumed.of("check")[3:]] == [None]
     assert server.requests[-1]["messages"][0] == server.requests[0]["messages"][0]
     assert server.requests[-1]["max_tokens"] == 64_000
-    assert run("--resume", result.log, "--turns", 8).status == 0
-    assert run("audit", result.log).status == 0
+    audit = run("audit", result.log)
+    assert (audit.status, "not known whether" in audit.out) == (0, False)
+
+
+@pytest.mark.parametrize("turns", [5, 6])
+def test_a_signal_during_the_question_loses_no_reply(run, server, monkeypatch, turns):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    server.player = counting(dips)
+    with monkeypatch.context() as patched:
+        patched.setattr("lab.api.sender.Sender.count", interrupt)
+        result = play(run, turns)
+    assert (result.end["reason"], len(result.of("call"))) == ("interrupted", 5)
+
+    resumed = run("--resume", result.log)
+    assert (resumed.end["reason"], len(questions(server))) == ("turns", 1)
+    assert (len(server.requests), run("audit", result.log).status) == (turns + 1, 0)
+
+
+@pytest.mark.parametrize("spare", [-0.0001, 0.0001])
+def test_no_question_passes_the_budget(run, server, spare):
+    server.player = counting(dips)
+    spent = play(run, 5).turns[-1]["spent"]
+    server.requests.clear()
+    end = play(run, 9, "--max-cost", spent + spare).end
+    assert (end["reason"], questions(server)) == ("budget", [])
+
+
+def test_a_model_that_needs_a_thinking_budget_can_be_asked(run, server):
+    server.player = counting(dropping(1024))
+    assert play(run, 99, "--model", "claude-haiku-4-5").end["reason"] == "context_full"
 
 
 def test_anthropics_own_server_is_never_asked(run, monkeypatch):
@@ -206,12 +254,12 @@ def test_anthropics_own_server_is_never_asked(run, monkeypatch):
     monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", lambda _, http: api.handle(http))
     monkeypatch.delenv("ANTHROPIC_BASE_URL")
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    assert (run("--solo", "--turns", 7).end["reason"], extra(api.requests)) == ("turns", [])
+    assert (run("--solo", "--turns", 7).end["reason"], questions(api)) == ("turns", [])
 
 
 def test_forgetting_is_not_taken_for_dropping(run, server):
     result = run("--solo", "--seed", 2, "--turns", 30, "--forget")
-    assert (result.end["lives"] > 1, extra(server.requests)) == (True, [])
+    assert (result.end["lives"] > 1, questions(server)) == (True, [])
 
 
 def test_an_old_log_keeps_its_mark(run, server):
