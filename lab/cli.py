@@ -13,7 +13,7 @@ from typing import NoReturn
 from games import SetupError
 
 from .flags import parse
-from .run.invocation import Invocation
+from .run.invocation import EnvFile, Invocation
 
 
 def main(argv: list[str] | None = None, checkout: Path | None = None) -> NoReturn:
@@ -25,7 +25,8 @@ def main(argv: list[str] | None = None, checkout: Path | None = None) -> NoRetur
     command, args = parse(argv, name)
 
     flags = {flag: value for flag, value in vars(args).items() if value is not None}
-    invocation = Invocation(flags, home=checkout or Path(), prog=prog)
+    home = checkout or Path()
+    invocation = Invocation(flags, home, EnvFile(home / ".env"), prog)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # no odd character may end a run

@@ -11,10 +11,7 @@ from games import SetupError
 
 from ..log.describe import HOSTED
 from . import credentials, network
-from .credentials import Variables
-
-MAIN = "ANTHROPIC_"
-FRIEND = "FRIEND_"
+from .credentials import FRIEND, MAIN, Variables
 
 _NO_KEY = """no API key. Put ANTHROPIC_API_KEY=... in {env}, or set it in your shell.
 For a server of your own, set it where ANTHROPIC_BASE_URL is; to "none" if the server wants none.
@@ -37,10 +34,9 @@ def main_client(saved: Mapping[str, str], env_file: str) -> anthropic.Anthropic:
 def friend_client(saved: Mapping[str, str], env_file: str) -> anthropic.Anthropic | None:
     """The client of the FRIEND_ variables, or None if they name neither a server nor a key."""
     variables = credentials.choose(FRIEND, saved, env_file)
-    key = _key(variables)
-    if not key and "BASE_URL" not in variables:
+    if not credentials.friend_has_its_own(variables):
         return None
-    return _client(FRIEND, variables, key or credentials.NO_KEY)
+    return _client(FRIEND, variables, _key(variables) or credentials.NO_KEY)
 
 
 def _key(variables: Variables) -> str | None:

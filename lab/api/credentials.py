@@ -12,6 +12,9 @@ from games import SetupError
 
 from ..log.describe import HOSTED
 
+MAIN = "ANTHROPIC_"
+FRIEND = "FRIEND_"
+
 KEYS = ("API_KEY", "AUTH_TOKEN", "PROFILE")  # any one of them lets a request in
 CREDENTIALS = (*KEYS, "WORKSPACE_ID", "CUSTOM_HEADERS")
 NAMES = ("BASE_URL", *CREDENTIALS)
@@ -25,12 +28,14 @@ def choose(prefix: str, saved: Mapping[str, str], env_file: str) -> Variables:
     """The address and the credentials to use. `saved` is what `env_file` holds."""
     shell = _read(prefix, os.environ)
     file = _read(prefix, saved)
-    for name in KEYS:
-        if prefix + name in os.environ and name not in shell:  # the shell has blanked it
-            file.pop(name, None)
 
     if _server(shell) == _server(file):
         chosen = shell if _have_different_keys(shell, file) else file | shell
+    elif "BASE_URL" in shell and _server(shell) == HOSTED and _is_keyless(file):
+        raise SetupError(
+            f"{prefix}BASE_URL names Anthropic's server in your shell, but another in {env_file}, "
+            "so nothing was sent. Unset the one that you do not mean."
+        )
     elif "BASE_URL" in shell and _keys(shell):
         chosen = shell
     elif "BASE_URL" in shell:
@@ -43,6 +48,11 @@ def choose(prefix: str, saved: Mapping[str, str], env_file: str) -> Variables:
     for name, value in chosen.items():
         _check_characters(prefix + name, value)
     return chosen
+
+
+def friend_has_its_own(variables: Variables) -> bool:
+    """Whether the FRIEND_ variables name a server or a key. If not, it shares the player's."""
+    return any(name in variables for name in ("BASE_URL", "API_KEY", "AUTH_TOKEN"))
 
 
 def names_another_server(variables: Variables) -> bool:
@@ -71,6 +81,10 @@ def _have_different_keys(shell: Variables, file: Variables) -> bool:
 
 def _only_no_key(place: Variables) -> Variables:
     return {name: value for name, value in _keys(place).items() if value == NO_KEY}
+
+
+def _is_keyless(place: Variables) -> bool:
+    return _keys(place) == _only_no_key(place)
 
 
 def _refuse_to_mix(prefix: str, place: Variables, credential_in: str, address_in: str) -> None:

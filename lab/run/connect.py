@@ -8,9 +8,9 @@ from agents import Json
 from games import SetupError
 from harness import messages_of
 
+from ..api import credentials
 from ..log.reader import Log
 from ..log.records import ModelSetup, Role, Settings, settings_after
-from . import user_files
 from .invocation import Invocation
 from .stopping import warn
 
@@ -78,19 +78,29 @@ def _servers(invocation: Invocation, roles: list[Role]) -> "dict[Role, Server]":
     from ..api.server import Server
 
     if invocation.client:
-        return dict.fromkeys(roles, Server(invocation.client, client.MAIN))
+        return dict.fromkeys(roles, Server(invocation.client, credentials.MAIN))
 
-    env_file = str(invocation.home / ".env")
-    saved = user_files.read_env(invocation.home / ".env")
+    env_file = str(invocation.env_file.path)
+    saved = invocation.env_file.values
     servers: dict[Role, Server] = {}
     if "friend" in roles and (own := client.friend_client(saved, env_file)):
-        servers["friend"] = Server(own, client.FRIEND)
+        servers["friend"] = Server(own, credentials.FRIEND)
 
     on_the_main_server = [role for role in roles if role not in servers]
     if on_the_main_server:
-        main = Server(client.main_client(saved, env_file), client.MAIN)
+        main = Server(client.main_client(saved, env_file), credentials.MAIN)
         servers.update(dict.fromkeys(on_the_main_server, main))
     return servers
+
+
+def would_reach_anthropic(invocation: Invocation, role: Role) -> bool:
+    """Whether that seat's server is Anthropic's own. Telling takes no key, and no SDK."""
+    env_file = str(invocation.env_file.path)
+    saved = invocation.env_file.values
+    variables = credentials.choose(credentials.FRIEND, saved, env_file) if role == "friend" else {}
+    if not credentials.friend_has_its_own(variables):
+        variables = credentials.choose(credentials.MAIN, saved, env_file)
+    return not credentials.names_another_server(variables)
 
 
 def _check_price(settings: Settings, model: str, server: "Server") -> None:

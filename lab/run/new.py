@@ -63,6 +63,7 @@ def _play_once(invocation: Invocation, settings: Settings, game: Game) -> int:
         if log is None:
             return _connect_and_play(invocation, settings, game)
 
+        once.refuse_a_rehearsal(log, invocation)
         if once.is_finished(log, settings):
             print(tui.harmless(f"Played already: {log.path}"), file=invocation.out)
             return 0

@@ -11,9 +11,13 @@ from typing import Any
 from games import SetupError
 
 from ..log import reader, writer
+from ..log.describe import HOSTED
 from ..log.endings import ending
 from ..log.reader import Log
 from ..log.records import Settings
+from .connect import would_reach_anthropic
+from .invocation import Invocation
+from .resume import ends_at_once
 
 _LIMITS = ("turns", "max_cost")  # a rerun may raise them
 _INCIDENTAL = ("format", "versions", "time", "game_path", "seats", "endpoint", "friend_endpoint")
@@ -51,10 +55,24 @@ def is_finished(log: Log, asked: Settings) -> bool:
     last = log.end or tally.error  # it may have been killed between a refusal and its ending
     if not last:
         return False
-    if last["reason"] in ("turns", "budget"):  # limits, which may have been raised since
-        return tally.ending(asked) is not None
     how = ending(last["reason"])
+    if how.source == "limit":  # which may have been raised since
+        return ends_at_once(log, asked) is not None
     return not (how.from_outside and how.resumable)
+
+
+def refuse_a_rehearsal(log: Log, invocation: Invocation) -> None:
+    """A run on a fake must not stand in for one on Anthropic's server, nor the reverse."""
+    answered = {call["role"] for call in log.calls if not call["reply"]["error"]}
+    endpoints = {"player": log.settings["endpoint"], "friend": log.settings["friend_endpoint"]}
+    for role in sorted(answered):
+        was_hosted = endpoints[role] == HOSTED
+        if was_hosted != would_reach_anthropic(invocation, role):
+            this_one = "another server" if was_hosted else "Anthropic's"
+            raise SetupError(
+                f"--once found this run in {log.path}, but its {role} was on {endpoints[role]}, "
+                f"and would now be on {this_one}. Give another --log-dir, or move that log away."
+            )
 
 
 def _logs_of(identity: str, folder: Path) -> list[Log]:

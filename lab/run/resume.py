@@ -35,7 +35,7 @@ def resume(invocation: Invocation) -> int:
         settings = continued_settings(log.settings, invocation.flags)
         _refuse_if_hopeless(log, settings)
 
-        reason = _ends_at_once(log, settings)
+        reason = ends_at_once(log, settings)
         has_that_ending = log.end and log.end["reason"] == reason  # if not, it is still owed it
         if reason and has_that_ending:
             _refuse_if_final(reason)
@@ -55,7 +55,7 @@ def fork(invocation: Invocation) -> int:
     invocation = replace(invocation, flags=limits | invocation.flags)
     settings = continued_settings(log.settings, invocation.flags)
     _refuse_if_hopeless(log, settings)
-    if reason := _ends_at_once(log, settings):
+    if reason := ends_at_once(log, settings):
         _refuse_if_final(reason)
         _say_which_limit(log, reason)
 
@@ -132,11 +132,11 @@ def _refuse_if_hopeless(log: Log, settings: Settings) -> None:
         raise SetupError("a demo has no model to go on with. Start a new run.")
     if settings["turns"] < tally.turns:
         raise SetupError(f"--turns counts the whole run, which has {tally.turns} already.")
-    if _ends_at_once(log, settings) == "cost_unknown":
+    if ends_at_once(log, settings) == "cost_unknown":
         raise SetupError("what this run has cost is unknown. To go on, give --max-cost none.")
 
 
-def _ends_at_once(log: Log, settings: Settings) -> str | None:
+def ends_at_once(log: Log, settings: Settings) -> str | None:
     """The ending that the run would meet again under these settings, before any new turn."""
     tally = log.tally()
     tally.add({"type": "resume"})

@@ -156,7 +156,7 @@ class Session:
 
         # Someone who sends the show to a file must still learn that the run failed, and why.
         if status in (1, 2) and not self._invocation.out.isatty():
-            stopping.warn(cause)
+            stopping.warn(f"{self._files.log.path}: {cause}")
         return status
 
     def _log_the_end(self, end: Json) -> None:

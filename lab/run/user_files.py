@@ -2,10 +2,10 @@
 
 import codecs
 import io
+import os
 import re
 from pathlib import Path
 
-from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
 from games import SetupError
@@ -25,19 +25,19 @@ def read_script(path: Path) -> list[str]:
 
 def read_env(path: Path) -> dict[str, str]:
     """The variables to which the file gives a value, if it is there. Values are literal."""
-    if not path.is_file():
+    if not os.path.lexists(path) or path.is_dir():  # a folder of that name is a virtual environment
         return {}
 
-    text = _read_text(path)
-    for binding in parse_stream(io.StringIO(text)):
+    values = {}
+    for binding in parse_stream(io.StringIO(_read_text(path))):
         has_no_value = binding.key and binding.value is None
         if binding.error or has_no_value:
             # The line is not quoted, as it may hold a key.
             line = _line_number(binding)
             raise SetupError(f"{path}, line {line}: expected NAME=value, with any quote closed.")
-
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    return {name: value for name, value in values.items() if value}
+        if binding.key and binding.value and binding.value.strip():
+            values[binding.key] = binding.value
+    return values
 
 
 def _line_number(binding: Binding) -> int:

@@ -66,8 +66,7 @@ def test_a_mistake_exits_2_in_one_line_before_any_log(run, flags, cause):
 
 
 def test_with_no_key_it_says_what_works_without_one(run, monkeypatch, tmp_path):
-    (tmp_path / ".env").write_text(f"ANTHROPIC_API_KEY={KEY}\n")
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "")  # set, so it wins over the file
+    (tmp_path / ".env").write_text("ANTHROPIC_API_KEY=\n")
     result = run()
     assert (result.status, result.log) == (2, None)
     assert all(word in result.err for word in (".env", "--demo", "--human", "--script"))

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import threading
 from pathlib import Path
 
 import httpx2
@@ -73,6 +74,10 @@ both_seats = pytest.mark.parametrize("prefix", ["ANTHROPIC_", "FRIEND_"])
         ([A], [A, "API_KEY=gate"], AT_A, "gate"),
         (["API_KEY=none"], [A], AT_A, "none"),
         ([A], ["API_KEY=none"], AT_A, "none"),
+        (["API_KEY="], ["API_KEY=mine"], HOSTED, "mine"),
+        ([], ["API_KEY=mine", "API_KEY=", 'API_KEY=" "'], HOSTED, "mine"),
+        ([], [A, "API_KEY=gate", "BASE_URL="], AT_A, "gate"),
+        ([f"BASE_URL=https://{HOSTED}", "API_KEY=mine"], [A, "API_KEY=gate"], HOSTED, "mine"),
         ([], ["API_KEY=a${HOME}b"], HOSTED, "a${HOME}b"),
     ],
 )
@@ -104,6 +109,67 @@ def test_a_mix_sends_nothing_and_names_both_places(run, sent, put, prefix, shell
     for words in ("your shell", ".env", f"{prefix}BASE_URL", "Set both in one place"):
         assert words in result.err
     assert "secret" not in result.err
+
+
+@both_seats
+@pytest.mark.parametrize("shell", [[], ["API_KEY=secret"]])
+@pytest.mark.parametrize("saved", [[], ["API_KEY=none"]])
+def test_anthropics_address_does_not_beat_a_keyless_server(run, sent, put, prefix, shell, saved):
+    put([f"BASE_URL=https://{HOSTED}", *shell], [A, *saved], prefix)
+    result = play(run, prefix)
+    assert (result.status, sent, "your shell, but another in .env" in result.err) == (2, [], True)
+
+
+def as_a_pipe(path):
+    """Make the file a named pipe that gives its text once, as a password manager does."""
+    text = path.read_text()
+    path.unlink()
+    os.mkfifo(path)
+    threading.Thread(target=path.write_text, args=(text,), daemon=True).start()
+
+
+def test_a_pipe_is_read_like_any_file(run, sent, put, tmp_path):
+    for turns in (1, 2):
+        put([], [A, "API_KEY=gate"])
+        as_a_pipe(tmp_path / ".env")
+        assert run("--once", "--seed", 1, "--turns", turns).end["turns"] == turns
+        (tmp_path / ".env").unlink()
+    assert keys(sent) == {(AT_A, "gate")}
+
+    put(["API_KEY=secret"], [A])
+    as_a_pipe(tmp_path / ".env")
+    assert (run().status, keys(sent)) == (2, {(AT_A, "gate")})
+
+
+def test_a_link_to_nowhere_is_an_error_and_a_folder_is_not(run, sent, monkeypatch, tmp_path):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "mine")
+    (tmp_path / ".env").symlink_to("unmounted")
+    assert ("cannot read .env" in run().err, sent) == (True, [])
+    (tmp_path / "unmounted").mkdir()
+    assert run("--turns", 1).status == 0
+
+
+@pytest.mark.parametrize("prefix", ["ANTHROPIC_", "FRIEND_"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_once_takes_no_rehearsal_for_the_real_run(run, sent, put, prefix, order):
+    first, second = [[A, "API_KEY=none"], ["API_KEY=mine"]][::order]
+    flags = ["--once", "--seed", 1, "--friend-model", "claude-haiku-4-5"]
+    script = ["no"] * 2 if prefix == "FRIEND_" else None
+    put([], first, prefix)
+    log = run(*flags, "--turns", 1, script=script).log
+
+    sent.clear()
+    put([], second, prefix)
+    for turns in (1, 2):
+        result = run(*flags, "--turns", turns, script=script)
+        assert (result.status, sent) == (2, [])
+        assert log.name in result.err and "--log-dir" in result.err
+
+
+def test_once_goes_on_at_another_server_of_your_own(run, sent, put):
+    for turns, address in enumerate([A, B], 1):
+        put([], [address, "API_KEY=none"])
+        assert run("--once", "--seed", 1, "--turns", turns).end["turns"] == turns
 
 
 @both_seats

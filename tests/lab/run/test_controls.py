@@ -2,8 +2,9 @@
 
 import json
 
+import httpx2
 import pytest
-from helpers import DEATH, read_records, spawn, write_records
+from helpers import DEATH, STREAM, read_records, spawn, tamper, write_records
 
 from lab.selftest.fake_api import error, playing, replies_in, text
 
@@ -178,3 +179,19 @@ def test_once_knows_a_run_that_an_earlier_release_played(run, server):
     del first["thinking"], first["friend_endpoint"]
     write_records(result.log, [first | {"format": 2}, *rest])
     assert "Played already" in run(*ONCE).out
+
+
+def test_once_goes_on_under_a_higher_budget_after_broken_replies_spent_one(run, server, pauses):
+    def break_off(response):
+        return httpx2.Response(200, headers=STREAM, content=next(response.iter_bytes()))
+
+    tamper(server, break_off)
+    assert run(*ONCE, "--max-cost", 0.0001).end["detail"] == "replies that broke off used it up"
+    assert "Played already" in run(*ONCE, "--max-cost", 0.0001).out
+    assert run(*ONCE, "--max-cost", 1).end["reason"] == "turns"
+
+
+def test_an_ending_on_standard_error_names_its_log(run, server):
+    server.player = lambda request: []
+    result = run(*ONCE)
+    assert result.err.startswith(f"logs/{result.log.name}: stalled")
