@@ -8,15 +8,20 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Annotated, Protocol
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from agents import Friend, Json, JsonView, Move, Player, prompt_tokens, prompts, words
-from games import CanBeAsked, Game, GameError, SetupError
+from games import CanBeAsked, Game, GameError, Reply, SetupError
 
 # Tells a display what is going on, ahead of the record: a kind of text, and the text.
 Watch = Callable[[str, str], None]
@@ -53,22 +58,43 @@ def play(
     `restart` is false. With `forget`, nobody remembers an earlier life. `record` is given each
     life, model call and turn as it happens.
     """
-    if life_turns is not None and life_turns < 1:
-        raise ValueError(f"life_turns is {life_turns}, but a life needs at least one turn.")
     if friend is None:
         friend = Friend(prompts())  # with no model, it never speaks
+    if max_cost == math.inf:
+        max_cost = None
 
-    settings = {
-        "turns": turns,
-        "life_turns": life_turns,
-        "seed": seed,
-        "max_cost": max_cost,
-        "restart": restart,
-        "forget": forget,
-    }
+    asked = _Settings(turns, life_turns, seed, max_cost, restart, forget)
+    settings = _plain(asked)
     with closing(Run(game, player, friend, settings, record, watch, check)) as run:
         run.play()
     return run
+
+
+_Whole = Annotated[int, Field(gt=-(2**63), lt=2**63)]  # as much as a log can hold
+
+
+@dataclass
+class _Settings:
+    turns: _Whole
+    life_turns: Annotated[_Whole, Field(ge=1)] | None
+    seed: _Whole
+    max_cost: Annotated[float, Field(ge=0, lt=2**63)] | None
+    restart: bool
+    forget: bool
+
+
+def _plain(thing: object) -> Json:
+    """A dataclass's fields, each as its declared type, since a log can hold no other.
+
+    So numpy's 3 and 3.0 both become 3. Raises ValueError for a value that will not do, like 2.5.
+    """
+    kind: type = type(thing)
+    return vars(_checker(kind)(vars(thing)))
+
+
+@cache
+def _checker(kind: type) -> Callable[[Json], object]:
+    return TypeAdapter(kind).validate_python
 
 
 class Typist(Protocol):
@@ -102,6 +128,7 @@ class Run:
     watch: Watch
     check: Check
 
+    began: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
     tally: Tally = field(default_factory=lambda: Tally())
     records: list[JsonView] = field(default_factory=list, repr=False)
     end: Json = field(default_factory=dict)  # why and how the run ended; empty until it has
@@ -140,7 +167,7 @@ class Run:
             if self.settings["life_turns"]:
                 self.game.close()  # or a saved game would let one life go on from the last
             screen = self.game.start(seed)
-            measures = self.game.measure()
+            measures = _plain(self.game.measure())
 
         for seat in (self.player, self.friend):
             if self.settings["forget"]:
@@ -150,7 +177,7 @@ class Run:
             seat.see(screen)
 
         opening = {"type": "life", "life": life, "seed": seed, "screen": screen}
-        self._record(opening | asdict(measures))
+        self._record(opening | measures)
 
     def ask_player(self) -> str | None:
         """The next command. A model's reply may hold none, and a script may have run out."""
@@ -176,8 +203,8 @@ class Run:
         self.watch("command", command)
         self.watch("wait", "the game is answering")
         with _blaming_the_game():
-            reply = self.game.send(command)
-            measures = self.game.measure()
+            reply = Reply(**_plain(self.game.send(command)))
+            measures = _plain(self.game.measure())
         self.watch("screen", reply.screen)
 
         self.player.see(reply.screen, reply.notice)
@@ -195,15 +222,15 @@ class Run:
 
         is_last_turn = self.tally.turns_in_life + 1 == self.settings["life_turns"]
         out_of_turns = is_last_turn and not reply.game_over
-        must_ask = out_of_turns and measures.score is None
+        must_ask = out_of_turns and measures["score"] is None
 
         turn = {
             "type": "turn",
             "turn": self.tally.turns + 1,
             "life": self.tally.life,
             "command": command,
-            **asdict(reply),
-            **asdict(measures),
+            **vars(reply),
+            **measures,
             "out_of_turns": out_of_turns,
             "closing": self._closing_measure() if must_ask else None,
             "thinking": "\n\n".join(thought for thought in self._thinking if thought),
@@ -228,13 +255,16 @@ class Run:
 
     def save(self, path: str | Path, label: str | None = None) -> None:
         """Write the finished run as a log, which `report` and `replay` can read."""
+        if not isinstance(label, str | None):
+            raise TypeError(f"the label is {label!r}, but it must be a string.")
         first = {
             "type": "run",
             "format": LOG_FORMAT,
             "player": "python",
             "typist": type(self.player).__name__,
             "adapter": f"{type(self.game).__module__}.{type(self.game).__name__}",
-            "about": asdict(self.game.about),
+            "time": self.began,
+            "about": _plain(self.game.about),
             "prompts": self.player.prompts if isinstance(self.player, Player) else None,
             "label": label,
             **self.settings,
@@ -252,11 +282,7 @@ class Run:
         try:
             with _blaming_the_game():
                 measure = self.game.closing_measure()
-                if measure is None:
-                    return None
-                if not isinstance(measure.score, int | None):
-                    raise GameError(f"the adapter gave the score {measure.score!r}")
-                return asdict(measure)
+                return _plain(measure) if measure else None
         except GameError as error:
             return {"score": None, "counts": {}, "screen": "", "error": str(error)}
 
@@ -304,6 +330,11 @@ def _blaming_the_game() -> Iterator[None]:
         yield
     except (GameError, SetupError):
         raise
+    except ValidationError as error:
+        first, *_ = error.errors()
+        raise GameError(
+            f"the adapter gave {first['input']!r} as its {first['loc'][0]!r}"
+        ) from error
     except (Exception, SystemExit) as error:
         raise GameError(f"the adapter failed with {error!r}") from error
 

@@ -1,7 +1,7 @@
 """What every game looks like from the outside: text in, text out, and measures for the log."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 RESTORED = "restored_earlier_life"  # a flag: this life went on from a game that another had saved
 
@@ -33,7 +33,7 @@ class Measures:
     won: bool | None = None  # whether this life has been won
     understood: bool | None = None  # whether the game made sense of the last command
     flags: tuple[str, ...] = ()  # what the last command did that a reader must know, like a cheat
-    counts: dict[str, int] = field(default_factory=dict)  # the game's own figures, like kills
+    counts: dict[str, Any] = field(default_factory=dict)  # the game's own figures, like kills
     failed: bool | None = None  # whether it turned the last command down, as at a wall
     start_score: int | None = None  # where this life began, if its opening screen shows no score
 
@@ -43,7 +43,7 @@ class ClosingMeasure:
     """What a game tells when it is asked after the last turn. No model ever sees it."""
 
     score: int | None
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, Any] = field(default_factory=dict)
     screen: str = ""  # the game's answer, if it gave one in words
 
 
@@ -57,6 +57,7 @@ class About:
     frames: bool = False  # screens are grids, which must not be re-wrapped
     sha256: str | None = None  # of the story file
     note: str | None = None  # what a reader must know before comparing scores
+    deal: int | None = None  # the seed that dealt its map, if one was given when it was opened
 
 
 class Game(Protocol):

@@ -62,7 +62,7 @@ def _run(command: str, args: argparse.Namespace, invocation: Invocation) -> int:
 
         files = find(args.paths or [invocation.log_folder])
         if not args.paths:
-            files = files[-1:]  # the newest run
+            files = [max(reversed(files), key=os.path.getmtime)]  # the newest run
         return report(
             files, args.at_turn, args.json, args.html, invocation.prog, args.csv, args.pool
         )

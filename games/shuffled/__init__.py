@@ -9,7 +9,7 @@ and `back` all read those tables, so they follow the deal by themselves.
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsInt
 
 from adventure.model import Room
 
@@ -28,10 +28,12 @@ class Shuffled(Cave):
     """One deal of the cave, which lasts for every life. Its measures are the real cave's."""
 
     def __init__(self, seed: int) -> None:
-        if not isinstance(seed, int):
+        if not isinstance(seed, SupportsInt) or int(seed) != seed:
             raise SetupError(f"the shuffled cave is dealt by a whole-number seed, not {seed!r}.")
+        seed = int(seed)  # it may be numpy's
+
         super().__init__()
-        self.about = replace(self.about, title="Shuffled Cave", note=_NOTE)
+        self.about = replace(self.about, title="Shuffled Cave", note=_NOTE, deal=seed)
         real_cave = super()._new_game(seed)
         self.deal = deal(real_cave, seed)
 

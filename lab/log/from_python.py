@@ -40,6 +40,11 @@ def _fill_in_settings(run: dict[str, Any]) -> None:
     run["friend"] = "nobody"
     run["friend_model"] = None
 
+    # From Python the deal and the luck have a seed each. Runs are paired by the map that they had.
+    about = run.get("about")
+    if isinstance(about, dict) and about.get("deal") is not None:
+        run["seed"] = about["deal"]
+
 
 def _name_the_model(call: dict[str, Any], run: dict[str, Any]) -> None:
     """The harness was given only a function, so a model is known by its replies alone."""

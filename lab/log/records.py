@@ -85,6 +85,7 @@ class LoggedAbout(TypedDict):
     frames: bool
     sha256: str | None
     note: str | None
+    deal: NotRequired[Whole | None]
 
 
 def _having(*names: str) -> AfterValidator:

@@ -1,6 +1,9 @@
 """A run that `harness.Run.save` wrote."""
 
 import json
+import math
+import os
+from dataclasses import replace
 
 import pytest
 from helpers import DEATH
@@ -75,3 +78,69 @@ def test_models_on_the_bare_sdk_are_named_by_their_replies(run, server, goal):
     replayed = run("replay", "run.jsonl").out
     assert "claude-sonnet-4-6, from Python" in replayed and "claude-haiku-4-5" in replayed
     assert replayed.count("friend: A scripted aside.") == 3 and "latency" not in replayed
+
+
+class Numpy:
+    """Stands for one of numpy's whole numbers, which is no int."""
+
+    def __init__(self, number):
+        self.number = number
+
+    def __index__(self):
+        return self.number
+
+    __int__ = __index__
+
+    def __eq__(self, other):
+        return self.number == other
+
+
+class Scoring(Cave):
+    def __init__(self, score):
+        super().__init__()
+        self.score = score
+
+    def measure(self):
+        return replace(super().measure(), score=self.score)
+
+
+@pytest.mark.parametrize("whole", [Numpy, float])
+def test_what_plainly_means_a_whole_number_is_taken(run, whole):
+    settings = {"turns": whole(4), "life_turns": whole(3), "seed": whole(2), "max_cost": math.inf}
+    harness.play(Scoring(whole(7)), Doomed(), **settings).save("run.jsonl")
+    found = reported(run, "run.jsonl")
+    names = ["turns", "life_turns", "seed", "best_score"]
+    assert [repr(found[name]) for name in names] == ["4", "3", "2", "7"]
+    assert catalogue.open_game("shuffled", {"seed": whole(2)}).about.deal == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("turns", 2.5), ("turns", math.inf), ("seed", None), ("seed", 2**64), ("max_cost", math.nan)],
+)
+def test_any_other_setting_is_refused_before_a_turn(name, value):
+    with pytest.raises(ValueError, match=name):
+        harness.play(None, None, **{name: value})
+
+
+def test_any_other_score_or_label_is_refused_before_a_turn_or_the_file(run, tmp_path):
+    played = harness.play(Scoring(2.5), Doomed())
+    assert (played.end["detail"], played.records) == ("the adapter gave 2.5 as its 'score'", [])
+    with pytest.raises(TypeError, match="label"):
+        played.save("run.jsonl", label=3)
+    assert not (tmp_path / "run.jsonl").exists()
+
+
+def test_runs_on_different_deals_never_share_a_seed(run):
+    for deal in (1, 2, 3):
+        game = catalogue.open_game("shuffled", {"seed": deal})
+        harness.play(game, Doomed(), turns=2).save(f"logs/turns-{deal}.jsonl")
+    (comparison,) = json.loads(run("report", "logs", "--json").out)["comparisons"]
+    assert list(comparison["arms"][0]["by_seed"]) == ["1", "2", "3"]
+
+
+def test_the_newest_run_is_not_the_last_name(run):
+    harness.play(Cave(), Doomed(), turns=2).save("logs/turns-wanderer-1.jsonl")
+    os.utime("logs/turns-wanderer-1.jsonl", (0, 0))
+    run("--label", "later", script=DEATH)
+    assert json.loads(run("report", "--json").out)["runs"][0]["label"] == "later"

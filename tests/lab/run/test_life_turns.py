@@ -87,7 +87,7 @@ def test_a_run_that_had_nothing_to_forget_says_so(run):
 
 def test_a_life_of_no_turns_is_refused(run):
     assert run("--life-turns", 0, script=DEATH).status == 2
-    with pytest.raises(ValueError, match="at least one turn"):
+    with pytest.raises(ValueError, match="life_turns"):
         harness.play(Cave(), None, life_turns=0)
 
 
