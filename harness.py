@@ -331,10 +331,8 @@ def _blaming_the_game() -> Iterator[None]:
     except (GameError, SetupError):
         raise
     except ValidationError as error:
-        first, *_ = error.errors()
-        raise GameError(
-            f"the adapter gave {first['input']!r} as its {first['loc'][0]!r}"
-        ) from error
+        wrong = error.errors()[0]
+        raise GameError(f"the adapter gave {wrong['input']!r} as its {wrong['loc'][0]!r}") from None
     except (Exception, SystemExit) as error:
         raise GameError(f"the adapter failed with {error!r}") from error
 

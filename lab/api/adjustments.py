@@ -71,6 +71,12 @@ class Adjustments:
             self.rejected.append(_CACHE_ON_A_BLOCK)
             return f"the server rejects '{_CACHE_ON_A_BLOCK}'; going on without"
 
+        # Without it a reply may hold several calls, and then only the first is typed.
+        about_tool_choice = "tool_choice" in complaint or "disable_parallel_tool_use" in complaint
+        if about_tool_choice and "tool_choice" in body:
+            self.rejected.append("tool_choice")
+            return "the server rejects 'tool_choice'; going on without it"
+
         rejects_thinking = "thinking" in complaint and not failures.is_about_the_history(error)
         # "disabled" is never dropped: it was the user's choice, and without it a model may think.
         was_our_guess = (

@@ -1,6 +1,8 @@
 """What a failed request means: try again, ask for less, or end the run."""
 
 import re
+import time
+from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from typing import Literal
 
@@ -14,7 +16,7 @@ Overflow = Literal["prompt", "both"]  # what did not fit in the window
 
 _IN_MID_REPLY = 200  # the status of an error that comes inside a stream
 _TEMPORARY_TYPES = (None, "api_error", "overloaded_error", "rate_limit_error", "timeout_error")
-_LONGEST_PAUSE = 60  # seconds
+_LONGEST_PAUSE = 30 * 60  # seconds
 
 _NO_MONEY = re.compile(
     r"credit balance|no credit|spend limit|usage limit|insufficient.(quota|credit)"
@@ -131,14 +133,18 @@ def is_temporary(error: Exception) -> bool:
     return error.status_code in (408, 409, 429) or error.status_code >= 500
 
 
-def retry_after(error: Exception) -> int:
-    """The seconds that the server asks us to wait, within reason."""
+def retry_after(error: Exception) -> float:
+    """The seconds that the server asks us to wait, up to our limit. It may give a date instead."""
     if not isinstance(error, anthropic.APIStatusError):
         return 0
+
     asked = error.response.headers.get("retry-after", "")
-    if not asked.isdecimal():
-        return 0
-    return min(int(asked), _LONGEST_PAUSE)
+    seconds = 0.0
+    if re.fullmatch(r"\d+(\.\d*)?", asked):
+        seconds = float(asked)
+    elif date := parsedate_tz(asked):
+        seconds = round(mktime_tz(date) - time.time())
+    return min(max(seconds, 0), _LONGEST_PAUSE)
 
 
 def overflow(error: Exception) -> Overflow | None:

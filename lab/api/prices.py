@@ -10,6 +10,7 @@ from genai_prices.types import PriceCalculation
 
 from agents import prompt_tokens
 
+from ..log.describe import bare_name
 from ..log.records import Message, Usage
 
 _PriceList = Callable[[genai_prices.Usage], PriceCalculation]
@@ -21,7 +22,6 @@ _CLOSED_MODELS = {
     "openai": r"gpt-\d|chatgpt-|codex-|o\d",
     "x-ai": "grok-(?![12])",
 }
-_ROUTE = re.compile(r".*(/|anthropic\.)")  # what a gateway puts before a model's name
 
 _IN_THE_US_ONLY = 1.1  # times the list price
 
@@ -68,7 +68,7 @@ def price_list(model: str, url: str) -> _PriceList | None:
     if own := _find(model, url=url):
         return own
 
-    name = _ROUTE.sub("", model.lower())
+    name = bare_name(model)
     for maker, pattern in _CLOSED_MODELS.items():
         if re.match(pattern, name):
             return _find(name, seller=maker)

@@ -11,6 +11,7 @@ import agents
 from agents import Json
 from harness import Watch
 
+from ..log.describe import is_another_model
 from ..log.records import Message, ModelReply, ModelSetup, ReplyError, Role, Usage
 from . import failures, prices
 from .adjustments import Adjustments, thinking_budget
@@ -40,6 +41,7 @@ class Sender:
         self.server = server
         self._role = role
         self._model = setup["options"]["model"]
+        self._priced_as = self._model  # the one that last answered, which a gateway may choose
         self._adjustments = Adjustments(setup)
         self._encoder = Encoder()
         self._voices = Voices(role)
@@ -118,7 +120,7 @@ class Sender:
             reply["error"] = self._error_from_failure(body, error)
             return reply
 
-        reply["cost"] = prices.price(self._model, self.server.url, message)
+        reply["cost"] = prices.price(self._priced_as, self.server.url, message)
         if message["stop_reason"] == "model_context_window_exceeded":
             reply["error"] = _full_window(body, "the window filled in mid-reply")
         return {**reply, **message}
@@ -137,7 +139,7 @@ class Sender:
     def cost_of(self, usages: list[Usage]) -> float | None:
         total = 0.0
         for usage in usages:
-            cost = prices.price_of_tokens(self._model, self.server.url, usage)
+            cost = prices.price_of_tokens(self._priced_as, self.server.url, usage)
             if cost is None:
                 return None
             total += cost
@@ -178,8 +180,14 @@ class Sender:
                 if agents.prompt_tokens(reply_stream.reported):
                     discarded.append(reply_stream.reported)
                 raise
+            finally:
+                self._note_who_answered(reply_stream.model)
             self.server.tail_reader.read(stream.response, reply_stream.body)
         return message
+
+    def _note_who_answered(self, model: object) -> None:
+        if model:
+            self._priced_as = str(model) if is_another_model(model, self._model) else self._model
 
     def _error_from_failure(self, body: Json, error: Exception) -> ReplyError:
         detail = self.server.describe(error)

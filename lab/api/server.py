@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from time import sleep
 from typing import Literal, TypeVar
 
@@ -63,7 +64,8 @@ class Server:
 
                 pause = max(pauses_left[0], failures.retry_after(error))
                 retries.append(self.describe(error))
-                watch("warning", f"{retries[-1]}; retrying in {pause} s")
+                watch("warning", f"{retries[-1]}; retrying in {pause:g} s")
+                watch("wait", f"trying again at {datetime.now() + timedelta(seconds=pause):%X}")
                 sleep(pause)
             else:
                 self.has_answered = True

@@ -64,6 +64,11 @@ class ReplyStream:
         if not self._message["stop_reason"]:
             raise Broken("it ended early" if self._blocks else "it was not a stream")
 
+    @property
+    def model(self) -> object:
+        """The one that the reply has named, if it has."""
+        return self._message["model"]
+
     def message(self) -> Message:
         """The whole reply, once it has all been read."""
         content = [_finished(block) for block in self._blocks.values()]

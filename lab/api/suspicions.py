@@ -2,6 +2,7 @@
 
 import agents
 
+from ..log.describe import is_another_model
 from ..log.records import ModelReply, ModelSetup, Role, Suspicion
 from . import prices
 
@@ -24,6 +25,9 @@ class Suspicions:
         found: list[Suspicion] = []
         if self._is_never_cached(reply) and prices.a_cache_saves_money(self._model, self._url):
             found.append("uncached")
+
+        if is_another_model(reply.get("model"), self._model):
+            found.append("another_model")
 
         if self._role == "player" and self._thinking_is_off and agents.words(reply, "thinking"):
             found.append("thinks_anyway")

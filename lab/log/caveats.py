@@ -1,10 +1,17 @@
 """What a reader must know of a run before believing its result. Audit and report both print it."""
 
-import re
 from collections.abc import Iterator
 
 from . import known_prompts
-from .describe import HOSTED, SAME_MAP, THINKING_OFF, friend_name, warning_line, why_not_blind
+from .describe import (
+    HOSTED,
+    SAME_MAP,
+    THINKING_OFF,
+    friend_name,
+    is_another_model,
+    warning_lines,
+    why_not_blind,
+)
 from .endings import ending
 from .reader import Log
 from .records import ROLES, Closing
@@ -141,15 +148,15 @@ def _of_the_models(log: Log) -> Iterator[str]:
         (call["role"], str(call["reply"].get("model") or "")) for call in calls
     )
     for role, model in answered:
-        if model and _is_another_model(model, asked_for[role]):
+        if model and all(is_another_model(model, asked or "") for asked in asked_for[role]):
             yield f"the {role}'s replies say that they are from {model}"
 
     for call in calls:
         role = call["role"]
         for option in call["reply"]["without"]:
             yield f"the server rejected '{option}' for the {role}"
-        for warning in call["reply"].get("warnings", []):
-            yield f"at turn {call['turn']}, {warning_line(warning, role)}"
+        for line in warning_lines(call):
+            yield f"at turn {call['turn']}, {line}"
 
     seats = log.settings["seats"]
     for role in ROLES:
@@ -184,8 +191,3 @@ def _ended_on_a_guess(log: Log) -> bool:
     if log.lost_history:
         return False
     return log.calls[-1]["reply"]["stop_reason"] not in (None, "model_context_window_exceeded")
-
-
-def _is_another_model(answered: str, asked_for: set[str | None]) -> bool:
-    undated = re.sub(r"-\d{8}$", "", answered)  # an alias answers under its dated name
-    return answered not in asked_for and undated not in asked_for

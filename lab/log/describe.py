@@ -1,10 +1,12 @@
 """Parts of a log in words, as the cards and the report both show them."""
 
+import re
+
 from agents import JsonView
 from tui import figure
 
 from . import known_prompts
-from .records import ChangeableSettings, Role, Settings, Suspicion
+from .records import ChangeableSettings, Settings, Suspicion
 
 HOSTED = "https://api.anthropic.com"
 THINKING_OFF = ({"type": "disabled"}, {"type": "between_tools"})  # as a request asks for it
@@ -20,12 +22,29 @@ _WARNINGS: dict[Suspicion, str] = {
         "the server reads no history from a cache for the {role}. If it bills by the token, this "
         "run costs several times as much"
     ),
+    "another_model": "the {role} was answered by {model}, and any cost is that model's",
     "thinks_anyway": "the {role} is thinking, though the server was asked to switch that off",
 }
 
 
-def warning_line(warning: Suspicion, role: Role) -> str:
-    return _WARNINGS[warning].format(role=role)
+def warning_lines(call: JsonView) -> list[str]:
+    """What we first came to suspect at this call."""
+    reply = call["reply"]
+    facts = {"role": call["role"], "model": reply.get("model")}
+    return [_WARNINGS[warning].format(**facts) for warning in reply.get("warnings", [])]
+
+
+def is_another_model(answered: object, asked_for: str) -> bool:
+    """Whether a reply names a model, and not the one that was asked for."""
+    if not answered or not isinstance(answered, str):
+        return False
+    undated = re.sub(r"-\d{8}$", "", answered)  # an alias answers under its dated name
+    return bare_name(asked_for) not in (bare_name(answered), bare_name(undated))
+
+
+def bare_name(model: str) -> str:
+    """A model's name, less what a gateway puts before it."""
+    return re.sub(r".*(/|anthropic\.)", "", model.lower())
 
 
 def why_not_blind(run: Settings) -> str | None:

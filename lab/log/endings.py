@@ -38,7 +38,7 @@ ENDINGS = {
     "refused": Ending("the model refused", "server", status=1, resumable=False),
     "api_error": Ending("the API failed", "server", status=1),
     "cost_unknown": Ending(
-        "the server did not count a reply, so no budget can be kept",
+        "a reply had no count or no price, so no budget can be kept",
         "server",
         status=1,
         go_on_with="--max-cost none",

@@ -170,8 +170,8 @@ def read(path: Path, first_line_only: bool = False) -> Log:
     size = 0
     for number, line in enumerate(_lines(path), 1):
         try:
-            if len(line) > _LONGEST_LINE or size > _LARGEST_LOG:
-                raise LogError("this is over the limits of 64 MB a line and 2 GB a log")
+            if len(line) > _LONGEST_LINE:
+                raise LogError("this is over the limit of 64 MB a line")
             if line.strip():
                 records.append(_parse(line, records))
         except _TornLine:
@@ -198,6 +198,11 @@ def _lines(path: Path) -> Iterator[bytes]:
         if path.exists() and not path.is_file():  # a pipe would never answer
             raise OSError("it is not a file")
         with gzip.open(path) if is_packed(path) else path.open("rb", _BUFFER) as file:
+            file.seek(_LARGEST_LOG)  # a packed log is unpacked that far, but none of it is kept
+            if file.read(1):
+                raise OSError("it is over the limit of 2 GB a log")
+            file.seek(0)
+
             while line := file.readline(_LONGEST_LINE + 1):
                 yield line
     except (OSError, EOFError, zlib.error) as error:

@@ -235,7 +235,7 @@ class ReplyError(TypedDict):
     lasting: NotRequired[bool]  # it ends the run even if it is the friend's
 
 
-Suspicion = Literal["history_dropped", "uncached", "thinks_anyway"]
+Suspicion = Literal["history_dropped", "uncached", "another_model", "thinks_anyway"]
 
 
 class ModelReply(Message):

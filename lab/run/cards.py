@@ -12,7 +12,7 @@ import tui
 from agents import JsonView, words
 from tui import Drawing, figure
 
-from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, warning_line, why_not_blind
+from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, warning_lines, why_not_blind
 from ..log.endings import ending
 from ..log.records import ROLES, Settings
 
@@ -88,8 +88,8 @@ class ShowWithCards(tui.Show):
 
     def _warnings(self, call: JsonView) -> Drawing:
         drawing = []
-        for warning in call["reply"].get("warnings", []):
-            drawing += self._speech("warning", warning_line(warning, call["role"]))
+        for line in warning_lines(call):
+            drawing += self._speech("warning", line)
         return drawing
 
     def _never_thinks(self) -> bool:

@@ -58,10 +58,59 @@ def test_an_outage_is_waited_out_for_minutes(run, server, pauses):
     assert f"resume: honest-adventure --resume logs/{result.log.name}" in result.out
 
 
-def test_retry_after_is_obeyed_within_reason(run, server, pauses):
-    waits = ["9999", "7"]
-    tamper(server, lambda _: httpx2.Response(429, headers={"retry-after": waits.pop()}), times=2)
-    assert (run("--turns", 1).status, pauses) == (0, [7, 60])
+@pytest.mark.parametrize(
+    ("asked", "pause"),
+    [
+        ("7", 7),
+        ("2.5", 2.5),
+        ("900", 900),
+        ("9" * 400, 1800),
+        ("Fri, 01 Jan 2100 00:00:00 GMT", 1800),
+        ("Thu, 01 Jan 1970 00:00:00 GMT", 1),
+        *((nonsense, 1) for nonsense in ("-5", "nan", "soon")),
+    ],
+)
+def test_retry_after_is_obeyed_up_to_the_limit_and_shown(run, server, pauses, asked, pause):
+    tamper(server, lambda _: httpx2.Response(429, headers={"retry-after": asked}))
+    result = run("--turns", 1)
+    assert (result.status, pauses) == (0, [pause])
+    assert f"retrying in {pause} s" in " ".join(result.out.split())
+
+
+def answering_as(name):
+    def change(response):
+        body = response.read().replace(b'"claude-sonnet-4-6"', f'"{name}"'.encode())
+        return httpx2.Response(200, headers=STREAM, content=body)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("name", "share", "warnings"),
+    [
+        ("claude-haiku-4-5", 1 / 3, 1),
+        ("somebodys-model", None, 1),
+        ("claude-sonnet-4-6-20260217", 1, 0),
+        ("anthropic/claude-sonnet-4-6", 1, 0),
+    ],
+)
+def test_a_reply_is_priced_as_the_model_that_it_names(run, server, name, share, warnings):
+    flags = ["--solo", "--seed", 2, "--turns", 3]
+    usual = run(*flags).end["cost"]
+    tamper(server, answering_as(name), times=9)
+    result = run(*flags)
+    assert result.end["cost"] == (share and pytest.approx(usual * share, rel=0.001))
+    assert result.out.count("was answered by") == warnings
+    assert "was answered by" not in run("--resume", result.log, "--turns", 4).out
+
+
+def test_a_rejected_tool_choice_is_dropped_like_the_other_options(run, server):
+    refusal = error(400, "invalid_request_error", "this model does not support tool_choice")
+    server.player = lambda request: refusal if "tool_choice" in request else move("no")
+    result = run("--solo", "--turns", 2)
+    assert ["tool_choice" in request for request in server.requests] == [True, False, False]
+    assert (result.status, "rejects 'tool_choice'" in result.out) == (0, True)
+    assert "the server rejected 'tool_choice'" in run("audit", result.log).out
 
 
 def test_a_server_that_never_answered_fails_at_once_and_is_named(run, pauses, monkeypatch):

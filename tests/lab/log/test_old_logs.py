@@ -217,3 +217,15 @@ def test_a_keyboard_sentence_is_known_only_for_its_own_game():
     assert known_prompts.is_blind(first)
     assert not known_prompts.is_blind(first | {"game": "cave"})
     assert known_prompts.is_blind(first | {"game": "somebody else's"})
+
+
+def test_a_log_that_unpacks_past_the_limit_is_refused_before_a_line_is_kept(log, monkeypatch):
+    data = log.read_bytes()
+    log.write_bytes(gzip.compress(data))
+    monkeypatch.setattr("lab.log.reader._LARGEST_LOG", len(data))
+    assert reader.read(log).turns
+
+    monkeypatch.setattr("lab.log.reader._LARGEST_LOG", len(data) - 1)
+    monkeypatch.setattr("lab.log.reader._parse", None)
+    with pytest.raises(reader.LogError, match="over the limit of 2 GB"):
+        reader.read(log)
