@@ -126,12 +126,15 @@ class HistoryCheck:
             request = {"system": prompts["player"], "tools": [prompts["tool"]], "messages": changed}
             return self._sender.count(request, self._watch, check["billed"])
 
-        first, *later = messages
-        check["usage"] = usage_of([{**first, "content": [_SHORTEST]}, *later])
-        if prompt_tokens(check["usage"]) != self._count:
-            return False
+        def moves_for_a_word_in(place: int) -> bool:
+            changed = list(messages)
+            changed[place] = {"role": "user", "content": [*messages[place]["content"], _SHORTEST]}
+            return prompt_tokens(usage_of(changed)) != self._count
 
-        # A count that is rounded or made up would not move either. A true one moves for a new word.
-        *earlier, last = messages
-        longer = {**last, "content": [*last["content"], _SHORTEST]}
-        return prompt_tokens(usage_of([*earlier, longer])) != self._count
+        check["usage"] = usage_of([{"role": "user", "content": [_SHORTEST]}, *messages[1:]])
+        count = prompt_tokens(check["usage"])
+        if count == self._count:  # as it would be, too, if counts were rounded or made up
+            return moves_for_a_word_in(-1)
+        if count > self._count:  # the short message may have fitted where the real one did not
+            return not moves_for_a_word_in(0)
+        return False

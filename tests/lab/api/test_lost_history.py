@@ -135,6 +135,15 @@ def test_a_run_that_ends_while_the_count_still_creeps_up_is_found_out(run, serve
     assert run("audit", result.log).status == 0
 
 
+def test_so_is_one_that_had_room_for_the_short_message_and_not_the_real_one(run, server):
+    server.player = counting(whole)
+    play(run, 9)
+    server.player = counting(dropping(whole(server.requests[-1]["messages"]) - 1))
+    undescribed(server)
+    (check,) = play(run, 9).of("check")
+    assert check["dropped"] and check["usage"]["input_tokens"] > check["count"]
+
+
 def dipping_then(count):
     """Harmless doubts on turns 3 and 5, and from turn 8 this count."""
 
