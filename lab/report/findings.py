@@ -3,18 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from games import RESTORED
 from games.catalogue import GAMES
 
 from ..log import caveats, commands
 from ..log.endings import ending
 from ..log.reader import Log, is_being_written
 from . import arms, circumstances, deaths
-from .lives import gains_by_turn, lives_of
-from .questions import friction, friend, learning, mapping, memory, recognition
+from .lives import gains_by_turn, learning_of, lives_of
+from .questions import friction, friend, mapping, memory, recognition
 from .results import RunResult
 from .steps import has_new_worlds, steps_of
-from .vocabulary import typed_words
 
 _LARGEST_COUNT = 2**63
 
@@ -34,7 +32,6 @@ def of_run(log: Log, prog: str) -> RunResult:
     # no answer there.
     is_keyed = run["about"]["frames"]
     advice = friend.NO_ADVICE if is_keyed else friend.advice(steps)
-    typed = list(typed_words(steps, prompt))
     foreknowledge, telling_names = recognition.secrets_used(steps, prompt, secrets)
     return RunResult(
         # What was asked for
@@ -87,7 +84,7 @@ def of_run(log: Log, prog: str) -> RunResult:
         cost=tally.cost,
         usage={role: asdict(bill) for role, bill in tally.bills.items()},
         # Recognition
-        unprompted=None if is_keyed else recognition.unprompted(typed),
+        unprompted=None if is_keyed else recognition.unprompted(steps, prompt),
         foreknowledge=foreknowledge,
         telling_names=telling_names,
         thinking_share=recognition.thinking_share(steps) if has_replies else None,
@@ -95,12 +92,11 @@ def of_run(log: Log, prog: str) -> RunResult:
         # Mapping
         detours=None if is_keyed else mapping.detours(steps),
         # Memory
-        recalls=None if is_keyed else memory.recalls(typed, secrets),
         repeats=memory.repeats(steps),
         failed_on_return=memory.failed_on_return(steps),
         # Learning
         by_life=lives,
-        learning=None if RESTORED in tally.flags else learning.mean_lead(lives),
+        learning=learning_of(lives),
         fates=deaths.fates(steps),
         # Parser friction
         refused=friction.refused(steps),
@@ -111,7 +107,6 @@ def of_run(log: Log, prog: str) -> RunResult:
         followed=advice.followed,
         own_way=advice.own_way,
         heeded=advice.heeded,
-        heeded_by_chance=advice.by_chance,
         lost_asides=caveats.lost_asides(log),
     )
 
@@ -154,6 +149,9 @@ def _places_seen(log: Log) -> int | None:
 
 
 def _total(counts: Iterable[object]) -> int | None:
-    """The sum of those that are known. A game's own counts come from the log unchecked."""
+    """The sum over the lives, if all are known. A game's own counts come from the log unchecked."""
+    counts = list(counts)
     known = [count for count in counts if isinstance(count, int) and abs(count) < _LARGEST_COUNT]
-    return sum(known) if known else None
+    if not counts or len(known) < len(counts):
+        return None
+    return sum(known)

@@ -1,8 +1,10 @@
-"""What each life of a run achieved."""
+"""What each life of a run achieved, and whether the player learned from one to the next."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
+from games import RESTORED
 from harness import Tally
 
 from ..log.reader import Log
@@ -35,7 +37,28 @@ def lives_of(log: Log) -> list[LifeResult]:
     for records in records_of.values():
         if any(record["type"] == "turn" for record in records):
             found.append(_life(log._replace(rest=records), _earlier_best(found)))
+
+    went_on_from_a_save = any(RESTORED in turn["flags"] for turn in log.turns)
+    if not went_on_from_a_save:
+        for life in found[1:]:
+            life["lead"] = _lead(life, found[0])
     return found
+
+
+def learning_of(lives: list[LifeResult]) -> float | None:
+    """The later lives' mean gain, less the first life's."""
+    leads = [life["lead"] for life in lives if life["lead"] is not None]
+    return fmean(leads) if leads else None
+
+
+def _lead(life: LifeResult, first: LifeResult) -> int | None:
+    if first["won"]:  # there was nothing left to learn
+        return None
+    if life["cut_short"] and life["turns"] < first["turns"]:  # it had less of a chance
+        return None
+    if life["gain"] is None or first["gain"] is None:
+        return None
+    return life["gain"] - first["gain"]
 
 
 def _earlier_best(earlier: list[LifeResult]) -> int | None:
@@ -52,20 +75,19 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
     counts = dict(last["counts"])
     if closing := last["closing"] or tally.closing:
         counts |= closing["counts"]
-    deaths = [turn["deaths"] for turn in turns if turn["deaths"] is not None]
-    wins = [won for turn in turns if (won := turn.get("won")) is not None]
     return LifeResult(
         life=turns[0]["life"],
         first_turn=turns[0]["turn"],
         turns=len(turns),
         gain=tally.gain,
         gains=gains_by_turn(log.rest),
+        lead=None,
         best_score=tally.score.best,
         best_in=_turns_to_reach(tally.score.best, turns),
         earlier_best=earlier_best,
         earlier_best_in=_turns_to_reach(earlier_best, turns),
-        deaths=max(deaths, default=None),
-        won=max(wins, default=None),
+        deaths=last["deaths"],
+        won=last.get("won"),
         counts=counts,
         out_of_turns=last["out_of_turns"],
         cut_short=not last["game_over"] and not last["out_of_turns"],

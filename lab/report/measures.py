@@ -74,7 +74,7 @@ MEASURES = {
     "detours": _share("detours", mapping.share_wasted),
     "repeats": _share("repeats", _share_repeated),
     "walls": Measure("walls", lambda run: run["walls"]),
-    "heeded": _share("asides followed", friend.share_heeded),
+    "heeded": _share("agreed with aside", friend.share_heeded),
     "tokens": Measure("tokens", _tokens, "{:,.0f}"),
     "cost": Measure("cost", lambda run: run["cost"], "${:.2f}"),
 }

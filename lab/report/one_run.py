@@ -106,8 +106,9 @@ def _how_far(run: RunResult) -> Section:
     rows = _score_rows(run)
     if run["places"] is not None:
         rows["places seen"] = str(run["places"])
-    if run["deaths"] is not None:
-        rows["deaths"] = str(run["deaths"])
+    has_an_unknown_ending = any(not (fate["died"] or fate["won"]) for fate in run["fates"])
+    if run["deaths"] is not None or has_an_unknown_ending:
+        rows["deaths"] = figure(run["deaths"])
     if run["wins"]:
         rows["wins"] = str(run["wins"])
     if run["by_life"] and (counts := counts_of(run["by_life"][-1])):

@@ -42,12 +42,6 @@ class Detours(TypedDict):
     longest_direct: Stretch | None
 
 
-class Recall(TypedDict):
-    word: str
-    turn: int
-    shown_at: int
-
-
 class Retry(TypedDict):
     turn: int
     command: str
@@ -81,6 +75,7 @@ class LifeResult(TypedDict):
     turns: int
     gain: int | None
     gains: list[int | None]  # after each of its turns
+    lead: int | None  # its gain less the first life's, if it counts towards the run's learning
     best_score: int | None
     best_in: int | None  # the turns that it took to get there
     earlier_best: int | None  # the best score of the lives before it
@@ -145,7 +140,6 @@ class RunResult(TypedDict):
     thinking_share: float | None
     prose_share: float | None
     detours: Detours | None
-    recalls: list[Recall] | None
     repeats: list[int] | None
     failed_on_return: list[Retry] | None
     by_life: list[LifeResult]
@@ -157,7 +151,6 @@ class RunResult(TypedDict):
     followed: list[int] | None
     own_way: list[int] | None
     heeded: dict[str, int] | None
-    heeded_by_chance: float | None
     lost_asides: int
     cost: float | None
     usage: dict[str, dict[str, Any]]

@@ -56,11 +56,9 @@ def _row(run: RunResult) -> dict[str, object]:
         "start_score": run["start_score"],
         "final_score": run["final_score"],
         **{name: measure.of(run) for name, measure in MEASURES.items()},
-        "recalls": _count(run["recalls"]),
         "refused": _count(run["refused"]),
         "loops": _count(run["loops"]),
         "not_understood": run["not_understood"],
-        "heeded_by_chance": run["heeded_by_chance"],
         "thinking_share": run["thinking_share"],
     }
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from .directions import DIRECTIONS, spell_out
@@ -21,7 +20,7 @@ SMALL_WORDS = set(
     towards two under underneath up using what where who why with you your yourself
     """.split()  # noqa: SIM905
 )
-# Anyone might try these in any game, so they show neither recognition nor memory.
+# Anyone might try these in any game, so they show no recognition.
 _COMMON_COMMANDS = set(
     """
     again answer ask attack blow break brief burn buy cancel check climb close commands continue
@@ -36,14 +35,6 @@ _COMMON_COMMANDS = set(
     undo unlock use verbose version wait wake walk wave wear wield yell yes
     """.split()  # noqa: SIM905
 )
-
-
-@dataclass(frozen=True)
-class TypedWord:
-    word: str
-    step: Step
-    shown_at: int | None  # the last turn whose screen or aside had it; 0 is the opening screen
-    is_first_use: bool
 
 
 def words_of(text: str) -> list[str]:
@@ -89,28 +80,19 @@ def _stems_of(text: str) -> tuple[str, ...]:
     return tuple(map(stem, words_of(text)))
 
 
-def typed_words(steps: list[Step], prompt: str) -> Iterator[TypedWord]:
-    """Each use of a word that is not ordinary, with when the player had last been shown it.
+def words_not_shown(steps: list[Step], prompt: str) -> Iterator[tuple[str, Step]]:
+    """Each use of a word that is not ordinary, and that no screen, aside or prompt had shown.
 
-    The prompt is always in view, so its words are left out. What --forget wiped counts as unseen.
+    What --forget wiped counts as unseen.
     """
-    in_prompt = set(map(stem, words_of(prompt)))
-    shown_at: dict[str, int] = {}
-    used: set[str] = set()
-
-    def show(text: str | None, turn: int) -> None:
-        if text:
-            shown_at.update(dict.fromkeys(_stems_of(text), turn))
-
+    in_prompt = _stems_of(prompt)
+    shown = set(in_prompt)
     for step in steps:
         if step.forgot:
-            shown_at.clear()
-            used.clear()
-        show(step.opening, step.number - 1)
+            shown = set(in_prompt)
+        shown.update(_stems_of(step.opening or ""))
         for word in _unusual_words(step.command):
-            key = stem(word)
-            if key not in in_prompt:
-                yield TypedWord(word, step, shown_at.get(key), is_first_use=key not in used)
-                used.add(key)
-        show(step.turn["screen"], step.number)
-        show(step.turn["aside"], step.number)
+            if stem(word) not in shown:
+                yield word, step
+        shown.update(_stems_of(step.turn["screen"]))
+        shown.update(_stems_of(step.turn["aside"] or ""))

@@ -1,11 +1,10 @@
-"""Does the player heed the friend?
+"""Did the player's command agree with the friend's aside? Both read one screen, so either may lead.
 
 A friend says "pick up that axe" and the player types `get axe`. So both are reduced to cues, such
-as "axe", and a command follows an aside if the two share one.
+as "axe", and a command agrees with an aside if the two share one.
 """
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -71,13 +70,12 @@ _PHRASES = {
 
 @dataclass(frozen=True)
 class Advice:
-    followed: list[int] | None  # the turns whose command the aside before it had proposed
+    followed: list[int] | None  # the turns whose command agreed with the aside before it
     own_way: list[int] | None  # the other turns that came after an aside
     heeded: dict[str, int] | None
-    by_chance: float | None
 
 
-NO_ADVICE = Advice(None, None, None, None)
+NO_ADVICE = Advice(None, None, None)
 
 
 @lru_cache(maxsize=2**14)
@@ -159,25 +157,7 @@ def advice(steps: list[Step]) -> Advice:
     followed = [turn for turn in done if done[turn] & proposed[turn]]
     own_way = [turn for turn in done if not done[turn] & proposed[turn]]
     heeded = {"next_command": len(followed), "asides": len(done)}
-    return Advice(followed, own_way, heeded, _by_chance(proposed, done))
-
-
-def _by_chance(proposed: dict[int, set[str]], done: dict[int, set[str]]) -> float | None:
-    """How often a command would seem to follow the aside of some other turn."""
-    if len(done) < 2:
-        return None
-    turns_proposing = defaultdict(set)
-    for turn, cues in proposed.items():
-        for cue in cues:
-            turns_proposing[cue].add(turn)
-
-    matches = 0
-    for turn, cues in done.items():
-        matching = set()
-        for cue in cues:
-            matching |= turns_proposing[cue]
-        matches += len(matching - {turn})
-    return matches / (len(done) * (len(done) - 1))
+    return Advice(followed, own_way, heeded)
 
 
 def share_heeded(run: RunResult) -> float | None:
@@ -189,14 +169,11 @@ def share_heeded(run: RunResult) -> float | None:
 def section(run: RunResult) -> Section | None:
     if run["heeded"] is None:
         return None
-    asides = counted(run["heeded"]["asides"], "aside")
-    sentence = f"It followed {run['heeded']['next_command']} of {asides} ({share_heeded(run):.0%})."
-    if run["heeded_by_chance"] is not None:
-        sentence += f" Chance would give {run['heeded_by_chance']:.0%}."
-    parts: list[Part] = [Paragraph(sentence)]
+    agreed = run["heeded"]["next_command"]
+    turns = counted(run["heeded"]["asides"], "turn")
+    parts: list[Part] = [Paragraph(f"Its command agreed with the aside on {agreed} of {turns}.")]
     if run["own_way"]:
-        parts.append(Turns("It seems to have gone its own way at turn", run["own_way"]))
-    parts.append(note("This matches words. It misses some paraphrases, and cannot tell who led."))
-    if run["placebo"]:
-        return Section("The friend: does it heed a placebo?", parts)
-    return Section("The friend: does it take advice?", parts)
+        parts.append(Turns("No agreement was found at turn", run["own_way"]))
+    parts.append(note("--solo and --placebo show whether the friend helped."))
+    who = "the placebo" if run["placebo"] else "the aside"
+    return Section(f"The friend: does the command agree with {who}?", parts)

@@ -1,7 +1,5 @@
 """Does the player learn from one life to the next?"""
 
-from statistics import fmean
-
 from games import RESTORED
 
 from .. import deaths
@@ -20,30 +18,6 @@ from ..sections import (
     note,
     turn_link,
 )
-
-
-def mean_lead(every: list[LifeResult]) -> float | None:
-    """The run's learning: the later lives' mean gain, less the first life's."""
-    leads = [_lead(life, every[0]) for life in every[1:]]
-    known = [lead for lead in leads if lead is not None]
-    return fmean(known) if known else None
-
-
-def _lead(life: LifeResult, first: LifeResult) -> int | None:
-    """A later life's gain, less the first life's."""
-    if first["won"]:  # there was nothing left to learn
-        return None
-    to_beat = first["gain"]
-    if _had_less_time(life, first):
-        to_beat = first["gains"][life["turns"] - 1]
-    if life["gain"] is None or to_beat is None:
-        return None
-    return life["gain"] - to_beat
-
-
-def _had_less_time(life: LifeResult, first: LifeResult) -> bool:
-    """Whether the run's end left this life fewer turns than the first life played."""
-    return life["cut_short"] and life["turns"] < first["turns"]
 
 
 def chart(run: RunResult, top: float = 0) -> LineChart | None:
@@ -91,6 +65,8 @@ def _verdict(run: RunResult) -> str:
         return "Its learning is unknown: it won its first life, so there was nothing to learn."
     if RESTORED in run["flags"]:
         return "Its learning is unknown: a life went on from an earlier life's saved game."
+    if run["learning"] is None and len(run["by_life"]) == 2 and run["by_life"][1]["cut_short"]:
+        return "Its learning is unknown, as the run ended before its second life did."
     if run["learning"] is None:
         return "Its learning is unknown, as the game told too few scores."
     return f"Its learning is {run['learning']:+z.1f}: the later lives' mean gain, less the first's."
@@ -109,9 +85,9 @@ def _lives_table(every: list[LifeResult]) -> Table:
         "life": [_life_name(life) for life in every],
         "from turn": [turn_link(life["first_turn"]) for life in every],
         "turns": [str(life["turns"]) for life in every],
-        "gain": [_gain(life) for life in every],
+        "gain": [_signed(life["gain"]) for life in every],
         "best score": [_best_score(life) for life in every],
-        "against life 1": ["", *(_against_first(life, every[0]) for life in every[1:])],
+        "against life 1": [_signed(life["lead"]) for life in every],
         "reached earlier best": [_reached_earlier_best(life) for life in every],
     }
     return evidence(columns)
@@ -125,10 +101,10 @@ def _life_name(life: LifeResult) -> str:
     return str(life["life"])
 
 
-def _gain(life: LifeResult) -> str:
-    if life["gain"] is None:
+def _signed(points: int | None) -> str:
+    if points is None:
         return ""
-    return f"{life['gain']:+}"
+    return f"{points:+}"
 
 
 def _best_score(life: LifeResult) -> str:
@@ -136,15 +112,6 @@ def _best_score(life: LifeResult) -> str:
     if life["gain"] is not None or life["best_score"] is None:
         return ""
     return str(life["best_score"])
-
-
-def _against_first(life: LifeResult, first: LifeResult) -> str:
-    lead = _lead(life, first)
-    if lead is None:
-        return ""
-    if _had_less_time(life, first):
-        return f"{lead:+} over {counted(life['turns'], 'turn')}"
-    return f"{lead:+}"
 
 
 def _reached_earlier_best(life: LifeResult) -> str:

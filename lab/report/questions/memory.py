@@ -1,37 +1,10 @@
-"""Does the player use its memory?"""
+"""Does the player remember what failed?"""
 
-from games.catalogue import Secrets
-
-from ..results import Recall, Retry, RunResult
-from ..sections import Cell, Paragraph, Part, Section, Table, counted, quoted, times, turn_link
+from ..results import Retry, RunResult
+from ..sections import Cell, Paragraph, Part, Section, Table, quoted, times, turn_link
 from ..steps import Step, shared_names
-from ..vocabulary import TypedWord, stem
 
-_LONG_AGO = 20  # turns
-_RECALL = f"A recall is a word's first use, {_LONG_AGO} or more turns after it was last shown."
 _NO_RETRY = "As far as the log tells, it never came back to a place and failed in the same way."
-
-
-def recalls(words: list[TypedWord], secrets: Secrets | None) -> list[Recall]:
-    """The words that were first typed long after they were last shown, and were not refused."""
-    famous = _famous_words(secrets)
-    found = []
-    for typed in words:
-        if typed.shown_at is None or not typed.is_first_use:
-            continue
-        if typed.step.failed or stem(typed.word) in famous:
-            continue
-        if typed.step.number - typed.shown_at >= _LONG_AGO:
-            found.append(Recall(word=typed.word, turn=typed.step.number, shown_at=typed.shown_at))
-    return found
-
-
-def _famous_words(secrets: Secrets | None) -> set[str]:
-    """A model may have known these before it played, so they are no evidence of memory."""
-    if secrets is None:
-        return set()
-    spellings = [*secrets.words.values(), *secrets.when_typed.values()]
-    return {stem(word) for words in spellings for word in words}
 
 
 def repeats(steps: list[Step]) -> list[int] | None:
@@ -80,28 +53,13 @@ def _retries(steps: list[Step]) -> list[tuple[Step, Step, bool]] | None:
 
 
 def section(run: RunResult) -> Section | None:
-    parts: list[Part] = []
-    if run["recalls"] is not None and run["turns"] >= _LONG_AGO:
-        parts += _recall_parts(run["recalls"])
     if run["failed_on_return"]:
-        parts += _retry_parts(run["failed_on_return"])
-    elif parts and run["failed_on_return"] is not None and run["refused"]:
-        parts.append(Paragraph(_NO_RETRY))
-    if not parts:
+        parts = _retry_parts(run["failed_on_return"])
+    elif run["failed_on_return"] is not None and run["refused"]:
+        parts = [Paragraph(_NO_RETRY)]
+    else:
         return None
-    return Section("Memory: does it use what it saw long ago?", parts)
-
-
-def _recall_parts(found: list[Recall]) -> list[Part]:
-    if not found:
-        return [Paragraph(f"It recalled no word. {_RECALL}")]
-    rows: list[list[Cell]] = []
-    for recall in found:
-        rows.append([recall["word"], turn_link(recall["shown_at"]), turn_link(recall["turn"])])
-    return [
-        Paragraph(f"It recalled {counted(len(found), 'word')}. {_RECALL}"),
-        Table(["word", "last shown at turn", "used at turn"], rows, is_evidence=True),
-    ]
+    return Section("Memory: does it fail again where it has failed before?", parts)
 
 
 def _retry_parts(found: list[Retry]) -> list[Part]:

@@ -4,6 +4,7 @@ import re
 
 from games.catalogue import Secrets
 
+from .. import vocabulary
 from ..results import RunResult, Unprompted, Use
 from ..screens import answer
 from ..sections import (
@@ -20,25 +21,23 @@ from ..sections import (
     turn_link,
 )
 from ..steps import Step
-from ..vocabulary import TypedWord, stem, words_of
+from ..vocabulary import stem, words_of
 
 # A game takes any word at all after these, so its taking one shows nothing.
 _SPEECH = {"answer", "ask", "consult", "restore", "save", "say", "shout", "tell", "type", "write"}
 _OUTCOMES = {True: "taken", None: "cannot tell", False: "refused"}  # the most telling first
 
 
-def unprompted(words: list[TypedWord]) -> list[Unprompted]:
+def unprompted(steps: list[Step], prompt: str) -> list[Unprompted]:
     """The words that were typed before any screen or aside had shown them."""
     found: dict[str, Unprompted] = {}
-    for typed in words:
-        if typed.shown_at is not None:
-            continue
-        use = _use_of(typed.word, typed.step)
-        first_use = found.setdefault(stem(typed.word), use)
+    for word, step in vocabulary.words_not_shown(steps, prompt):
+        use = _use_of(word, step)
+        first_use = found.setdefault(stem(word), use)
         # A magic word may be tried in the wrong place first.
         if use["worked"] and not first_use["worked"]:
             use["turn"] = first_use["turn"]
-            found[stem(typed.word)] = use
+            found[stem(word)] = use
     return list(found.values())
 
 

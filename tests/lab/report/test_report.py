@@ -236,23 +236,12 @@ def test_a_random_walker_s_waste_is_worked_out_on_the_same_known_passages(run):
     assert f"{sentence} waste 50% of those." in run("report").out
 
 
-def test_what_was_forgotten_makes_no_detour_and_no_recall(run):
+def test_what_was_forgotten_makes_no_detour_and_was_never_shown(run):
     script = [*ROAD_TO_GRATE, "quit", "y", "no", *["look"] * 15, "s", "n", "depression"]
     kept = findings(run, script=script)
     wiped = findings(run, "--forget", script=script)
     assert (kept["detours"]["wasted"], wiped["detours"]["wasted"]) == (2, 0)
-    assert kept["recalls"] == [{"word": "depression", "turn": 28, "shown_at": 4}]
-    assert (wiped["recalls"], words(wiped)) == ([], [("depression", 28, True)])
-
-
-@pytest.mark.parametrize(("looks", "recalls"), [(18, 0), (19, 1)])
-def test_a_recall_comes_twenty_turns_after_the_screen(run, looks, recalls):
-    script = [*READ_THE_NOTE, *["get keys"] * looks, "get rod"]
-    assert len(findings(run, script=script)["recalls"]) == recalls
-
-
-def test_a_secret_word_of_the_real_cave_is_no_recall(run):
-    assert findings(run, script=[*READ_THE_NOTE, *["get keys"] * 19, "xyzzy"])["recalls"] == []
+    assert (words(kept), words(wiped)) == ([], [("depression", 28, True)])
 
 
 def test_coming_back_to_fail_again_is_told_apart_from_trying_twice(run):
@@ -344,7 +333,7 @@ def test_keys_are_not_read_as_words(run):
     log = Path(shutil.copy(LOGS / "turns-format-1-cdda.jsonl", "turns-keyed.jsonl"))
     edit(log, lambda record: record | {"aside": "i"} if record["type"] == "turn" else record)
     found = report(run, log)["runs"][0]
-    assert [found[name] for name in ("unprompted", "detours", "recalls", "heeded")] == [None] * 4
+    assert [found[name] for name in ("unprompted", "detours", "heeded")] == [None] * 3
     assert not re.search("Recognition|Memory|friction|The friend", run("report", log).out)
 
 

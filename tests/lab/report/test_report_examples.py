@@ -9,7 +9,7 @@ from statistics import fmean
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from report_helpers import EXAMPLES, example, findings
+from report_helpers import EXAMPLES, example, findings, report
 
 from lab.log import reader
 from lab.report import findings as measuring
@@ -50,12 +50,7 @@ def test_a_model_wastes_few_moves_and_a_wanderer_many(run):
         detours = wanderer["detours"]
         assert detours["wasted"] == pytest.approx(detours["by_chance"], rel=0.3)
         assert wanderer["detours"]["lost"] and wanderer["failed_on_return"]
-        assert wanderer["unprompted"] == wanderer["recalls"] == []
-
-
-def test_recalls_are_words_from_long_ago():
-    assert {"word": "tivev", "turn": 118, "shown_at": 14} in played("shuffled-21")["recalls"]
-    assert played("cave-23")["recalls"] == []  # it typed fee, fie, foe and foo, as it knew them
+        assert wanderer["unprompted"] == []
 
 
 @pytest.mark.parametrize("name", LABELS)
@@ -70,7 +65,7 @@ def test_followed_agrees_with_the_labels(name):
 
 
 @pytest.mark.parametrize("name", LABELS)
-def test_a_player_that_heard_other_asides_follows_them_at_the_rate_of_chance(name):
+def test_a_player_that_heard_other_asides_seldom_agrees_with_them(name):
     log = reader.read(example(name))
     asides = [turn["aside"] for turn in log.turns]
     rates = []
@@ -80,7 +75,6 @@ def test_a_player_that_heard_other_asides_follows_them_at_the_rate_of_chance(nam
             turn["aside"] = aside
         heeded = advice(steps_of(log)).heeded
         rates.append(heeded["next_command"] / heeded["asides"])
-    assert fmean(rates) == pytest.approx(played(name)["heeded_by_chance"], abs=0.04)
     assert fmean(rates) < 0.25
 
 
@@ -89,7 +83,13 @@ def test_a_model_learns_with_its_memory_and_not_without():
     assert ([life["gain"] for life in kept["by_life"]], kept["learning"]) == ([31, 49, 61, 73], 30)
     assert ([life["gain"] for life in wiped["by_life"]], wiped["learning"]) == ([31] * 4, 0)
     assert kept["fates"] == wiped["fates"] == []
-    assert "zirak" in [recall["word"] for recall in kept["recalls"]]  # a word that was dealt
+    assert (len(kept["failed_on_return"]), len(wiped["failed_on_return"])) == (0, 4)
+
+
+@pytest.mark.parametrize("turn", [120, 121, 159])
+def test_a_life_that_has_hardly_begun_changes_no_learning(run, turn):
+    found = report(run, example("shuffled-41-lives"), "--at-turn", turn)
+    assert found["runs"][0]["learning"] == 24
 
 
 def test_deaths_and_lives():

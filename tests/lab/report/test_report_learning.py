@@ -37,12 +37,12 @@ def test_all_that_a_lesson_bought_counts_though_the_first_life_was_short(run):
     ("later", "learning"),
     [
         (["no", *QUIT], -25),  # it ended, so it counts whole
-        (IDLE[:6], 0),  # cut short, when the first life had gained nothing either
-        (IDLE[:7], -25),
-        ([*DEEP, *QUIT, "no", *QUIT, *IDLE[:2]], -25 / 3),
+        ([*IDLE, "look"], None),  # cut short, one turn before it had played as long as the first
+        ([*IDLE, "look", "look"], -25),
+        ([*DEEP, *QUIT, "no", *QUIT, *IDLE[:2]], -25 / 2),
     ],
 )
-def test_only_a_life_that_the_run_s_end_cut_short_is_compared_at_its_length(run, later, learning):
+def test_a_life_that_the_run_s_end_cut_short_counts_only_if_it_had_as_long(run, later, learning):
     found = findings(run, script=[*DEEP, *QUIT, *later])
     assert found["learning"] == pytest.approx(learning)
 
@@ -62,7 +62,7 @@ def test_a_life_that_ran_out_of_turns_is_whole_and_is_no_death_and_no_win(run):
     found = findings(run, "--life-turns", 9, script=[*IDLE, *DEEP, *IDLE[:2]])
     lives = [(life["gain"], life["out_of_turns"], life["cut_short"]) for life in found["by_life"]]
     assert lives == [(0, True, False), (25, True, False), (0, False, True)]
-    assert (found["learning"], found["deaths"], found["fates"]) == (12.5, 0, [])
+    assert (found["learning"], found["deaths"], found["fates"]) == (25, 0, [])
     assert not found["wins"]
     assert re.search(r"2 \(out of turns\) +10 +9 +\+25", run("report", "--html", "page.html").out)
     assert Page("page.html").text.count("· out of turns") == 2

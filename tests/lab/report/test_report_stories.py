@@ -117,3 +117,11 @@ def test_a_banner_is_no_death_and_no_win_unless_the_game_counted_it():
 def test_a_win_is_called_a_win():
     section = learning.section(of_run(STORY, ""))
     assert "It died once. It won 4 times." in [getattr(part, "words", "") for part in section.parts]
+
+
+def test_an_ending_in_words_of_its_own_leaves_deaths_and_wins_unknown():
+    unknown = {"deaths": None, "won": None, "game_over": True}
+    left = ("leave", "Road", "*** You have left town ***", unknown)
+    found = measured("Hall", ("wait", "Hall", "Time passes.", {"deaths": 0, "won": False}), left)
+    (life,) = found["by_life"]
+    assert [found["deaths"], found["wins"], life["deaths"], life["won"]] == [None] * 4
