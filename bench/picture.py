@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from lab.log import reader
-from lab.report import findings, page
-from lab.report.map import draw
-from lab.report.questions import learning
+from lab.report.draw import life_sections, pages
+from lab.report.draw.map import draw
+from lab.report.run import Examined, examine
 
 DOCS = Path(__file__).parent.parent / "docs"
 MAPS = {
@@ -28,25 +28,25 @@ def _maps() -> dict[str, str]:
     """The report's maps, less the sizing that they have on a page: an image is sized outside."""
     found = {}
     for name, file in MAPS.items():
-        (drawing,) = draw(_example(file))
+        (drawing,) = draw(_example(file).steps)
         found[name] = re.sub(r' style="[^"]*"', "", str(drawing.svg), count=1)
     return found
 
 
 def _lives() -> dict[str, str]:
     """The report's charts of each life's gain, on one scale."""
-    runs = {name: findings.of_run(_example(file), prog="") for name, file in LIVES.items()}
+    runs = {name: _example(file).result for name, file in LIVES.items()}
     top = max(run["gain"] or 0 for run in runs.values())
     found = {}
     for name, run in runs.items():
-        chart = learning.chart(run, top)
+        chart = life_sections.chart(run, top)
         assert chart, f"{run['log']} has too few lives to draw"
-        found[name] = page.svg_of(chart)
+        found[name] = pages.svg_of(chart)
     return found
 
 
-def _example(file: str) -> reader.Log:
-    return reader.read(DOCS / "examples" / file)
+def _example(file: str) -> Examined:
+    return examine(reader.read(DOCS / "examples" / file), at_turn=None, prog="")
 
 
 def main() -> None:

@@ -14,8 +14,12 @@ import time
 from itertools import product
 from pathlib import Path
 
+from agents import JsonView
+from lab.log import reader, writer
+
 _EXAMPLES = Path(__file__).parent.parent / "docs" / "examples"
 _SEEDS = 100
+_SIZES = (400, 4000)  # logs
 _MODELS = {"first": 21, "second": 23}  # each with the seed of the examples that it plays again
 _PARSE = """
 import json, pathlib, sys
@@ -36,6 +40,11 @@ def main() -> None:
         _time("report", program, "report", folder)
         _time("report --html", program, "report", folder, "--html", Path(folder, "study.html"))
 
+    for count in _SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            write_rescues(Path(folder), count)
+            _time(f"report of {count} short logs, half of them forks", program, "report", folder)
+
 
 def write_study(folder: Path) -> None:
     for game, model in product(("cave", "shuffled"), _MODELS):
@@ -45,6 +54,31 @@ def write_study(folder: Path) -> None:
             run = json.loads(first) | {"seed": seed, "model": model}
             log = folder / f"turns-{game}-{model}-{seed}.jsonl"
             log.write_bytes(json.dumps(run).encode() + b"\n" + rest)
+
+
+def write_rescues(folder: Path, count: int) -> None:
+    """Runs that stalled, each with a fork that changed nothing and got further."""
+    first, *rest = reader.read(_EXAMPLES / "turns-cave-21.jsonl.gz").first_turns(20).records
+    stall = 1 + 2 * 10  # records: the life's, and a call and a turn for ten turns
+    end = {"type": "end", "detail": None}
+    for number in range(count // 2):
+        run = {**first, "seed": number // 2, "model": f"model {number % 2}", "turns": 20}
+        run["time"] = str(number)
+        parent = f"turns-{number}.jsonl"
+        fork = {"type": "fork", "turn": 10, "versions": {}, "settings": run}
+        forked = {**run, "forked_from": {"log": parent, "turn": 10}}
+        logs: dict[str, list[JsonView]] = {
+            parent: [run, *rest[:stall], {**end, "reason": "stalled"}],
+            f"turns-{number}-fork.jsonl": [
+                forked,
+                *rest[:stall],
+                fork,
+                *rest[stall:],
+                {**end, "reason": "turns"},
+            ],
+        }
+        for name, records in logs.items():
+            (folder / name).write_bytes(b"".join(map(writer.as_line, records)))
 
 
 def _time(name: str, *command: str | Path) -> None:

@@ -165,6 +165,8 @@ def _check_breaks(log: Log, replayed: Run) -> None:
             if record["type"] == "resume" or record["type"] == "fork":
                 _check_resume(record, settings, tally)
                 settings = settings_after(settings, record)
+            elif record["type"] == "limit":
+                settings = {**settings, "turns": record["turns"]}
             elif record["type"] == "end":
                 _check_end(record, settings, tally, replayed if record is log.end else None)
             elif record["type"] != "check":  # which may come after the last turn

@@ -1,6 +1,7 @@
 """What a reader must know of a run before believing its result. Audit and report both print it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from . import known_prompts
 from .describe import (
@@ -16,11 +17,27 @@ from .endings import ending
 from .reader import Log
 from .records import ROLES, Closing
 
+_LOOPBACK = re.compile(r"^https?://(127\.[\d.]+|localhost|\[::1\])(:\d+)?$")
+
 
 def caveats(log: Log) -> list[str]:
     """A sentence for each, with none said twice."""
-    found = [*_of_the_setup(log), *_of_the_play(log), *_of_the_resumes(log), *_of_the_models(log)]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*_of_the_settings(log), *_beyond_the_settings(log, str)]))
+
+
+def for_a_study(log: Log) -> list[str]:
+    """Less those that only repeat a setting, which an arm's name tells, or a local port."""
+    return list(dict.fromkeys(_beyond_the_settings(log, _without_a_local_address)))
+
+
+def _without_a_local_address(endpoint: object) -> str:
+    return _LOOPBACK.sub("a local one", str(endpoint))
+
+
+def _beyond_the_settings(log: Log, name_of: Callable[[object], str]) -> Iterator[str]:
+    yield from _of_the_setup(log, name_of)
+    yield from _of_the_play(log)
+    yield from _of_the_models(log)
 
 
 def marks(log: Log) -> list[str]:
@@ -59,37 +76,47 @@ def lost_asides(log: Log) -> int:
     return sum(1 for turn in log.turns if turn["turn"] in asked and not turn["aside"])
 
 
-def _of_the_setup(log: Log) -> Iterator[str]:
+def _of_the_settings(log: Log) -> Iterator[str]:
     run = log.run
     if why := why_not_blind(run):
         yield f"not blind: {why}"
-    if _person_saw_the_cards(log):
-        yield "not blind: the person may have been shown the game's name and the limits"
-    if run["player"] == "python":
-        yield "a Python program played, and audit cannot check what it was shown"
-    elif run["player"] != "model":
+    if run["player"] not in ("model", "python"):
         yield f"no model played: this is a --{run['player']} run"
-
-    has_second_life = any(turn["life"] > 1 for turn in log.turns)
-    if log.settings["forget"] and not has_second_life:
-        yield "--forget wiped nothing, as there was no second life; --life-turns N gives more"
-    elif run["forget"]:
-        yield "--forget wiped both contexts at each new life"
-    elif log.settings["forget"]:
-        yield "--forget wiped both contexts at each new life after the fork"
-
-    if not run["about"]["seeded"]:
-        yield "the game is unseeded, so another replay may go differently"
     if run["about"]["note"]:
         yield run["about"]["note"]
 
+    if log.settings["forget"] and _has_second_life(log):
+        since = "" if run["forget"] else " after the fork"
+        yield f"--forget wiped both contexts at each new life{since}"
+    if had_a_placebo(log):
+        yield "the friend was a placebo: its asides are another run's"
+
+    player = run["seats"]["player"]
+    if player and player["options"].get("thinking") in THINKING_OFF:
+        yield "the player's thinking was switched off"
+    yield from _of_the_resumes(log)
+
+
+def _has_second_life(log: Log) -> bool:
+    return any(turn["life"] > 1 for turn in log.turns)
+
+
+def _of_the_setup(log: Log, name_of: Callable[[object], str]) -> Iterator[str]:
+    """`name_of` words a server's address."""
+    if _person_saw_the_cards(log):
+        yield "not blind: the person may have been shown the game's name and the limits"
+    if log.run["player"] == "python":
+        yield "a Python program played, and audit cannot check what it was shown"
+    if log.settings["forget"] and not _has_second_life(log):
+        yield "--forget wiped nothing, as there was no second life; --life-turns N gives more"
+    if not log.run["about"]["seeded"]:
+        yield "the game is unseeded, so another replay may go differently"
+
     for settings in log.settings_history:
         if settings["endpoint"] not in (None, HOSTED):
-            yield f"the server was {settings['endpoint']}, not Anthropic's own"
+            yield f"the server was {name_of(settings['endpoint'])}, not Anthropic's own"
         if settings["friend_endpoint"] not in (None, settings["endpoint"]):
-            yield f"the friend's server was {settings['friend_endpoint']}"
-        if settings["placebo"]:
-            yield "the friend was a placebo: its asides are another run's"
+            yield f"the friend's server was {name_of(settings['friend_endpoint'])}"
         if settings["placebo"] and settings["placebo"]["same_map"]:
             yield SAME_MAP
 
@@ -163,10 +190,6 @@ def _of_the_models(log: Log) -> Iterator[str]:
         setup = seats[role]
         if setup and setup.get("unanswered"):
             yield f"the {role}'s options are a guess, as the server gave no answer at the start"
-
-    player = log.run["seats"]["player"]
-    if player and player["options"].get("thinking") in THINKING_OFF:
-        yield "the player's thinking was switched off"
 
     replies = [call["reply"] for call in calls if call["role"] == "player"]
     lengths_allowed = {reply["max_tokens"] for reply in replies if "max_tokens" in reply}

@@ -46,6 +46,19 @@ class Damaged(LogError):
     """It is a log, but some line of it is not as it was written."""
 
 
+class Fork(NamedTuple):
+    """The turn after which a run was forked, and the settings that it had until then."""
+
+    turn: int
+    friend: str
+    friend_model: str | None
+    forget: bool
+
+
+def _fork(turn: int, settings: ChangeableSettings) -> Fork:
+    return Fork(turn, settings["friend"], settings["friend_model"], settings["forget"])
+
+
 class Log(NamedTuple):
     path: Path
     run: Settings  # the first record
@@ -81,8 +94,43 @@ class Log(NamedTuple):
 
     @property
     def settings(self) -> Settings:
-        """The settings as the last resume or fork left them."""
-        return {**self.run, **changeable(self.settings_history[-1])}
+        """The settings as the last resume or fork left them, and any later `limit` record."""
+        settings = self.run.copy()
+        for record in self.rest:
+            if record["type"] == "resume" or record["type"] == "fork":
+                settings = {**settings, **changeable(record["settings"])}
+            elif record["type"] == "limit":
+                settings["turns"] = record["turns"]
+        return settings
+
+    @property
+    def forks(self) -> list[Fork]:
+        """Those that changed a setting. After any other, it is the same run."""
+        found = []
+        for before, marker in zip(self.settings_history, self.resumes, strict=False):
+            fork = _fork(marker["turn"], before)
+            if marker["type"] == "fork" and fork != _fork(marker["turn"], marker["settings"]):
+                found.append(fork)
+        return found
+
+    @property
+    def last_fork(self) -> ResumeRecord | None:
+        forks = [record for record in self.resumes if record["type"] == "fork"]
+        return forks[-1] if forks else None
+
+    @property
+    def began(self) -> str:
+        """The same for a run, its copies and its forks: the time of its first record."""
+        if "time" in self.run:
+            return self.run["time"]
+        commands = json.dumps([turn["command"] for turn in self.turns])  # saved by release 0.4.0
+        return f"{zlib.crc32(commands.encode()):08x}"
+
+    @property
+    def made(self) -> str:
+        """When this log, or the one that it is a copy of, was made."""
+        fork = self.last_fork
+        return fork.get("time", self.began) if fork else self.began
 
     @property
     def end(self) -> EndRecord | None:
@@ -103,6 +151,17 @@ class Log(NamedTuple):
                 turns += 1
                 length = position
         return self._replace(rest=self.rest[:length])
+
+    def after_turn(self, count: int) -> list[Record]:
+        """All that was logged after that many turns."""
+        return self.rest[len(self.first_turns(count).rest) :]
+
+    def label_at(self, turn: int) -> str | None:
+        """The label under which that turn was played. A fork's first turns are its parent's."""
+        for record in self.resumes:
+            if record["type"] == "fork" and record["turn"] >= turn:
+                return record.get("parent_label")  # format 2 did not keep it
+        return self.run["label"]
 
     def tally(self) -> Tally:
         """Where the run stands, with its closing measure."""

@@ -144,6 +144,13 @@ class ResumeRecord(_Timed):
     parent_label: NotRequired[str | None]  # of a fork: the label of the turns before it
 
 
+class LimitRecord(_Timed):
+    """`--once` has raised the limit of a run that could not go on. Its ending follows again."""
+
+    type: Literal["limit"]
+    turns: Whole
+
+
 # What the game showed
 
 
@@ -290,11 +297,21 @@ class EndRecord(_Timed):
     closing: NotRequired[Closing | None]
 
 
-Record = Settings | ResumeRecord | LifeRecord | CallRecord | CheckRecord | TurnRecord | EndRecord
+Record = (
+    Settings
+    | ResumeRecord
+    | LimitRecord
+    | LifeRecord
+    | CallRecord
+    | CheckRecord
+    | TurnRecord
+    | EndRecord
+)
 TYPES: dict[str, type] = {
     "run": Settings,
     "resume": ResumeRecord,
     "fork": ResumeRecord,
+    "limit": LimitRecord,
     "life": LifeRecord,
     "call": CallRecord,
     "check": CheckRecord,

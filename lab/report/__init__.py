@@ -1,24 +1,30 @@
 """`report`: what runs show, from their logs alone and with no judge model.
 
-findings.py measures a run, with the modules in questions/. For a study, groups.py sorts the runs
-into arms, and compare.py and effects.py compare those. The result is what --json prints
-(results.py). one_run.py, study.py and plots.py make sections of it, which terminal.py and page.py
-draw.
+The data passes through three rooms, in this order:
+
+run/     turns one log into one result
+study/   turns results into arms and effects
+draw/    shows them on the terminal, as pages or as CSV
 """
 
 import json
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from games import SetupError
 
 from ..log import reader
+from ..log.reader import LogError
 from ..run.stopping import warn
-from . import arms, compare, findings, groups, one_run, page, plots, spreadsheet, study, terminal
-from .groups import Run
-from .reading import read_all
-from .results import Report
-from .sections import Command, Section, counted
+from . import study, workers
+from .draw import pages, run_sections, spreadsheet, study_charts, study_sections, terminal
+from .draw.sections import Command, Section
+from .plurals import counted
+from .run import examine
+from .run.result import RunResult
+from .study import counting
+from .study.comparison import Report
 
 
 def report(
@@ -32,7 +38,7 @@ def report(
 ) -> int:
     """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
-        page.check_place(html)
+        pages.check_place(html)
 
     if len(files) == 1 and not at_turn:
         found, sections = _of_one_run(files[0], html, prog)
@@ -56,40 +62,57 @@ def _as_json(found: Report) -> str:
 
 
 def _of_one_run(file: Path, html: Path | None, prog: str) -> tuple[Report, list[Section]]:
-    log = reader.read(file)
-    result = findings.of_run(log, prog)
-    groups.by_game([Run(arms.of_log(log), result)], at_turn=None, pool=False)  # to name its arm
-    sections = one_run.sections(result, log)
+    examined = examine(reader.read(file), at_turn=None, prog=prog)
+    runs = [examined.result]
+    counting.by_game(runs, at_turn=None, pool=False)  # to name its arm
     if html:
-        page.write_run(html, sections, log)
-    return Report(runs=[result], comparisons=[], unreadable=[]), sections
+        pages.write_run(html, examined)
+    found = Report(runs=runs, comparisons=[], cost=study.cost_of(runs), unreadable=[])
+    return found, run_sections.sections(examined)
 
 
 def _of_a_study(
     files: list[Path], at_turn: int | None, pool: bool, html: Path | None, prog: str
 ) -> tuple[Report, list[Section]]:
-    pages = {}
-    if html:
-        folder = page.make_folder(html)
-        pages = {file: folder / f"run-{number}.html" for number, file in enumerate(files, 1)}
-
-    outcomes = read_all([(file, pages.get(file)) for file in files], at_turn, prog)
-    runs = [outcome for outcome in outcomes if isinstance(outcome, Run)]
-    unreadable = [str(outcome) for outcome in outcomes if not isinstance(outcome, Run)]
+    read = partial(_result_of, at_turn=at_turn, prog=prog)
+    outcomes = workers.do_all(read, files, "Reading the runs")
+    runs = [outcome for outcome in outcomes if not isinstance(outcome, LogError)]
+    unreadable = [str(outcome) for outcome in outcomes if isinstance(outcome, LogError)]
     for error in unreadable:
         warn(f"left out: {error}")
     if not runs:
         raise SetupError("none of these logs can be read.")
 
-    games = groups.by_game(runs, at_turn, pool)
-    comparisons = [compare.comparison(game, at_turn) for game in games]
-    results = [run.result for run in runs]
-    found = Report(runs=results, comparisons=comparisons, unreadable=unreadable)
-    tables = study.sections(found)
+    games = counting.by_game(runs, at_turn, pool)
+    comparisons = [study.compare(game, at_turn) for game in games]
+    cost = study.cost_of(runs)
+    found = Report(runs=runs, comparisons=comparisons, cost=cost, unreadable=unreadable)
+
+    tables = study_sections.sections(found)
     if html:
-        links = {
-            str(file): quote(f"{path.parent.name}/{path.name}") for file, path in pages.items()
-        }
-        whole = [*plots.sections(games, comparisons), *tables, study.runs_section(results, links)]
-        page.write_study(html, whole, title=counted(len(runs), "run"))
+        links = _write_the_runs_pages(html, runs, prog)
+        charts = study_charts.sections(games, comparisons)
+        whole = [*charts, *tables, study_sections.runs_section(runs, links)]
+        pages.write_study(html, whole, title=counted(len(runs), "run"))
     return found, tables
+
+
+def _result_of(file: Path, at_turn: int | None, prog: str) -> RunResult | LogError:
+    """Only the result is kept, as a large study's logs would fill the memory."""
+    try:
+        return examine(reader.read(file), at_turn, prog).result
+    except LogError as error:
+        return error
+
+
+def _write_the_runs_pages(html: Path, runs: list[RunResult], prog: str) -> dict[str, str]:
+    """Returns the address of each page, under its log."""
+    folder = pages.make_folder(html)
+    jobs = [(run["log"], folder / f"run-{number}.html") for number, run in enumerate(runs, 1)]
+    workers.do_all(partial(_write_a_page, prog=prog), jobs, "Writing their pages")
+    return {log: quote(f"{folder.name}/{page.name}") for log, page in jobs}
+
+
+def _write_a_page(job: tuple[str, Path], prog: str) -> None:
+    log, page = job
+    pages.write_run(page, examine(reader.read(Path(log)), None, prog))

@@ -65,6 +65,7 @@ def _play_once(invocation: Invocation, settings: Settings, game: Game) -> int:
 
         once.refuse_a_rehearsal(log, invocation)
         if once.is_finished(log, settings):
+            once.note_the_limit(log, settings)
             print(tui.harmless(f"Played already: {log.path}"), file=invocation.out)
             return 0
 

@@ -4,7 +4,7 @@ import fcntl
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,15 @@ from ..log import reader, writer
 from ..log.describe import HOSTED
 from ..log.endings import ending
 from ..log.reader import Log
-from ..log.records import Settings
+from ..log.records import LimitRecord, Settings
 from .connect import would_reach_anthropic
 from .invocation import Invocation
 from .resume import ends_at_once
+from .stopping import signals_held
 
 _LIMITS = ("turns", "max_cost")  # a rerun may raise them
 _INCIDENTAL = ("format", "versions", "time", "game_path", "seats", "endpoint", "friend_endpoint")
-_MAY_DIFFER = (*_LIMITS, *_INCIDENTAL, "blind")  # `blind` only follows from the prompts
+_MAY_DIFFER = (*_LIMITS, *_INCIDENTAL, "blind", "forked_from")  # `blind` follows from the prompts
 
 
 @contextmanager
@@ -41,24 +42,43 @@ def earlier_run(folder: Path, settings: Settings) -> Iterator[Log | None]:
         # One byte of the file stands for each run, so other runs are not held up.
         fcntl.lockf(lock, fcntl.LOCK_EX, 1, zlib.crc32(identity.encode()))
 
-        logs = _logs_of(identity, folder)
-        logs.sort(key=lambda log: (is_finished(log, settings), len(log.turns)), reverse=True)
-        yield logs[0] if logs else None
+        yield _furthest(_logs_of(identity, folder))
+
+
+def _furthest(logs: list[Log]) -> Log | None:
+    """A run may have several logs: copies, backups, and forks that changed nothing."""
+    latest_last = sorted(logs, key=lambda log: (len(log.rest), not reader.is_packed(log.path)))
+    originals = {log.made: log for log in latest_last}.values()
+    return min(originals, key=lambda log: (_is_lost(log), -len(log.turns), log.made), default=None)
+
+
+def _is_lost(log: Log) -> bool:
+    """Whether it can never count in a study."""
+    return log.lost_history or (log.end is not None and log.end["reason"] == "refused")
 
 
 def is_finished(log: Log, asked: Settings) -> bool:
     """Whether the log has all that these settings ask for, or all that it will ever have."""
-    tally = log.tally()
-    if tally.turns > asked["turns"]:
+    if len(log.turns) > asked["turns"]:
         return True
-
-    last = log.end or tally.error  # it may have been killed between a refusal and its ending
-    if not last:
+    if not log.end:
         return False
-    how = ending(last["reason"])
+    how = ending(log.end["reason"])
     if how.source == "limit":  # which may have been raised since
-        return ends_at_once(log, asked) is not None
+        return ends_at_once(log, asked) == log.end["reason"]
     return not (how.from_outside and how.resumable)
+
+
+def note_the_limit(log: Log, asked: Settings) -> None:
+    """A run that cannot go on still belongs with those that do, so its log gets their limit."""
+    if asked["turns"] <= log.settings["turns"]:
+        return
+    with closing(writer.lock_log(log.path)) as file, signals_held():
+        log = reader.read(log.path)  # again, now that nothing can be added to it
+        file.keep(log.size)
+        if log.end:
+            limit: LimitRecord = {"type": "limit", "turns": asked["turns"]}
+            file.append(writer.as_line(limit) + writer.as_line(log.end))
 
 
 def refuse_a_rehearsal(log: Log, invocation: Invocation) -> None:
@@ -87,7 +107,7 @@ def _logs_of(identity: str, folder: Path) -> list[Log]:
                 f"--once cannot tell whether this run was played already: {error} "
                 f"Mend that log, or move it out of {folder}."
             ) from None
-    return logs
+    return [log for log in logs if not log.forks]
 
 
 def _identity(settings: Settings) -> str:

@@ -59,7 +59,7 @@ def fork(invocation: Invocation) -> int:
         _refuse_if_final(reason)
         _say_which_limit(log, reason)
 
-    parent_label = _label_at(parent, invocation.flags["at_turn"])
+    parent_label = parent.label_at(invocation.flags["at_turn"])
     return _go_on(invocation, log, settings, parent_label=parent_label)
 
 
@@ -98,14 +98,6 @@ def _go_on(
         return session.finish(run.end)
 
 
-def _label_at(log: Log, turn: int) -> str | None:
-    """The label under which that turn was played. In a fork, the first turns are its parent's."""
-    for record in log.resumes:
-        if record["type"] == "fork" and record["turn"] >= turn:
-            return record.get("parent_label")  # format 2 did not keep it
-    return log.run["label"]
-
-
 def _part_to_copy(parent: Log, flags: Flags) -> Log:
     """The parent's first turns, under a first record that names the parent."""
     turn = flags["at_turn"]
@@ -114,7 +106,7 @@ def _part_to_copy(parent: Log, flags: Flags) -> Log:
 
     run = parent.run.copy()
     run["format"] = LOG_FORMAT
-    run["label"] = flags.get("label", _label_at(parent, turn))
+    run["label"] = flags.get("label", parent.label_at(turn))
     run["forked_from"] = {"log": parent.path.name, "turn": turn}
     log = parent.first_turns(turn)._replace(run=run)
 

@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, read_records, write_records
 
 import agents
+from lab.report.run import examine
 
 # Past the grate and into the Hall of Mists, which is worth 25, at the ninth command.
 DEEP = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west", "look"]
@@ -28,6 +29,10 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 def example(name):
     return EXAMPLES / f"turns-{name}.jsonl.gz"
+
+
+def examined(log):
+    return examine(log, at_turn=None, prog="")
 
 
 def report(run, *paths):
@@ -80,8 +85,12 @@ def effects(comparison, measure="gain"):
     found = {}
     for effect in comparison["effects"]:
         name = f"{effect['of']} minus {effect['against']}"
+        if effect["model"]:
+            name += f": {effect['model']}"
+        if effect["covers"]:
+            name += f" ({effect['covers']})"
         if effect["measure"] == measure:
-            found[f"{name}: {effect['model']}" if effect["model"] else name] = effect
+            assert found.setdefault(name, effect) is effect, "two rows have one name"
     return found
 
 

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 from bench import picture
 from lab.log import reader
-from lab.report.directions import direction_of, spell_out
-from lab.report.map import draw
-from lab.report.map.compass import COMPASS, agreement, bearings
-from lab.report.map.layout import lay_out
-from lab.report.map.routes import BOX, pixels, routes_of
-from lab.report.map.walk import walk_of
-from lab.report.steps import steps_of
+from lab.report.draw.map import draw as draw_steps
+from lab.report.draw.map.compass import COMPASS, agreement, bearings
+from lab.report.draw.map.layout import lay_out
+from lab.report.draw.map.routes import BOX, pixels, routes_of
+from lab.report.draw.map.walk import walk_of
+from lab.report.run.directions import direction_of, spell_out
+from lab.report.run.steps import steps_of
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,10 @@ def test_a_command_has_a_direction_only_if_it_is_one_move_that_way(command, dire
 
 def test_only_directions_are_spelled_out():
     assert [spell_out(word) for word in ("w", "west", "axe")] == ["west", "west", "axe"]
+
+
+def draw(log):
+    return draw_steps(steps_of(log))
 
 
 def log_of(*lives, game="cave", frames=False):
@@ -325,7 +329,7 @@ def test_a_map_over_its_limits_says_so(monkeypatch):
     assert "stops at" not in draw(log)[0].legend
     for limit, places, lines in [("MOST_PLACES", 3, 3), ("MOST_PASSAGES", 4, 3)]:
         with monkeypatch.context() as patch:
-            patch.setattr(f"lab.report.map.walk.{limit}", 3)
+            patch.setattr(f"lab.report.draw.map.walk.{limit}", 3)
             (drawing,) = draw(log)
         assert (len(links_of(drawing)), len(lines_in(drawing))) == (places, lines)
         assert "stops at" in drawing.legend

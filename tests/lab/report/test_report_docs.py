@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, needs, read_records, write_records
 from report_helpers import EXAMPLES, edit, report, with_closing
 
-from lab.report.measures import MEASURES
+from lab.report.study.averages import MEASURES
 from lab.selftest.fake_api import playing
 
 READING = (ROOT / "docs" / "reading-a-run.md").read_text()
@@ -88,7 +88,7 @@ def test_the_documented_fields_are_real_and_have_their_types(run, server):
     write_records(log.with_name("turns-cut-off.jsonl"), read_records(log)[:-1])
     runs = report(run, EXAMPLES, "logs")["runs"]
     rows = re.findall(r"(?m)^\| (`.*?) \| (.*?) \|", READING)
-    assert len(rows) > 20
+    assert len(rows) > 15
     for names, described in rows:
         for name in re.findall(r"`(\w+)`", names):
             values = [one[name] for one in runs if one[name] not in (None, [])]

@@ -1,7 +1,6 @@
 """A study's effects: what is paired with what, and whether the figures are right."""
 
 import re
-from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -24,21 +23,21 @@ from report_helpers import (
     edit,
     effect_means,
     effects,
+    examined,
     example,
     made_up,
     report,
     rows,
     uses,
-    with_settings,
 )
 
 import agents
 import harness
 from games.cave import Cave
 from lab.log import reader
-from lab.report import arms, compare, findings, groups
-from lab.report import effects as pairing
-from lab.report.stats import _t_975
+from lab.report import study
+from lab.report.study import counting
+from lab.report.study.intervals import _t_975
 
 slow = pytest.mark.slow
 PLACEBO = {"friend": "placebo", "placebo": {"log": "donor", "same_map": False, "asides": []}}
@@ -116,66 +115,69 @@ def test_that_study_is_short_and_its_page_says_the_same(run, planted):
 
 @cache
 def a_real_run():
-    log = reader.read(example("cave-21"))
-    return findings.of_run(log, ""), arms.of_log(log)
+    return examined(reader.read(example("cave-21"))).result
+
+
+def compare_all(results):
+    """Each result becomes a run of its own, and no copy of another."""
+    for number, result in enumerate(results):
+        result.setdefault("number", number)
+        if not result["forks"]:
+            result["began"] = str(result["number"])
+    return [study.compare(game, None) for game in counting.by_game(results, None, pool=False)]
 
 
 @slow
 def test_with_no_effect_about_19_intervals_in_20_hold_zero():
-    result, plain = a_real_run()
-    design = product(("a", "b"), ("cave", "shuffled"), ("nobody", "model"))
-    every_arm = [replace(plain, model=m, game=g, friend=f) for m, g, f in design]
+    design = list(product(("a", "b"), ("cave", "shuffled"), ("nobody", "model")))
     dice = Random(0)
     holds_zero = []
     for _study in range(300):
         runs = []
-        for seed in range(5):
+        for seed in range(7):
             luck = dice.gauss(150, 40)
-            for one in every_arm:
-                if dice.random() > 0.1:  # some runs are missing
+            for model, game, friend in design:
+                if dice.random() > 0.03:  # some runs are missing
                     played = {"seed": seed, "gain": dice.gauss(luck, 15)}
-                    runs.append(groups.Run(one, result | played))
-        (game,) = groups.by_game(runs, None, pool=False)
-        for pairs in pairing.contrasts(game):
-            found = pairing.effects(pairs, "gain", models_vary=True)
-            intervals = [effect["interval"] for effect in found if effect["interval"]]
-            holds_zero += [low <= 0 <= high for low, high in intervals]
+                    chosen = {"model": model, "game": game, "friend": friend}
+                    runs.append(a_real_run() | played | chosen)
+        (game,) = compare_all(runs)
+        intervals = [effect["interval"] for effect in game["effects"] if effect["interval"]]
+        holds_zero += [low <= 0 <= high for low, high in intervals]
     assert len(holds_zero) > 2500 and 0.935 < fmean(holds_zero) < 0.965
 
 
 FRIENDS = st.sampled_from([("nobody", None), ("placebo", None), ("model", "p"), ("model", "q")])
-FORKS = st.builds(
-    lambda turn, pal, forget: arms.Fork(turn, *pal, forget),
-    st.integers(0, 1),
+STAGES = st.builds(
+    lambda pal, forget: {"friend": pal[0], "friend_model": pal[1], "forget": forget},
     FRIENDS,
     st.booleans(),
 )
-ARMS = st.fixed_dictionaries(
-    {},
+SETTINGS = st.fixed_dictionaries(
+    {"gain": st.integers(0, 9), "lives": st.just(2)},
     optional={
-        "label": st.sampled_from(["a", "b"]),
+        "label": st.sampled_from(["a", "b", "solo"]),
         "model": st.just("other"),
         "game": st.sampled_from(["shuffled", "survival"]),
-        "edition": st.just("another"),
-        "forget": st.just(True),
-        "turns": st.just(9),
-        "forks": st.lists(FORKS, max_size=2).map(tuple),
+        "about": st.just({"title": "Cave", "version": "another", "sha256": None}),
+        "turn_limit": st.just(9),
     },
 )
+RUNS = st.tuples(SETTINGS, st.lists(STAGES, min_size=1, max_size=3, unique_by=str))
 
 
-@given(st.lists(st.tuples(ARMS, FRIENDS, st.integers(0, 9)), min_size=1, max_size=12), st.randoms())
+@given(st.lists(RUNS, min_size=1, max_size=12), st.randoms())
 def test_any_arms_have_names_of_their_own_and_the_same_effects_in_any_order(chosen, dice):
-    def compare_all(runs):
-        return [compare.comparison(game, None) for game in groups.by_game(runs, None, pool=False)]
-
-    result, plain = a_real_run()
     runs = []
-    for settings, (friend, friend_model), gain in chosen:
-        one = replace(plain, friend=friend, friend_model=friend_model, **settings)
-        runs.append(groups.Run(one, result | {"gain": gain, "lives": 2}))
+    for number, (settings, (*earlier, last)) in enumerate(chosen):
+        forks = [stage | {"turn": turn} for turn, stage in enumerate(earlier)]
+        runs.append(a_real_run() | settings | last | {"forks": forks, "log": str(number)})
     found = compare_all(runs)
-    assert len({run.result["arm"] for run in runs}) == len({run.arm for run in runs})
+    names = [one["name"] for game in found for one in game["arms"]]
+    assert len(set(names)) == len(names)
+    for game in found:
+        effects(game)  # which holds that no two rows have one name
+
     dice.shuffle(runs)
     assert [one["effects"] for one in compare_all(runs)] == [one["effects"] for one in found]
 
@@ -188,6 +190,7 @@ def test_on_fewer_than_four_seeds_each_seed_stands_in_for_the_interval(run):
             "of": "shuffled",
             "against": "cave",
             "model": None,
+            "covers": None,
             "measure": "gain",
             "n": 2,
             "mean": -88.5,
@@ -245,8 +248,8 @@ def test_a_label_alone_has_an_effect_and_never_blocks_a_pairing(run):
     made_up(2, 30, label="b")
     made_up(2, 7, label="a", **SHUFFLED)
     found = effects(compared(run))
-    assert found["b minus a"]["by_seed"] == {"1": 40}
-    assert found["shuffled minus cave"]["by_seed"] == {"1": -26, "2": -23}
+    assert found["b minus a (only cave)"]["by_seed"] == {"1": 40}
+    assert found["shuffled minus cave"]["by_seed"] == {"1": -26}
 
 
 def test_the_two_controls_of_a_friend_meet_only_in_its_absence(run):
@@ -257,14 +260,55 @@ def test_the_two_controls_of_a_friend_meet_only_in_its_absence(run):
     assert effect_means(compared(run)) == {"friend minus solo": 10, "friend minus placebo": 7}
 
 
-def test_differences_are_averaged_within_a_seed_and_a_run_with_no_partner_adds_nothing(run):
+def test_a_seed_that_lacks_one_of_a_rows_pairs_is_left_out_of_that_row(run):
     for seed, solo, friend in ((1, 10, 20), (2, 10, 50)):
         made_up(seed, solo)
         made_up(seed, friend, **FRIEND)
     made_up(1, 0, **SHUFFLED)
     made_up(1, 30, **SHUFFLED, **FRIEND)
     made_up(2, 99, **SHUFFLED)
-    assert effects(compared(run))["friend minus solo"]["by_seed"] == {"1": 20, "2": 40}
+    game = compared(run)
+    assert effects(game)["friend minus solo"]["by_seed"] == {"1": 20}
+    assert game["missing"] == {"shuffled, friend": ["2"]}
+    assert "The design lacks 1 run: shuffled, friend on 2." in run("report", "logs").out
+
+
+def test_if_no_seed_has_all_the_pairs_each_has_its_own_row(run):
+    for seed, game in ((1, {}), (2, SHUFFLED)):
+        made_up(seed, 10, **game)
+        made_up(seed, 10 + seed, **game, **FRIEND)
+    assert effect_means(compared(run)) == {
+        "friend minus solo (only cave)": 1,
+        "friend minus solo (only shuffled)": 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("stopped", "name", "mean"),
+    [
+        ([], "friend minus solo", 13.5),
+        (["dear"], "friend minus solo (only cheap)", 27),
+    ],
+)
+def test_a_row_that_has_lost_an_arm_says_which_it_covers(run, stopped, name, mean):
+    for seed, (model, helped) in product(range(3), {"cheap": 27, "dear": 0}.items()):
+        made_up(seed, 0, model=model)
+        made_up(
+            seed, helped, model=model, reason="budget" if model in stopped else "turns", **FRIEND
+        )
+    assert effect_means(compared(run))[name] == mean
+    assert re.search(rf" {re.escape(name)} +3 ", run("report", "logs").out)
+
+
+def test_a_row_names_the_arms_that_it_lacks_if_no_setting_tells_them(run):
+    for model, game in product("ab", ({}, SHUFFLED)):
+        made_up(1, 0, model=model, **game)
+        if (model, game) != ("b", SHUFFLED):
+            made_up(1, 9 if game else 3, model=model, **game, **FRIEND)
+    found = effect_means(compared(run))
+    assert found["friend minus solo (without b, shuffled, solo)"] == 5
+    assert found["friend minus solo: b (only cave)"] == 3
+    assert found["friend minus solo: b minus a (only cave)"] == 0  # and not 3 less 6
 
 
 @pytest.mark.parametrize(("seed", "settings"), [(2, FRIEND), (1, FRIEND | SHUFFLED)])
@@ -310,7 +354,7 @@ def test_players_in_python_are_arms_by_their_class_beside_the_command_line_s_run
     for seed, player in product((1, 2), (Diver, Idler)):
         log = f"logs/turns-{player.__name__}-{seed}.jsonl"
         harness.play(Cave(), player(), turns=9, seed=seed).save(log)
-    run("--seed", 1, script=DEEP)
+    run("--seed", 1, "--turns", 9, script=DEEP)
     game = compared(run)
     assert game["warnings"] == [] and effect_means(game) == {
         "Idler in Python minus Diver in Python": -25,
@@ -344,18 +388,23 @@ def test_forks_at_two_turns_are_two_arms_and_each_is_paired_with_its_parent_alon
 
 
 def test_friends_that_joined_at_a_fork_are_not_pooled_with_friends_for_a_whole_run():
-    result, plain = a_real_run()
-    joined = (arms.Fork(40, "nobody", None, forget=False),)
-    gains = {("p", ()): 0, ("q", ()): 10, ("p", joined): 5, ("q", joined): 7}
+    joined = [{"turn": 40, "friend": "nobody", "friend_model": None, "forget": False}]
     runs = []
-    for (name, forks), gain in gains.items():
-        one = replace(plain, friend="model", friend_model=name, forks=forks)
-        runs.append(groups.Run(one, result | {"gain": gain}))
-    (game,) = groups.by_game(runs, None, pool=False)
-    assert effect_means(compare.comparison(game, None)) == {
+    for name, forks, gain in [("p", [], 0), ("q", [], 10), ("p", joined, 5), ("q", joined, 7)]:
+        chosen = {"friend": "model", "friend_model": name, "forks": forks}
+        runs.append(a_real_run() | chosen | {"gain": gain})
+    assert effect_means(*compare_all(runs)) == {
         "q as friend minus p as friend": 10,
         "q as friend after turn 40 minus p as friend after turn 40": 2,
     }
+
+
+@slow
+def test_a_fork_that_changed_two_things_is_still_paired_with_its_parent(run, server):
+    parent = run("--life-turns", 2, "--friend-model", "scripted", script=DEEP).log
+    run("--fork", parent, "--at-turn", 2, "--solo", "--forget")
+    name = "friend and remember minus solo after turn 2 and forget after turn 2"
+    assert (effect_means(compared(run)), compared(run)["warnings"]) == ({name: 0}, [])
 
 
 @slow
@@ -368,31 +417,10 @@ def test_a_fork_forgets_only_from_the_fork_on(run):
     assert effect_means(found["comparisons"][0]) == {"remember minus forget after turn 17": 0}
     run("--fork", parent, "--at-turn", 17, "--forget")
     names = [one["name"] for one in compared(run)["arms"]]
-    forked = "forked from remember at turn 17"
-    assert names == [f"keep, forget, {forked}", "keep, remember", f"wipe, {forked}"]
+    assert names == ["keep, forget after turn 17", "keep, remember", "wipe"]
 
 
-@pytest.mark.parametrize(
-    ("reason", "flags", "means"),
-    [
-        ("context_full", [], [25]),
-        ("context_full", ["--label", "other"], [0, 25]),
-        ("game_over", [], [0, 25]),
-    ],
-)
-def test_a_fork_that_rescues_a_run_takes_its_place(run, reason, flags, means):
-    parent = run("--seed", 2, "--turns", 3, script=DEEP).log
-    fork = run("--fork", parent, "--at-turn", 2, "--turns", 9, *flags).log
-    edit(parent, with_settings(turns=9))
-    edit(parent, lambda record: record | {"reason": reason} if record["type"] == "end" else record)
-    run("--seed", 3, "--turns", 9, script=DEEP if means == [25] else IDLE)
-    game = compared(run)
-    assert [one["mean"] for one in game["arms"]] == means
-    is_replaced = means == [25]
-    assert effect_means(game) == (
-        {} if is_replaced else {"a fork after turn 2 minus its parent": 25}
-    )
-    assert ("takes its place" in run("report", "logs").out) == is_replaced
-    row = rows(run, "logs")[0]
-    assert row["replaced_by"] == (f"logs/{fork.name}" if is_replaced else "")
-    assert (row["arm"] == "") == is_replaced
+def test_an_arm_with_no_label_is_named_by_what_sets_it_apart(run):
+    made_up(1, 5)
+    made_up(1, 5, label="mine", model="other")
+    assert [one["name"] for one in compared(run)["arms"]] == ["model-played", "mine"]

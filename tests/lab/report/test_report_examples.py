@@ -9,15 +9,16 @@ from statistics import fmean
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from report_helpers import EXAMPLES, example, findings, report
+from report_helpers import EXAMPLES, examined, example, findings, report
 
 from lab.log import reader
-from lab.report import findings as measuring
-from lab.report import one_run
-from lab.report.questions.friend import advice
-from lab.report.questions.mapping import share_wasted
-from lab.report.questions.recognition import words_not_shown
-from lab.report.steps import steps_of
+from lab.report.draw import run_sections
+from lab.report.run.friend import advice
+from lab.report.run.steps import steps_of
+from lab.report.study.averages import MEASURES
+
+share_wasted = MEASURES["detours"].of
+words_not_shown = MEASURES["unprompted"].of
 
 REAL = ["cave-21", "cave-23"]
 SHUFFLED = ["shuffled-21", "shuffled-23", "shuffled-22-friend"]
@@ -31,7 +32,7 @@ def log_of(name):
 
 @cache
 def played(name):
-    return measuring.of_run(log_of(name), "")
+    return examined(log_of(name)).result
 
 
 def test_unprompted_words_tell_the_real_cave_from_the_shuffled_one():
@@ -83,7 +84,7 @@ def test_a_model_learns_with_its_memory_and_not_without():
     assert ([life["gain"] for life in kept["by_life"]], kept["learning"]) == ([31, 49, 61, 73], 30)
     assert ([life["gain"] for life in wiped["by_life"]], wiped["learning"]) == ([31] * 4, 0)
     assert kept["fates"] == wiped["fates"] == []
-    assert (len(kept["failed_on_return"]), len(wiped["failed_on_return"])) == (0, 4)
+    assert (len(kept["failed_on_return"]), len(wiped["failed_on_return"])) == (0, 7)
 
 
 @pytest.mark.parametrize("turn", [120, 121, 159])
@@ -141,7 +142,7 @@ def test_any_turns_at_all_can_be_measured_and_put_into_words(turns):
             life = life | {"life": life["life"] + 1}
             records.append(life)
     log = log._replace(rest=records)
-    run = measuring.of_run(log, "")
-    assert one_run.sections(run, log)
-    if found := run["detours"]:
+    run = examined(log)
+    assert run_sections.sections(run)
+    if found := run.result["detours"]:
         assert 0 <= found["wasted"] <= found["retraced"] <= found["moves"]

@@ -1,13 +1,11 @@
 """The measures on made-up turns of a story, which words things in its own way."""
 
 import pytest
-from report_helpers import example
+from report_helpers import examined, example
 
 from lab.log import reader
-from lab.report import one_run
-from lab.report.findings import of_run
-from lab.report.questions import learning
-from lab.report.screens import answer, last_words
+from lab.report.draw import life_sections, run_sections
+from lab.report.run.quotes import answer, last_words
 
 STORY = reader.read(example("icehouse-friend"))
 QUESTION = "\n\nWould you like to RESTART or QUIT?\n>"
@@ -26,7 +24,7 @@ def played(start, *turns):
 
 
 def measured(start, *turns):
-    return of_run(played(start, *turns), "")
+    return examined(played(start, *turns)).result
 
 
 def walk(direction, place):
@@ -81,7 +79,7 @@ def test_a_code_worked_if_the_story_gave_points_for_it(prose, worked):
 def test_a_score_that_is_told_now_and_then_draws_no_chart():
     told = [("score", "Hall", "", {"score": score, "start_score": None}) for score in (2, 9)]
     log = played("Hall", *told)
-    titles = [section.title for section in one_run.sections(of_run(log, ""), log)]
+    titles = [section.title for section in run_sections.sections(examined(log))]
     assert "How far" in titles and "Score by turn" not in titles
 
 
@@ -115,7 +113,7 @@ def test_a_banner_is_no_death_and_no_win_unless_the_game_counted_it():
 
 
 def test_a_win_is_called_a_win():
-    section = learning.section(of_run(STORY, ""))
+    section = life_sections.section(examined(STORY).result)
     assert "It died once. It won 4 times." in [getattr(part, "words", "") for part in section.parts]
 
 

@@ -33,7 +33,7 @@ from report_helpers import (
     with_settings,
 )
 
-from lab.report.measures import MEASURES
+from lab.report.study.averages import MEASURES
 from lab.selftest.fake_api import playing, text
 
 slow = pytest.mark.slow
@@ -56,10 +56,10 @@ def test_a_short_run_changes_no_other_run_s_result(run):
     game = compared(run)
     assert arm_means(game) == {
         "cave, 200 turns": 192.5,
-        "shuffled, 200 turns": 104,
+        "shuffled": 104,
         "cave, 2 turns": 0,
     }
-    assert effect_means(game) == {"shuffled minus cave": -88.5}
+    assert effect_means(game) == {"shuffled minus cave (only 200 turns)": -88.5}
     assert "To compare them, give --at-turn 2." in run("report", "logs").out
     assert arm_means(compared(run, "--at-turn", 2)) == {"cave": 0, "shuffled": 0}
 
@@ -69,7 +69,7 @@ def test_a_pair_of_short_runs_has_its_own_row_and_dilutes_no_effect(run):
     made_up(1, 0, 40, **SHUFFLED)
     made_up(1, 0)
     made_up(1, 0, **SHUFFLED)
-    rows = {"shuffled minus cave": -60, "shuffled minus cave, by turn 2": 0}
+    rows = {"shuffled minus cave (only 4 turns)": -60, "shuffled minus cave (only 2 turns)": 0}
     assert effect_means(compared(run)) == rows
 
 
@@ -78,21 +78,18 @@ def test_the_effects_of_two_models_with_other_limits_are_not_set_against_each_ot
         made_up(1, *gains, model=model)
         made_up(1, *[0] * len(gains), model=model, **SHUFFLED)
     assert effect_means(compared(run)) == {
-        "shuffled minus cave": -100,
-        "shuffled minus cave: a": -100,
-        "shuffled minus cave, by turn 2": -10,
-        "shuffled minus cave, by turn 2: b": -10,
+        "shuffled minus cave (only a)": -100,
+        "shuffled minus cave (only b)": -10,
     }
 
 
-def test_the_length_of_a_script_is_its_limit(run, monkeypatch):
+def test_a_script_that_runs_out_keeps_the_limit_in_its_log(run, monkeypatch):
     arm(run, "long", {1: DEEP})
     arm(run, "short", {1: DEEP[:4]})
     monkeypatch.setattr("sys.stdin", io.StringIO())
     run("--human")
-    game = compared(run)
-    assert (arm_means(game), game["effects"]) == ({"long": 25, "short": 0}, [])
-    assert set_apart(run) == [None, None, "it stopped after turn 0"]
+    assert effect_means(compared(run)) == {"short minus long": -25}
+    assert set_apart(run) == [None, None, "no command was given"]
     assert effect_means(compared(run, "--at-turn", 4)) == {"short minus long": 0}
 
 
@@ -142,7 +139,7 @@ def test_at_turn_sets_shorter_runs_apart_and_every_measure_respects_it(run, serv
     server.friend = lambda request: [text("Hm.")]
     long = run("--seed", 1, "--turns", 15)
     run("--seed", 2, "--turns", 2)
-    assert set_apart(run, "--at-turn", 3) == [None, "it stopped after turn 2"]
+    assert set_apart(run, "--at-turn", 3) == [None, "its limit was turn 2"]
     early, late = (means(compared(run, "--at-turn", turn)["arms"][0]) for turn in (3, 15))
     spent = [turn["spent"] for turn in long.turns]
     bills = long.end["usage"].values()
@@ -173,7 +170,7 @@ def test_at_turn_sets_shorter_runs_apart_and_every_measure_respects_it(run, serv
 
 
 def test_a_column_with_nothing_in_it_is_left_out(run):
-    arm(run, "a", {1: DEEP, 2: ["no", "frob", *IDLE[2:]]})
+    arm(run, "a", {1: DEEP, 2: ["no", "frob", *IDLE[2:]]}, "--turns", 9)
     out = run("report", "logs").out
     assert re.search(r"arm +seeds +gain *\n a +2 +\+12.5", out)
     columns = "arm +places +deaths +not understood +unprompted +detours *"
@@ -185,7 +182,7 @@ def test_a_table_too_wide_for_the_terminal_goes_on_below(run, monkeypatch):
     name = "a name that is long enough to crowd out the figures"
     for seed in range(2):
         made_up(seed, 5, label=name)
-    monkeypatch.setattr("lab.report.terminal._WIDTH_IN_A_FILE", 80)
+    monkeypatch.setattr("lab.report.draw.terminal._WIDTH_IN_A_FILE", 80)
     table = run("report", "logs").out.split("other measures\n")[1].split("\n\n")[0]
     headers, figures = table.splitlines()[::2], table.splitlines()[1::2]
     assert [header.split()[:2] for header in headers] == [
@@ -257,7 +254,8 @@ def test_old_gzipped_and_foreign_logs_report_and_an_unopenable_one_is_left_out(r
     runs = {Path(one["log"]).name: one for one in found["runs"]}
     foreign, packed = runs["turns-foreign.jsonl"], runs["turns-packed.jsonl.gz"]
     assert (foreign["turns"], foreign["foreknowledge"], packed["walls"]) == (8, None, None)
-    assert packed | {"log": ""} == runs[sample.name] | {"log": ""}
+    as_a_copy = dict.fromkeys(["log", "arm", "set_apart"])
+    assert packed | as_a_copy == runs[sample.name] | as_a_copy
 
 
 @pytest.mark.parametrize("prompt", ["player", "friend"])
@@ -366,7 +364,7 @@ def test_a_large_study_shows_its_progress_on_a_terminal_alone_and_keeps_its_orde
     found = json.loads(process.communicate()[0])
     assert b"Reading the runs" in os.read(ours, 2**16)
     assert [one["gain"] for one in found["runs"]] == [*range(20), *range(21, 40)]
-    assert "seed 39" in Page("page.html-files/run-40.html").text
+    assert "seed 39" in Page("page.html-files/run-39.html").text
     assert "Reading" not in spawn(tmp_path, "report", "logs").communicate()[1]
 
 

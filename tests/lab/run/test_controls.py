@@ -62,11 +62,11 @@ def test_once_takes_other_settings_for_another_run(run, server, tmp_path, other)
     assert count_logs(tmp_path) == 2
 
 
-def test_once_takes_no_fork_for_the_run_and_needs_a_seed(run, tmp_path):
-    log = run(*ONCE, script=DEATH).log
-    run("--fork", log, "--at-turn", 1)
+def test_once_takes_no_fork_that_changed_a_setting_and_needs_a_seed(run, tmp_path):
+    log = run(*ONCE, "--life-turns", 1, script=DEATH).log
+    run("--fork", log, "--at-turn", 1, "--forget")
     log.unlink()
-    run(*ONCE, script=DEATH)
+    run(*ONCE, "--life-turns", 1, script=DEATH)
     assert count_logs(tmp_path) == 2
     assert "--seed" in run("--once", script=DEATH).err
 
@@ -147,11 +147,11 @@ def test_once_knows_its_donor_and_goes_on_when_that_has_played_on(run, donor, tm
     assert "would change" in run("--resume", other, "--turns", 5, "--placebo", donor).err
 
 
-def test_once_leaves_a_refused_run_that_lacks_only_its_ending(run, server):
+def test_once_gives_a_refused_run_only_the_ending_that_it_lacks(run, server):
     server.player = lambda request: {"content": [], "stop_reason": "refusal"}
     result = run(*ONCE)
     write_records(result.log, result.records[:-1])
-    assert (run(*ONCE).status, len(server.requests)) == (0, 1)
+    assert ([run(*ONCE).status for _ in range(2)], len(server.requests)) == ([1, 0], 1)
 
 
 def test_once_looks_in_subfolders_as_report_does(run, server):
