@@ -119,7 +119,8 @@ def _one_log_for_each_run(runs: list[Run]) -> list[Run]:
 def _furthest_first(run: Run) -> tuple[object, ...]:
     result = run.result
     is_set_apart = result["set_apart"] is not None
-    return is_set_apart, -result["turns"], result["made"], -result["turn_limit"], result["log"]
+    name = (len(result["log"]), result["log"])  # a copy's is usually the longer
+    return is_set_apart, -result["turns"], result["made"], -result["turn_limit"], name
 
 
 def by_seed(runs: Iterable[Run], read: Reading) -> dict[str, float]:
