@@ -47,9 +47,19 @@ def earlier_run(folder: Path, settings: Settings) -> Iterator[Log | None]:
 
 def _furthest(logs: list[Log]) -> Log | None:
     """A run may have several logs: copies, backups, and forks that changed nothing."""
-    latest_last = sorted(logs, key=lambda log: (len(log.rest), not reader.is_packed(log.path)))
-    originals = {log.made: log for log in latest_last}.values()
-    return min(originals, key=lambda log: (_is_lost(log), -len(log.turns), log.made), default=None)
+    latest: dict[str, Log] = {}
+    for log in sorted(logs, key=_latest_first):
+        latest.setdefault(log.made, log)  # and not a copy or a backup of it
+    return min(latest.values(), key=_furthest_first, default=None)
+
+
+def _latest_first(log: Log) -> tuple[object, ...]:
+    """Of equals, a copy's path is usually the longer."""
+    return -len(log.rest), reader.is_packed(log.path), len(str(log.path)), log.path
+
+
+def _furthest_first(log: Log) -> tuple[object, ...]:
+    return _is_lost(log), -len(log.turns), log.made
 
 
 def _is_lost(log: Log) -> bool:

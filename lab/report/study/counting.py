@@ -112,7 +112,8 @@ def _one_log_for_each_run(runs: list[Run]) -> list[Run]:
         standing.append(furthest)
         for other in others:
             other.result["set_apart"] = f"{Path(furthest.result['log']).name} stands for this run"
-            other.result["resume"] = None
+            if other.result["turns"] <= furthest.result["turns"]:
+                other.result["resume"] = None  # which would pay for the same turns again
     return standing
 
 

@@ -32,13 +32,32 @@ class Pair(NamedTuple):
 
 
 def by_contrast(groups: list[Group]) -> list[list[Pair]]:
-    """The pairs of each contrast and limit of turns, in the order of the table."""
-    pairs = [*_worth_a_row(list(_alike_but_for_one(groups))), *_forks_and_parents(groups)]
+    """The pairs of each row, in the order of the table.
+
+    Pairs with another limit of turns have a row of their own, and so have pairs of forks.
+    """
+    alike = _within_a_label_where_possible(list(_alike_but_for_one(groups)))
+    pairs = [*_worth_a_row(list(alike)), *_forks_and_parents(groups)]
     found = defaultdict(list)
     for pair in pairs:
         place = _FIRST_ROWS.get(pair.contrast.setting, len(_FIRST_ROWS))
-        found[place, pair.contrast, -pair.of.arm.turns].append(pair)
+        both_forked_at = min(_fork_turns(pair.of), _fork_turns(pair.against))
+        found[place, pair.contrast, -pair.of.arm.turns, both_forked_at].append(pair)
     return [found[row] for row in sorted(found)]
+
+
+def _fork_turns(group: Group) -> tuple[int, ...]:
+    return tuple(fork.turn for fork in group.arm.forks)
+
+
+def _within_a_label_where_possible(pairs: list[Pair]) -> Iterator[Pair]:
+    """Labels keep no pair apart, unless either arm has a partner with its own label."""
+    within = [pair for pair in pairs if pair.of.arm.label == pair.against.arm.label]
+    taken = {(pair.contrast, group.arm) for pair in within for group in (pair.of, pair.against)}
+    yield from within
+    for contrast, of, against in pairs:
+        if taken.isdisjoint([(contrast, of.arm), (contrast, against.arm)]):
+            yield Pair(contrast, of, against)
 
 
 def _alike_but_for_one(groups: list[Group]) -> Iterator[Pair]:

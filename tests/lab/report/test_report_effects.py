@@ -249,7 +249,7 @@ def test_a_label_alone_has_an_effect_and_never_blocks_a_pairing(run):
     made_up(2, 7, label="a", **SHUFFLED)
     found = effects(compared(run))
     assert found["b minus a (only cave)"]["by_seed"] == {"1": 40}
-    assert found["shuffled minus cave"]["by_seed"] == {"1": -26}
+    assert found["shuffled minus cave (only a)"]["by_seed"] == {"1": -6}
 
 
 def test_the_two_controls_of_a_friend_meet_only_in_its_absence(run):

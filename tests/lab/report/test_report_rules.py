@@ -181,3 +181,22 @@ def test_a_study_has_no_note_that_only_repeats_a_setting_or_a_port(run, server):
     for seed in (1, 2):
         run("--game", "shuffled", "--seed", seed, "--turns", 3, "--life-turns", 2, "--forget")
     assert list(compared(run)["notes"]) == ["the server was a local one, not Anthropic's own"]
+
+
+@pytest.mark.parametrize("flags", [["--label", "again"], ["--friend-model", "scripted"]])
+def test_forks_of_one_seed_take_no_seed_from_an_effect(run, server, flags):
+    for seed, game in product((1, 2), ("cave", "shuffled")):
+        log = run("--seed", seed, "--game", game, script=IDLE[:2]).log
+        if seed == 1 and (game == "cave" or "--label" not in flags):
+            run("--fork", log, "--at-turn", 1, *flags)
+    main, *_ = compared(run)["effects"]
+    assert (main["setting"], main["n"]) == ("game", 2)
+
+
+def test_once_extends_a_log_and_not_its_backup(run):
+    logs = [run("--once", "--seed", seed, "--turns", 1, script=IDLE).log for seed in range(6)]
+    shutil.copytree("logs", "backup")
+    shutil.move("backup", "logs")
+    for seed in range(6):
+        run("--once", "--seed", seed, "--turns", 2, script=IDLE)
+    assert [read_records(log)[-1]["turns"] for log in logs] == [2] * 6
