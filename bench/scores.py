@@ -5,55 +5,24 @@ mid-life. If the last turn showed no score, the story is asked for its closing m
 """
 
 import argparse
-import ast
 import sys
-from collections import Counter, deque
+from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from games.inform import Inform
 
+from . import walkthroughs
+
+_SEED = 1
 _TURNS = 12  # shorter than any walkthrough
 _TARGET = "50 of Jericho's 57"
 
 
-@dataclass(frozen=True)
-class _Walkthrough:
-    seed: int
-    commands: list[str]
-
-
-def _read_walkthroughs(path: Path) -> dict[str, _Walkthrough]:
-    """By the story's file name, from Jericho's game_info.py, which is read and never run."""
-    walkthroughs = {}
-    for statement in ast.parse(path.read_text()).body:
-        if not isinstance(statement, ast.Assign):
-            continue
-        game = ast.literal_eval(statement.value)
-        if game.get("walkthrough"):
-            commands = game["walkthrough"].split("/")
-            walkthroughs[game["rom"]] = _Walkthrough(game.get("seed", 0), commands)
-    return walkthroughs
-
-
-def _follow(game: Inform, walkthrough: _Walkthrough) -> None:
-    """Type the start of a walkthrough. A pause that it leaves out gets Return."""
-    game.start(walkthrough.seed)
-    left = deque(walkthrough.commands)
-    for _ in range(_TURNS):
-        if not left:
-            return
-        is_left_out = game.page.wants == "char" and len(left[0]) > 1
-        command = "" if is_left_out else left.popleft()
-        if game.send(command).game_over:
-            return
-
-
-def _result(story: Path, walkthrough: _Walkthrough) -> tuple[str, str]:
+def _result(story: Path, commands: list[str]) -> tuple[str, str]:
     """How the score came to be known, and the score or else the story's answer."""
     with closing(Inform(story)) as game:
-        _follow(game, walkthrough)
+        walkthroughs.follow(game, commands, _SEED, _TURNS)
         if game.measure().score is not None:
             return "shown", str(game.measure().score)
         asked = game.closing_measure()
@@ -71,12 +40,11 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--walkthroughs", type=Path, required=True, help="Jericho's game_info.py")
     args = parser.parse_args()
-    walkthroughs = _read_walkthroughs(args.walkthroughs)
-    without_one = _Walkthrough(0, ["", "look"])
+    commands_for = walkthroughs.read(args.walkthroughs)
 
     counts = Counter[str]()
     for story in sorted(args.folder.glob("*.z[1-578]")):
-        how, detail = _result(story, walkthroughs.get(story.name, without_one))
+        how, detail = _result(story, commands_for.get(story.name, ["", "look"]))
         counts[how] += 1
         print(f"{story.name:18} {how:8} {detail}", flush=True)
     known = counts["shown"] + counts["asked"]

@@ -116,7 +116,7 @@ def _check_game(run: Settings, game: Game) -> None:
     """The log must describe the game as the game describes itself."""
     may_differ = ["version"]  # this may be another copy: the screens must speak for it
     if run["game_path"]:
-        may_differ.append("title")  # it is only the file's name
+        may_differ += ["title", "note"]  # they tell of the file's name, and of the engine
     compare({"type": "run", **run["about"]}, {"type": "run", **asdict(game.about)}, may_differ)
 
 

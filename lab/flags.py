@@ -163,7 +163,7 @@ def _report_parser(prog: str) -> _Parser:
 
 def _add_game_flags(add: Callable[..., object]) -> None:
     add("--game-path", type=_path, metavar="PATH", help="an Inform story, or another game's files")
-    add("--interpreter", type=_line, metavar="COMMAND", help="voxam, or another engine for a story")
+    add("--interpreter", type=_line, metavar="COMMAND", help="emglken, voxam or another engine")
 
 
 def _number(kind: type[int | float], least: float, most: float) -> Callable[[str], float]:

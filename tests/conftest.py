@@ -23,6 +23,7 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:0")
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    monkeypatch.setattr("games.inform._emglken._IS_CHECKOUT", False)  # so nothing is downloaded
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))  # for children, if Python skips the .pth file
 

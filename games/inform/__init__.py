@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from games import RESTORED, About, ClosingMeasure, GameError, Measures, Reply
-from games.inform import _interpreters, _keyboard
+from games.inform import _keyboard, interpreters
 from games.inform._endings import RestartWatch, is_closing_question
 from games.inform._glkote import Display
 from games.inform._meter import Meter
@@ -27,9 +27,9 @@ _TRIAL_KEYS = 5  # enough to pass a story's title pages
 
 
 class Inform:
-    """A story in an engine: voxam for Z-code, and Glulxe for Glulx.
+    """A story in an engine: emglken's Bocfel or Glulxe if Node.js is there, and voxam if not.
 
-    `interpreter` may be "voxam", or another engine's 'COMMAND {story} {seed}'.
+    `interpreter` may be "emglken", "voxam", or another engine's 'COMMAND {story} {seed}'.
     """
 
     keyboard = _KEYBOARD
@@ -38,19 +38,18 @@ class Inform:
     def __init__(self, story: Path | str | None = None, interpreter: str | None = None) -> None:
         path = Path(story or _SHIPPED_STORY)
         self._story = read_story(path)
-        self._interpreter = _interpreters.choose(self._story, interpreter)
+        self._interpreter = interpreters.choose(self._story, interpreter)
         self._folder_owner: Child | None = None
         self._engine: Engine | None = None
         self._saves = SavedGames()
-        if self._interpreter.is_glulxe:
-            self._try_glulxe()
+        if interpreter is None and not self._interpreter.is_voxam:
+            self._try_emglken()
 
         self.about = About(
             title=path.name if story else "The Ice House",
             version=self._interpreter.version,
             seeded=self._interpreter.is_seeded,
             sha256=hashlib.sha256(self._story.data).hexdigest(),
-            note=self._interpreter.note,
         )
         self._meter = Meter(self._story.debug_build)
         self._fate = Fate()
@@ -71,7 +70,7 @@ class Inform:
         """Type one command, and wait until the story wants more input or has ended."""
         if self._engine is None:
             raise GameError("the story is not running")
-        typed = _keyboard.deliver(command, self.page, self._interpreter.ascii_only)
+        typed = _keyboard.deliver(command, self.page)
         if typed is None:
             self._meter.skip()
             return Reply("", notice="not_typed")
@@ -116,11 +115,11 @@ class Inform:
             self._folder_owner.close()
             self._folder_owner = None
 
-    def _try_glulxe(self) -> None:
-        """Turn to voxam if Glulxe stops before the story's first command. No player sees this.
+    def _try_emglken(self) -> None:
+        """Turn to voxam if emglken stops before the story's first command. No player sees this.
 
-        Glulxe is the stricter of the two. Old stories draw in a picture window that they have
-        not opened, or read memory that is not there, and mostly do so at once.
+        Its engines are the stricter. Old stories draw in a picture window that they have not
+        opened, or read memory that is not there, and mostly do so at once.
         """
         try:
             self._open(_TRIAL_SEED)
@@ -128,8 +127,8 @@ class Inform:
                 if self.page.wants == "char":
                     self.page = self._display.enter(" ")
         except (GameError, OSError) as error:
-            why = f"Glulxe cannot start it: {str(error)!r}."
-            self._interpreter = _interpreters.fall_back(self._story, why)
+            why = f"emglken cannot start it: {str(error)!r}."
+            self._interpreter = interpreters.fall_back(self._story, why)
         finally:
             self.close()
 
@@ -153,7 +152,7 @@ class Inform:
 
     def _read_answer(self, line: str | None) -> bool:
         """Measure the page that answered `line`, and say whether it ends the life."""
-        if self._restart.has_happened(line or "", self.page):
+        if self.page.has_restarted or self._restart.has_happened(line or "", self.page):
             self._meter.skip()  # this page shows a new game's score and place
             return True
 

@@ -1,4 +1,4 @@
-"""Finding Glulxe, and installing it. npm's emglken package has it as WebAssembly, for Node.js."""
+"""Finding npm's emglken package, and installing it. It has Bocfel and Glulxe, for Node.js."""
 
 import json
 import os
@@ -8,10 +8,10 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 # A log replays only on the engine that wrote it, so the version is pinned.
 PACKAGE = "emglken@0.7.2"
-VERSION = "glulxe 0.6.1 (emglken 0.7.2)"
 _FOLDER_NAME = "~/.cache/honest-adventure/emglken-0.7.2"
 INSTALL_COMMAND = f"npm install --prefix {_FOLDER_NAME} {PACKAGE}"
 
@@ -23,8 +23,18 @@ _INSTALL_SECONDS = 120
 _IS_CHECKOUT = (Path(__file__).resolve().parents[2] / "adventure.sh").exists()
 
 
+class Build(NamedTuple):
+    version: str  # for the log
+    name: str  # of its two files
+    arguments: list[str]
+
+
+BOCFEL = Build("bocfel 2.5.1 (emglken 0.7.2)", "bocfel-noz6", [])  # it takes no options
+GLULXE = Build("glulxe 0.6.1 (emglken 0.7.2)", "glulxe", ["--rngseed", "{seed}"])
+
+
 class Unavailable(Exception):
-    """Glulxe cannot be run here. The message names the cause and the cure."""
+    """emglken cannot be run here. The message names the cause and the cure."""
 
 
 def find_node() -> str:
@@ -44,9 +54,13 @@ def find_node() -> str:
     return str(path)
 
 
-def find_glulxe() -> Path:
-    """The path of Glulxe's module. A checkout installs it when it is first needed."""
-    module = _FOLDER / _BUILD / "glulxe.js"
+def is_installed() -> bool:
+    return _is_in(_FOLDER)
+
+
+def find(build: Build) -> Path:
+    """The path of that engine's module. A checkout installs emglken when it is first needed."""
+    module = _FOLDER / _BUILD / f"{build.name}.js"
     if _is_in(_FOLDER):
         return module
     if not _IS_CHECKOUT:  # an installed copy downloads nothing unasked
@@ -61,8 +75,8 @@ def find_glulxe() -> Path:
 
 
 def _is_in(folder: Path) -> bool:
-    build = folder / _BUILD
-    return (build / "glulxe.js").is_file() and (build / "glulxe.wasm").is_file()
+    files = [f"{build.name}.{kind}" for build in (BOCFEL, GLULXE) for kind in ("js", "wasm")]
+    return all((folder / _BUILD / file).is_file() for file in files)
 
 
 def _install(folder: Path) -> None:
@@ -70,7 +84,7 @@ def _install(folder: Path) -> None:
     npm = shutil.which("npm")
     if npm is None:
         raise Unavailable("npm is missing")
-    print(f"Installing {PACKAGE} in {_FOLDER_NAME}, once, to play Glulx stories.", file=sys.stderr)
+    print(f"Installing {PACKAGE} in {_FOLDER_NAME}, once, to play stories.", file=sys.stderr)
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="installing.", dir=folder.parent) as scratch:
@@ -79,7 +93,7 @@ def _install(folder: Path) -> None:
         options = ["--ignore-scripts", "--no-audit", "--fetch-retries=0", "--loglevel=error"]
         _run([npm, "install", "--prefix", str(fresh), *options, PACKAGE], _INSTALL_SECONDS)
         if not _is_in(fresh):
-            raise Unavailable("npm left Glulxe out")
+            raise Unavailable("npm left an engine out")
         with suppress(OSError):  # another run got there first
             fresh.rename(folder)
     if not _is_in(folder):

@@ -64,6 +64,7 @@ class Display:
         self._in_reverse: dict[int, set[str]] = {}  # the styles that each window reverses
         self._request = _Request()
         self._has_timer = False
+        self._has_restarted = False
 
     def open(self) -> Page:
         """Start the story."""
@@ -142,6 +143,8 @@ class Display:
             self._arrange(update["windows"])
         for content in update.get("content") or []:
             self._draw(content, typed_in)
+        if update.get("restarted"):  # no part of the protocol: _bocfel.mjs adds it
+            self._has_restarted = True
         if "timer" in update:
             self._has_timer = bool(update["timer"])
         if not self._keeps_request(update):
@@ -198,6 +201,7 @@ class Display:
             prose=[text_of(spans) for spans in prose],
             wants=self._request.kind,
             file_is_to=self._request.file_is_to,
+            has_restarted=self._has_restarted,
             max_length=self._request.max_length,
             question=text_of(self._prose.get(self._request.window, [])),
             prefilled=self._request.prefilled,

@@ -1,7 +1,6 @@
 """What a keyboard would deliver, given the player's command and what the story waits for."""
 
 import re
-import unicodedata
 
 from games.inform._page import Page
 from games.inform.saves import file_name
@@ -33,13 +32,11 @@ _KEYS = {
 }
 
 
-def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
+def deliver(command: str, page: Page) -> str | None:
     """The line, key or file name to give to the engine, or None to type nothing."""
     line = _CONTROL_CHARACTERS.sub(" ", command.strip("\r\n"))
     line = line.encode("utf-8", "replace").decode()  # a lone surrogate becomes a question mark
     line = line.translate(_PLAIN_KEYS)
-    if ascii_only:
-        line = _in_ascii(line)
 
     if page.wants == "file":
         return file_name(line)
@@ -51,13 +48,6 @@ def deliver(command: str, page: Page, ascii_only: bool) -> str | None:
         return None  # Bocfel would take it as its own: /undo, /debug, /notes
     room = min(page.max_length or _MAX_LINE, _MAX_LINE)
     return line[:room]
-
-
-def _in_ascii(line: str) -> str:
-    """Letters lose their accents, and any other character outside ASCII becomes `?`."""
-    decomposed = unicodedata.normalize("NFKD", line)
-    bare = "".join(character for character in decomposed if not unicodedata.combining(character))
-    return bare.encode("ascii", "replace").decode()
 
 
 def _key(line: str) -> str:

@@ -15,6 +15,7 @@ class Page:
     prose: list[str]  # what each text window gained this turn, less the echo of the command
     wants: Literal["line", "char", "file"] | None  # None once the engine has exited
     file_is_to: Literal["save", "restore"] | None = None  # None for another file, like a transcript
+    has_restarted: bool = False  # as far as the engine says
     max_length: int = 0  # of the line that it wants
     question: str = ""  # the prose of the window that wants it
     prefilled: str = ""  # what the story has put on that line already

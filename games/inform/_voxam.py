@@ -175,7 +175,7 @@ def _quit_at_a_restart() -> None:
 
 
 def _seed_the_clock(seed: int) -> None:
-    """Give a Glulx story the clock that `_glulxe.mjs` does, so that its runs replay."""
+    """Give a Glulx story the clock that `_emglken.mjs` does, so that its runs replay."""
     start = datetime(2025, 1, 1, tzinfo=UTC).timestamp() + seed % _SECONDS_IN_A_YEAR
     vars(api)["_now"] = partial(next, count(start + 1))
     os.environ["TZ"] = "UTC"

@@ -18,7 +18,7 @@ def flag(name: str) -> str:
 def programs(run: Settings) -> dict[str, str]:
     """The options in which this run named a program to start. A log never chooses what is run."""
     named = {}
-    if run["interpreter"] and run["interpreter"] != "voxam":  # that word picks our own copy
+    if run["interpreter"] and run["interpreter"] not in ("emglken", "voxam"):  # our own copies
         named["interpreter"] = run["interpreter"]
     if run["game_path"]:
         named["game_path"] = run["game_path"]

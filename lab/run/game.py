@@ -1,5 +1,6 @@
 """Opening the game that the flags name, or the one that a log played."""
 
+import os
 from pathlib import Path
 
 from games import Game, SetupError, catalogue
@@ -44,10 +45,12 @@ def reopen_game(run: Settings, flags: Flags) -> Game:
 
     about = run["about"]
     flags = flags | {"game": run["game"], "seed": run["seed"]}
-    if run["interpreter"] and "interpreter" not in flags:  # "voxam", which names no program
-        flags["interpreter"] = run["interpreter"]
+    if run["game"] == "inform" and "interpreter" not in flags:  # so it is one of our own engines
+        from games.inform.interpreters import own_engine
+
+        flags["interpreter"] = own_engine(about["version"])
     if run["game_path"] and "game_path" not in flags:  # a story is data, and has a hash
-        flags["game_path"] = Path(run["game_path"])
+        flags["game_path"] = Path(os.path.expanduser(run["game_path"]))
         if not flags["game_path"].is_file():
             raise SetupError(f"{run['game_path']} is not here. Name your copy with --game-path.")
 

@@ -1,6 +1,7 @@
 """What a run is asked to be: from the flags, or from a log and the flags that may change it."""
 
 import math
+import os
 import platform
 import secrets
 from dataclasses import asdict
@@ -47,7 +48,7 @@ def new_settings(flags: Flags, game: Game) -> Settings:
             raise SetupError(f"{flag(name)} is for a model, and does not go with --{player}.")
 
     solo = "friend_model" not in flags and "placebo" not in flags
-    game_path = str(flags["game_path"].absolute()) if "game_path" in flags else None
+    game_path = _without_my_home(flags["game_path"]) if "game_path" in flags else None
     settings: Settings = {
         "type": "run",
         "format": LOG_FORMAT,
@@ -120,6 +121,16 @@ def versions() -> dict[str, str]:
         "anthropic": version("anthropic"),
         "python": platform.python_version(),
     }
+
+
+def _without_my_home(path: Path) -> str:
+    """A whole path, with ~ for the home folder, since logs get published."""
+    whole = path.absolute()
+    home = Path(os.path.expanduser("~"))
+    for folder in (home, home.resolve()):
+        if whole.is_relative_to(folder):
+            return str("~" / whole.relative_to(folder))
+    return str(whole)
 
 
 def _kind_of_player(flags: Flags) -> Literal["model", "script", "human"]:

@@ -10,6 +10,7 @@ import agents
 import tui
 from games import Game, SetupError
 from games.catalogue import GAMES
+from games.inform.interpreters import engine_at_hand
 from games.process import Deadline
 
 from ..run.game import game_name, open_game
@@ -74,8 +75,11 @@ def _of_the_games(flags: Flags) -> _Checks:
 
 
 def _answers_if_installed(name: str) -> None:
+    flags: Flags = {"game": name, "seed": 1}
+    if name == "inform":  # or a checkout would download an engine
+        flags["interpreter"] = engine_at_hand()
     try:
-        game = open_game({"game": name, "seed": 1})
+        game = open_game(flags)
     except SetupError as error:
         raise _Skipped(str(error)) from None
     if GAMES[name].quick:

@@ -14,18 +14,19 @@ PROBE = HERE / "probe.inf"
 FERRY = LOGS / "glulx" / "ferry.ulx"
 
 needs_inform6 = needs("inform6")
-# No test downloads anything. A checkout gets Glulxe at its first Glulx story.
-needs_glulxe = pytest.mark.skipif(
-    not (shutil.which("node") and _emglken._is_in(_emglken._FOLDER)),
+# No test downloads anything. A checkout gets emglken at its first story.
+needs_emglken = pytest.mark.skipif(
+    not (shutil.which("node") and _emglken.is_installed()),
     reason=f"needs Node.js, and: {_emglken.INSTALL_COMMAND}",
 )
 
 
 def on_each_engine(*kinds):
-    """Run a test for these formats. A Glulx story plays on Glulxe, and again on voxam."""
-    cases = [pytest.param(kind, "voxam", marks=needs_voxam) for kind in kinds]
-    for kind in sorted({"ulx", "gblorb"} & set(kinds)):
-        cases.append(pytest.param(kind, None, marks=needs_glulxe, id=f"{kind}-glulxe"))
+    """Run a test for these formats: on emglken, which is the default, and again on voxam."""
+    cases = []
+    for kind in kinds:
+        cases.append(pytest.param(kind, None, marks=needs_emglken, id=f"{kind}-emglken"))
+        cases.append(pytest.param(kind, "voxam", marks=needs_voxam))
     return pytest.mark.parametrize(("kind", "interpreter"), cases)
 
 

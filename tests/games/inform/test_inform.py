@@ -15,7 +15,7 @@ import pytest
 from helpers import ROOT, needs_voxam
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from inform_helpers import PROBE, compile_story, needs_glulxe, needs_inform6, on_each_engine
+from inform_helpers import PROBE, compile_story, needs_emglken, needs_inform6, on_each_engine
 
 from games import GameError, Reply, SetupError
 from games.inform import Inform, _emglken, _glkote
@@ -64,7 +64,7 @@ def started(scratch):
 
     def start(story=None, interpreter=None):
         games.append(Inform(story, interpreter))
-        assert interpreter or games[-1].about.note is None  # it did not fall back to voxam
+        assert interpreter or "emglken" in games[-1].about.version  # it did not fall back
         games[-1].start(1)
         return games[-1]
 
@@ -81,9 +81,9 @@ def prose(reply):
     return reply.screen.split("\n\n", 1)[1].removesuffix("\n\n>")
 
 
-@needs_voxam
-def test_the_shipped_story_is_won(started):
-    game = started()
+@on_each_engine("z5")
+def test_the_shipped_story_is_won(started, kind, interpreter):
+    game = started(None, interpreter)
     assert (game.measure().score, game.measure().start_score) == (None, None)  # a title page
     trace = [(game.send(command), game.measure()) for command in WIN]
     assert [reply.game_over for reply, _ in trace] == [False] * 8 + [True]
@@ -98,10 +98,10 @@ def test_the_shipped_story_is_won(started):
     assert "*** You have won ***" in trace[-1][0].screen
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_a_death_ends_the_life_and_the_story_starts_afresh(started):
-    game = started()
+def test_a_death_ends_the_life_and_the_story_starts_afresh(started, kind, interpreter):
+    game = started(None, interpreter)
     opening = game.start(1)
     assert opening.endswith("[Press any key.]")
     last = play(game, DEATH)[-1]
@@ -112,12 +112,12 @@ def test_a_death_ends_the_life_and_the_story_starts_afresh(started):
     assert game.start(2) == opening
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_the_build_is_that_of_the_source(started, tmp_path):
+def test_the_build_is_that_of_the_source(started, tmp_path, kind, interpreter):
     def screens(story):
-        replies = play(started(story), ["", "x cook", "ask cook about ice", *WIN[1:]])
+        replies = play(started(story, interpreter), ["", "x cook", "ask cook about ice", *WIN[1:]])
         lines = "\n".join(reply.screen for reply in replies).splitlines()
         return [line for line in lines if "Serial number" not in line]  # it names the compiler
 
@@ -128,7 +128,7 @@ def test_the_build_is_that_of_the_source(started, tmp_path):
 @needs_voxam
 @needs_inform6
 def test_about_names_the_story_and_the_engine(probes):
-    about = Inform().about
+    about = Inform(None, "voxam").about
     assert (about.title, about.seeded) == ("The Ice House", True)
     assert about.version.startswith("voxam 2.")
     assert about.sha256 == hashlib.sha256(SHIPPED.read_bytes()).hexdigest()
@@ -189,17 +189,18 @@ def test_one_command_is_one_line(started, probes, kind, interpreter):
     assert "Moves: 3" in last.screen
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_what_zcode_cannot_hold_loses_its_accent_or_becomes_a_question_mark(started, probes):
-    assert prose(started(probes["z5"]).send("à ő😀\ud800")) == "Heard [à o??]"
+def test_what_zcode_cannot_hold_becomes_a_question_mark(started, probes, kind, interpreter):
+    heard = "Heard [à o??]" if interpreter else "Heard [à ???]"  # voxam first takes an accent off
+    assert prose(started(probes[kind], interpreter).send("à ő😀\ud800")) == heard
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_any_text_gets_an_answer(started):
-    game = started()
+def test_any_text_gets_an_answer(started, kind, interpreter):
+    game = started(None, interpreter)
     game.send("")
 
     @settings(max_examples=30, derandomize=True, deadline=None, database=None)
@@ -212,11 +213,11 @@ def test_any_text_gets_an_answer(started):
     check()
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_an_engines_own_commands_are_not_typed(started, probes):
-    game = started(probes["z5"])
+def test_an_engines_own_commands_are_not_typed(started, probes, kind, interpreter):
+    game = started(probes[kind], interpreter)
     game.send("earn")
     for command in ["/undo", "  /debug", "\n/notes"]:
         assert game.send(command) == Reply("", notice="not_typed")
@@ -270,25 +271,25 @@ def test_no_file_name_leaves_the_scratch_folder(
     assert (folder / f"story.{kind}").read_bytes() == probes[kind].read_bytes()
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_script_writes_in_the_scratch_folder(started, scratch):
-    game = started()
-    replies = play(game, ["", "script", "take lantern", "unscript", "quit", "y"])
-    assert "Start of a transcript" in replies[1].screen
-    assert replies[-1].game_over
-    (transcript,) = scratch.glob("*/story.scr")
+def test_script_writes_in_the_scratch_folder(started, scratch, kind, interpreter):
+    game = started(None, interpreter)
+    start = ["", "script"] if interpreter else ["", "script", "../mine"]  # Bocfel asks for a name
+    assert "Start of a transcript" in play(game, start)[-1].screen
+    assert play(game, ["take lantern", "unscript", "quit", "y"])[-1].game_over
+    (transcript,) = scratch.glob("*/story.scr" if interpreter else "*/mine.txt")
     assert "Taken." in transcript.read_text()
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_cheats_are_flagged_in_a_debug_build_alone(started, tmp_path):
+def test_cheats_are_flagged_in_a_debug_build_alone(started, tmp_path, kind, interpreter):
     debug = compile_story(SHIPPED.with_suffix(".inf"), tmp_path / "debug.z5", "-v5", "-D")
     commands = ["", "purloin ice", "x tree", "look. TREE", "look"]
     for story, flagged in [(debug, [1, 3]), (None, [])]:
-        game = started(story)
+        game = started(story, interpreter)
         flags = [game.send(command) and game.measure().flags for command in commands]
         assert flags == [("debug_verb",) if n in flagged else () for n in range(len(commands))]
 
@@ -300,19 +301,19 @@ def test_a_debug_build_is_known_by_its_dictionary(tmp_path, switches):
     assert not read_story(compile_story(PROBE, tmp_path / "b.dat", *switches)).debug_build
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_understood_is_what_the_screen_shows(started):
-    game = started()
+def test_understood_is_what_the_screen_shows(started, kind, interpreter):
+    game = started(None, interpreter)
     commands = ["", "frobnicate", "take moon", "take lantern", "version"]
     verdicts = [game.send(command) and game.measure().understood for command in commands]
     assert verdicts == [None, False, None, True, None]
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_failed_is_told_by_the_librarys_stock_answers(started):
-    game = started()
+def test_failed_is_told_by_the_librarys_stock_answers(started, kind, interpreter):
+    game = started(None, interpreter)
     expected = [
         ("", None),
         ("frobnicate", True),
@@ -335,13 +336,13 @@ def test_a_crash_is_an_error_and_no_game_over(started, probes, kind, interpreter
         started(probes[kind], interpreter).send("crash")
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
 @needs_inform6
-def test_an_endless_loop_meets_the_time_limit(started, probes, monkeypatch):
+def test_an_endless_loop_meets_the_time_limit(started, probes, monkeypatch, kind, interpreter):
     monkeypatch.setattr(_glkote, "_TURN_LIMITS", Limits(0.3, output_mb=4))
     with pytest.raises(GameError, match=r"no input within 0\.3 seconds"):
-        started(probes["z5"]).send("loop")
+        started(probes[kind], interpreter).send("loop")
 
 
 @pytest.mark.slow
@@ -407,7 +408,7 @@ def test_a_damaged_header_is_read_or_refused_by_name(probes, tmp_path, data):
 def test_a_missing_engine_is_refused_unless_another_is_named(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(SetupError, match=r"Python 3\.12 or newer.*`inform` extra"):
-        Inform()
+        Inform(None, "voxam")
     assert Inform(interpreter="/bin/sh {story}").about.version == "sh"
 
 
@@ -433,7 +434,7 @@ def test_the_example_run_still_gets_its_screens_and_scores():
     with gzip.open(ROOT / "docs/examples/turns-icehouse-friend.jsonl.gz") as log:
         records = [record for record in map(json.loads, log) if "screen" in record]
     played = []
-    with closing(Inform()) as game:
+    with closing(Inform(None, "voxam")) as game:
         for record in records:
             if record["type"] == "life":
                 screen = game.start(record["seed"])
@@ -445,7 +446,7 @@ def test_the_example_run_still_gets_its_screens_and_scores():
 
 
 @pytest.mark.slow
-@needs_glulxe
+@needs_emglken
 @needs_inform6
 def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
     result = run("--game-path", probes["ulx"], script=["earn", "crash", "earn"])
@@ -454,11 +455,11 @@ def test_the_command_line_ends_a_crash_as_a_game_error(run, probes):
     assert "--interpreter voxam" in result.end["detail"]
 
 
+@on_each_engine("z5")
 @pytest.mark.slow
-@needs_voxam
-def test_the_manual_shows_a_real_screen_and_the_real_install_command(started):
+def test_the_manual_shows_a_real_screen_and_the_real_install_command(started, kind, interpreter):
     manual = (ROOT / "docs" / "inform.md").read_text()
-    screen = play(started(), ["", "take lantern"])[-1].screen
+    screen = play(started(None, interpreter), ["", "take lantern"])[-1].screen
     assert f"```text\n{screen}\n```" in manual
     assert f"\n{_emglken.INSTALL_COMMAND}\n" in manual
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from helpers import LOGS
-from inform_helpers import FERRY, needs_glulxe
+from inform_helpers import FERRY, needs_emglken
 
 ON_VOXAM = LOGS / "glulx" / "turns-revision-2-voxam.jsonl"
 
@@ -19,7 +19,7 @@ FISHING = ["", "fish", "keep", "mine", "fish", "load", "mine"]
 
 
 @pytest.mark.slow
-@needs_glulxe
+@needs_emglken
 def test_a_run_on_glulxe_gets_a_result_resumes_and_passes_an_audit(run):
     first = run("--game-path", FERRY, "--seed", 5, "--turns", 7, script=FISHING)
     assert "a fish of 629 grams" in first.turns[1]["screen"]  # other dice would spoil old logs

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from helpers import LOGS, needs_voxam
 
-pytestmark = [pytest.mark.slow, needs_voxam]
+pytestmark = [pytest.mark.slow, needs_voxam]  # they play on Bocfel if it is there
 
 SAVE = ["", "take lantern", "save", "a"]
 RESTORE = ["", "restore", "a", "look"]

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from helpers import needs_voxam
 from hypothesis import given
 from hypothesis import strategies as st
 from inform_helpers import HERE, compile_story, needs_inform6, on_each_engine
@@ -68,7 +69,10 @@ def test_a_typesetters_marks_are_typed_as_plain_keys(forms):
     assert "39." in forms.send("\u2019").screen
 
 
-@in_a_story("z5")
+@pytest.mark.parametrize(("kind", "interpreter"), [("z5", "voxam")])  # which says it is an IBM PC
+@pytest.mark.slow
+@needs_voxam
+@needs_inform6
 def test_an_ibm_frame_is_drawn_as_lines_but_prose_keeps_its_letters(forms):
     assert forms.send("box").screen == "┌─┐\n\nÂ"
 
@@ -136,11 +140,4 @@ def test_reverse_video_is_what_differs_from_the_rest_of_the_window():
 
 
 def test_a_prefilled_line_keeps_to_the_storys_limit():
-    assert (
-        deliver("north", Page([], [], "line", max_length=5, prefilled="go "), ascii_only=False)
-        == "go no"
-    )
-
-
-def test_an_engine_that_takes_only_ascii_gets_the_nearest_keys():
-    assert deliver("café 😀", Page([], [], "line"), ascii_only=True) == "cafe ?"
+    assert deliver("north", Page([], [], "line", max_length=5, prefilled="go ")) == "go no"

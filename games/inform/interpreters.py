@@ -15,9 +15,11 @@ from games.inform._story import Story
 
 _HERE = Path(__file__).resolve().parent
 _LARGEST_SEED = 2**31 - 1
-_VOXAM = "voxam"  # as `--interpreter`, this picks our own copy, and names no program
-# The engines throw different dice, so a run plays back only on the engine that played it.
-_GLULX_NOTE = "Glulx is slow on voxam. To resume, fork or audit this run, give --interpreter voxam."
+_LIGHT_STORY_BYTES = 256 * 2**10  # up to about this size, nobody would wait for voxam
+
+# As `--interpreter`, these two words pick our own engines, and name no program.
+VOXAM = "voxam"
+EMGLKEN = "emglken"
 
 
 @dataclass(frozen=True)
@@ -26,18 +28,12 @@ class Interpreter:
 
     template: list[str]  # its command, with {story} and {seed} still to be filled in
     version: str  # for the log
-    note: str | None = None  # for the card
     advice: str = ""  # what to try if it stops a story
     takes_seed_zero: bool = False  # not all do: Glulxe reads a seed of 0 as "choose one yourself"
-    ascii_only: bool = False  # any other character would stop it
 
     @property
     def is_voxam(self) -> bool:
-        return self.version.startswith(_VOXAM)
-
-    @property
-    def is_glulxe(self) -> bool:
-        return self.version == _emglken.VERSION
+        return self.version.startswith(VOXAM)
 
     @property
     def is_seeded(self) -> bool:
@@ -52,53 +48,70 @@ class Interpreter:
 
 
 def choose(story: Story, named: str | None) -> Interpreter:
-    """The interpreter that the user named, or else the best one at hand."""
-    if named is not None and named != _VOXAM:
-        return _users_own(story, named)
-    if story.is_zcode or named == _VOXAM:
-        return _voxam(story)
+    """The one that the user named. Or else emglken if Node.js is there, and voxam if not."""
+    if named == VOXAM:
+        return _voxam()
+    if named not in (None, EMGLKEN):
+        return _users_own(str(named))
+
     try:
-        return _glulxe()
+        return _on_emglken(story)
     except _emglken.Unavailable as error:
+        if named:
+            raise SetupError(f"this story must play on emglken. {error}") from None
         return fall_back(story, str(error))
 
 
 def fall_back(story: Story, why: str) -> Interpreter:
-    """voxam in place of Glulxe. `why` is a sentence for the user."""
+    """voxam in place of emglken. `why` is a sentence for the user."""
     if _voxams_folder() is None:
         raise SetupError(
             f"no engine can play this story. {why} The slower engine, voxam, needs Python 3.12 "
             "or newer, and the `inform` extra."
         ) from None
-    print(f"This story will play slowly, on voxam. {why}", file=sys.stderr)
-    return _voxam(story)
+    if len(story.data) > _LIGHT_STORY_BYTES:
+        print(f"This story will play slowly, on voxam. {why}", file=sys.stderr)
+    return _voxam()
 
 
-def _glulxe() -> Interpreter:
+def own_engine(version: str) -> str | None:
+    """The word for the engine of ours that has this version in a log, if it is one of ours."""
+    if version.startswith(f"{VOXAM} "):
+        return VOXAM
+    if f"({EMGLKEN} " in version:
+        return EMGLKEN
+    return None
+
+
+def engine_at_hand() -> str:
+    """The word for an engine of ours that needs no download."""
+    return EMGLKEN if _emglken.is_installed() and shutil.which("node") else VOXAM
+
+
+def _on_emglken(story: Story) -> Interpreter:
     """Raises `_emglken.Unavailable` if Node.js or emglken cannot be had."""
-    node = _emglken.find_node()
-    module = _emglken.find_glulxe()
+    build = _emglken.BOCFEL if story.is_zcode else _emglken.GLULXE
+    launcher = [_emglken.find_node(), str(_HERE / "_emglken.mjs"), str(_emglken.find(build))]
     return Interpreter(
-        template=[node, str(_HERE / "_glulxe.mjs"), str(module), "{seed}", "{story}"],
-        version=_emglken.VERSION,
+        template=[*launcher, "{seed}", *build.arguments, "{story}"],
+        version=build.version,
         advice="voxam is slower, but may play it: start a new run with --interpreter voxam.",
     )
 
 
-def _voxam(story: Story) -> Interpreter:
+def _voxam() -> Interpreter:
     """voxam, with our repairs."""
     folder = _voxams_folder()
     if folder is None:
         raise SetupError(
-            "The Inform engine, voxam, is not installed. It needs Python 3.12 or newer, and comes "
-            "with ./setup.sh or the `inform` extra. Or name another engine with --interpreter."
+            "the engine voxam is not installed. It needs Python 3.12 or newer, and comes with "
+            "./setup.sh or the `inform` extra."
         )
     # The launcher is named by its path and imports nothing of ours, so it needs no install.
     launcher = [sys.executable, "-I", str(_HERE / "_voxam.py"), str(folder)]
     return Interpreter(
         template=[*launcher, "--glkote", "--seed", "{seed}", "{story}"],
-        version=f"{_VOXAM} {importlib.metadata.version('voxam')}",
-        note=None if story.is_zcode else _GLULX_NOTE,
+        version=f"{VOXAM} {importlib.metadata.version('voxam')}",
         advice="Another engine may play it: see --interpreter.",
         takes_seed_zero=True,
     )
@@ -112,7 +125,7 @@ def _voxams_folder() -> Path | None:
     return Path(package.origin).parent.parent
 
 
-def _users_own(story: Story, command: str) -> Interpreter:
+def _users_own(command: str) -> Interpreter:
     """The interpreter that `--interpreter 'COMMAND {story} {seed}'` describes."""
     try:
         words = shlex.split(command)
@@ -121,7 +134,7 @@ def _users_own(story: Story, command: str) -> Interpreter:
     if not any("{story}" in word for word in words[1:]):
         raise SetupError(
             "--interpreter needs a program and {story}, as in 'emglken {story} --rem', "
-            "or else the one word voxam."
+            "or else one word: emglken or voxam."
         )
     program = shutil.which(os.path.expanduser(words[0]))
     if program is None:
@@ -129,11 +142,7 @@ def _users_own(story: Story, command: str) -> Interpreter:
 
     # The engine runs in the scratch folder, but the paths were written for this one.
     arguments = [os.path.abspath(word) if os.path.isfile(word) else word for word in words[1:]]
-    name = os.path.basename(program)
     return Interpreter(
         template=[os.path.abspath(program), *arguments],
-        version=name,  # the protocol has no way to ask for more
-        # Under Python 3.11, a voxam that was installed apart is the nearest engine for Z-code.
-        # It lacks our repairs.
-        ascii_only=story.is_zcode and name.startswith(_VOXAM),
+        version=os.path.basename(program),  # the protocol has no way to ask for more
     )

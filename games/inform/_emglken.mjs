@@ -1,7 +1,8 @@
-// Glulxe, speaking GlkOte on stdin and stdout: `node _glulxe.mjs GLULXE_JS SEED STORY`.
+// An engine of emglken's, speaking GlkOte on stdin and stdout:
+//     node _emglken.mjs ENGINE_JS SEED [ARGUMENT...] STORY
 //
-// emglken's own command takes no seed, so this starts its build of Glulxe directly, and gives it
-// a display, files, dice and a clock. None of emglken's dependencies is loaded.
+// emglken's own command takes no seed, so this starts its build of Bocfel or Glulxe directly, and
+// gives it a display, files, dice and a clock. None of emglken's dependencies is loaded.
 
 import crypto from 'node:crypto'
 import fs from 'node:fs'
@@ -10,7 +11,11 @@ import readline from 'node:readline'
 import {pathToFileURL} from 'node:url'
 import v8 from 'node:v8'
 
-const [glulxeJs, seed, story] = process.argv.slice(2)
+import * as bocfel from './_bocfel.mjs'
+
+const [engineJs, seed, ...engineArguments] = process.argv.slice(2)
+const story = engineArguments.at(-1)
+const isBocfel = engineJs.includes('bocfel')
 
 const display = {
     init(engine) {
@@ -25,6 +30,9 @@ const display = {
     update(update) {
         // When no input is wanted, emglken says nothing, which to GlkOte means "as before".
         update.input ??= []
+        if (isBocfel) {
+            bocfel.amend(update)
+        }
         const hasEnded = update.disable
         process.stdout.write(`${JSON.stringify(update)}\n`, () => {
             if (hasEnded) {
@@ -45,7 +53,7 @@ const files = {
     get_dirs: () => folders,
     set_storyfile_dir: () => folders,
     exists: path => fs.existsSync(path),
-    read: path => fs.existsSync(path) ? fs.readFileSync(path) : null,
+    read: path => fs.existsSync(path) ? bocfel.withoutHistory(fs.readFileSync(path)) : null,
     delete: path => fs.rmSync(path, {force: true}),
     write(contents) {
         for (const [path, data] of Object.entries(contents)) {
@@ -54,7 +62,7 @@ const files = {
     },
 }
 
-// A story may ask for true chance, and then Glulxe drops its seed and asks the system for bytes.
+// Bocfel seeds its dice from the system's. So does Glulxe, if a story asks for true chance.
 function seedTheSystemsDice() {
     let throws = 0
     crypto.randomFillSync = bytes => {
@@ -95,16 +103,20 @@ process.on('uncaughtException', error => {
     process.exit(1)
 })
 
-// Node optimises Glulxe only between turns, so a heavy first turn would take twice as long.
-// Optimising it beforehand takes a second, which is worth it for stories of Inform 7's size.
-const largeStoryBytes = 512 * 1024
-if (fs.statSync(story).size > largeStoryBytes) {
-    v8.setFlagsFromString('--no-liftoff')
+async function loadGlulxe() {
+    // Node optimises Glulxe only between turns, so a heavy first turn would take twice as long.
+    // Optimising it beforehand takes a second, which is worth it for stories of Inform 7's size.
+    const largeStoryBytes = 512 * 1024
+    if (fs.statSync(story).size > largeStoryBytes) {
+        v8.setFlagsFromString('--no-liftoff')
+    }
+
+    const {default: load} = await import(pathToFileURL(engineJs))
+    return load()
 }
 
 seedTheSystemsDice()
 seedTheClock()
 console.error = printError
-const {default: loadGlulxe} = await import(pathToFileURL(glulxeJs))
-const glulxe = await loadGlulxe()
-glulxe.start({arguments: ['--rngseed', seed, story], GlkOte: display, Dialog: files})
+const engine = isBocfel ? await bocfel.load(engineJs) : await loadGlulxe()
+engine.start({arguments: engineArguments, GlkOte: display, Dialog: files})

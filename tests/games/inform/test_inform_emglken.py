@@ -1,18 +1,20 @@
-"""Glulx stories: which engine plays them, how it is installed, and what makes their runs replay."""
+"""Which engine plays a story, how emglken is installed, and what makes its runs replay."""
 
 import importlib.util
 import os
+import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from helpers import needs_voxam
-from inform_helpers import FERRY, HERE, compile_story, needs_glulxe, needs_inform6, on_each_engine
+from helpers import LOGS, needs_voxam, read_records
+from inform_helpers import FERRY, HERE, compile_story, needs_emglken, needs_inform6, on_each_engine
 
 from games import GameError, SetupError
 from games.inform import Inform, _emglken
+from lab import selftest
 
 HABITS = HERE / "habits.inf"
 FISHING = ["", "fish", "fish"]
@@ -32,6 +34,7 @@ def programs(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setattr(_emglken, "_FOLDER", tmp_path / "cache" / "emglken")
+    monkeypatch.setattr(_emglken, "_IS_CHECKOUT", True)
 
     def add(name, source):
         (folder / name).write_text(f"#!{sys.executable} -IS\nimport pathlib, sys, time\n{source}\n")
@@ -45,8 +48,8 @@ NPM = """
 assert sys.argv[-1] == "emglken@0.7.2" and "--ignore-scripts" in sys.argv
 build = pathlib.Path(sys.argv[sys.argv.index("--prefix") + 1], "node_modules/emglken/build")
 build.mkdir(parents=True)
-(build / "glulxe.js").touch()
-(build / "glulxe.wasm").touch()
+for name in ("glulxe.js", "glulxe.wasm", "bocfel-noz6.js", "bocfel-noz6.wasm"):
+    (build / name).touch()
 time.sleep(0.2)
 """
 
@@ -54,13 +57,13 @@ time.sleep(0.2)
 def test_runs_that_start_together_share_one_whole_install(programs):
     programs("npm", NPM)
     with ThreadPoolExecutor(4) as pool:
-        installs = [pool.submit(_emglken.find_glulxe) for _ in range(4)]
+        installs = [pool.submit(_emglken.find, _emglken.GLULXE) for _ in range(4)]
     (module,) = {install.result() for install in installs}
     assert module.is_file()
     assert os.listdir(_emglken._FOLDER.parent) == ["emglken"]
 
     programs("npm", "sys.exit('installed twice')")
-    assert _emglken.find_glulxe() == module
+    assert _emglken.find(_emglken.GLULXE) == module
 
 
 def test_node_is_run_by_its_own_path_and_not_through_a_wrapper(programs):
@@ -81,20 +84,22 @@ def test_node_is_run_by_its_own_path_and_not_through_a_wrapper(programs):
             "sys.exit('npm error code ENOTFOUND')",
             f"ENOTFOUND). To try by hand, run: {INSTALL}",
         ),
-        (NODE, "pass", "npm left Glulxe out"),
+        (NODE, "pass", "npm left an engine out"),
     ],
 )
 @needs_voxam
-def test_without_glulxe_a_story_falls_back_to_voxam_and_says_why(
-    programs, capsys, node, npm, cause
+def test_without_emglken_a_story_plays_on_voxam_and_a_heavy_one_says_why(
+    programs, capsys, monkeypatch, node, npm, cause
 ):
     if node:
         programs("node", node)
     if npm:
         programs("npm", npm)
-    about = Inform(FERRY).about
-    assert about.version.startswith("voxam")
-    assert about.note.endswith("give --interpreter voxam.")
+    assert Inform().about.version.startswith("voxam")
+    assert "slowly" not in capsys.readouterr().err
+
+    monkeypatch.setattr("games.inform.interpreters._LIGHT_STORY_BYTES", 0)
+    assert Inform(FERRY).about.version.startswith("voxam")
     assert cause in capsys.readouterr().err
     assert list(_emglken._FOLDER.parent.glob("*")) == []
 
@@ -103,31 +108,34 @@ def test_an_install_that_hangs_or_finds_a_broken_copy_is_given_up(programs, monk
     programs("npm", NPM)
     (_emglken._FOLDER / "node_modules").mkdir(parents=True)
     with pytest.raises(_emglken.Unavailable, match="broken copy, which must be deleted"):
-        _emglken.find_glulxe()
+        _emglken.find(_emglken.GLULXE)
     programs("npm", "time.sleep(99)")
     monkeypatch.setattr(_emglken, "_INSTALL_SECONDS", 0.2)
     with pytest.raises(_emglken.Unavailable, match=r"no answer in 0\.2 seconds"):
-        _emglken.find_glulxe()
+        _emglken.find(_emglken.GLULXE)
 
 
 @needs_voxam
-def test_only_a_glulx_story_in_a_checkout_installs_anything(programs, monkeypatch, capsys):
+def test_only_a_story_in_a_checkout_installs_anything(run, programs, monkeypatch):
     programs("node", NODE)
     programs("npm", NPM)
-    assert Inform().about.note is None
     assert Inform(FERRY, "voxam").about.version.startswith("voxam")
+    selftest._answers_if_installed("inform")
     monkeypatch.setattr(_emglken, "_IS_CHECKOUT", False)
     assert Inform(FERRY).about.version.startswith("voxam")
-    assert f"Run: {INSTALL}" in capsys.readouterr().err
+    assert f"Run: {INSTALL}" in run("--interpreter", "emglken", script=["look"]).err
     assert not _emglken._FOLDER.exists()
 
 
-@needs_glulxe
-def test_glulx_plays_without_voxam_as_under_python_3_11(monkeypatch):
+@needs_emglken
+def test_every_story_plays_without_voxam_as_under_python_3_11(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with closing(Inform(FERRY)) as game:
         assert (game.about.version, game.about.seeded, game.about.note) == (GLULXE, True, None)
         assert game.start(1) == "THE FERRY\n\n[Press any key.]"
+    with closing(Inform()) as game:
+        assert game.about.version == "bocfel 2.5.1 (emglken 0.7.2)"
+        assert game.start(1).endswith("[Press any key.]")
 
 
 def test_with_neither_engine_the_story_is_refused(programs, monkeypatch):
@@ -139,25 +147,84 @@ def test_with_neither_engine_the_story_is_refused(programs, monkeypatch):
 @pytest.mark.parametrize("chosen", [True, False], ids=["chosen", "fallen back to"])
 @pytest.mark.slow
 @needs_voxam
-@needs_glulxe
-def test_a_run_on_voxam_resumes_and_audits_there_though_glulxe_is_at_hand(run, monkeypatch, chosen):
+@needs_emglken
+def test_a_run_on_voxam_plays_back_there_with_no_flag(run, monkeypatch, chosen):
     flags = ["--interpreter", "voxam"] if chosen else []
     with monkeypatch.context() as machine:
         if not chosen:
             machine.setenv("PATH", "")
         first = run("--game-path", FERRY, *flags, script=FISHING)
-    assert "Glulx is slow on voxam" in first.out
-    again = [] if chosen else ["--interpreter", "voxam"]
-    resumed = run("--resume", first.log, *again, script=[*FISHING, "fish"])
+    resumed = run("--resume", first.log, script=[*FISHING, "fish"])
     assert (resumed.status, resumed.end["turns"]) == (0, 4)
-    assert run("audit", first.log, *again).out.startswith("PASSED: turns 4")
+    assert run("audit", first.log).out.startswith("PASSED: turns 4")
+
+
+@pytest.mark.slow
+@needs_emglken
+def test_a_run_on_emglken_says_what_to_install_where_that_is_missing(run, monkeypatch):
+    log = run("--game", "inform", script=FISHING).log
+    monkeypatch.setenv("PATH", "")
+    result = run("audit", log)
+    assert (result.status, "Install Node.js 20" in result.out) == (2, True)
 
 
 @pytest.mark.slow
 @needs_voxam
-@needs_glulxe
+@pytest.mark.parametrize("name", ["inform", "restore"])
+def test_a_zcode_log_of_the_last_release_audits_and_resumes_as_it_is(run, server, tmp_path, name):
+    frozen = LOGS / f"turns-format-4-{name}.jsonl"
+    log = shutil.copyfile(frozen, tmp_path / "turns-0.jsonl")
+    first, *_, end = read_records(log)
+    assert run("audit", log).status == 0
+    script = first["script"] and [*first["script"], "x"]
+    resumed = run("--resume", log, "--turns", end["turns"] + 1, script=script)
+    assert (resumed.end["turns"], run("audit", log).status) == (end["turns"] + 1, 0)
+
+
+@pytest.mark.slow
+@needs_emglken
+def test_a_log_has_a_tilde_for_the_home_folder(run):
+    story = shutil.copy(FERRY, os.environ["HOME"])
+    result = run("--game-path", story, script=FISHING)
+    assert result.records[0]["game_path"] == "~/ferry.ulx"
+    assert os.environ["HOME"] not in result.log.read_text()
+    assert run("audit", result.log).status == 0
+
+
+@pytest.mark.slow
+@needs_emglken
+def test_bocfel_never_speaks_for_itself_and_outlasts_many_undos():
+    with closing(Inform()) as game:
+        game.start(1)
+        screens = [
+            game.send(line).screen for line in ("", "save", "a", "restore", "a", "restore", "b")
+        ]
+        assert screens[4].endswith("Moves: 0\n\nOk.\n\n>")
+        assert screens[6].endswith("Moves: 0\n\nRestore failed.\n\n>")
+        for _ in range(50):
+            game.send("north")
+            assert "undone" in game.send("undo").screen
+
+
+@pytest.mark.slow
+@needs_emglken
 @needs_inform6
-def test_a_story_that_glulxe_cannot_start_plays_on_voxam(tmp_path, capsys):
+@pytest.mark.parametrize("version", ["-v3", "-v5"])
+def test_bocfel_plays_through_two_slips_offers_no_colour_and_tells_a_restart(tmp_path, version):
+    with closing(Inform(compile_story(HERE / "slips.inf", tmp_path / "slips", version))) as game:
+        game.start(1)
+        assert game.send("before").screen.endswith("Read.\n\n>")
+        assert game.send("header").screen.endswith("Written.\n\n>")
+        assert game.send("colour").screen.endswith("Plain.\n\n>")
+        assert game.send("anew").game_over  # though nobody typed RESTART
+
+
+@pytest.mark.slow
+@needs_voxam
+@needs_emglken
+@needs_inform6
+def test_a_story_that_glulxe_cannot_start_plays_on_voxam(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("games.inform.interpreters._LIGHT_STORY_BYTES", 0)
     story = compile_story(HABITS, tmp_path / "old.ulx", "-G", "$#SLIPS_AT_ONCE")
     with closing(Inform(story)) as game:
         assert game.about.version.startswith("voxam")
@@ -167,7 +234,7 @@ def test_a_story_that_glulxe_cannot_start_plays_on_voxam(tmp_path, capsys):
 
 
 @pytest.mark.slow
-@needs_glulxe
+@needs_emglken
 @needs_inform6
 def test_a_later_stop_on_glulxe_gives_its_reason_and_names_voxam(habits):
     with closing(Inform(habits)) as game:
