@@ -222,7 +222,9 @@ class Run:
 
         is_last_turn = self.tally.turns_in_life + 1 == self.settings["life_turns"]
         out_of_turns = is_last_turn and not reply.game_over
-        must_ask = out_of_turns and measures["score"] is None
+        closing = None
+        if out_of_turns:
+            closing = self._closing_measure(measures["score"], measures["max_score"])
 
         turn = {
             "type": "turn",
@@ -232,7 +234,7 @@ class Run:
             **vars(reply),
             **measures,
             "out_of_turns": out_of_turns,
-            "closing": self._closing_measure() if must_ask else None,
+            "closing": closing,
             "thinking": "\n\n".join(thought for thought in self._thinking if thought),
             "aside": aside,
             "spent": self.tally.cost,
@@ -241,10 +243,10 @@ class Run:
         self._record(turn)
 
     def finish(self, reason: str, detail: str | None = None) -> None:
-        """End the run. If it ends in mid-life with no score known, the game is asked first."""
+        """End the run. If it ends in mid-life, the game may first be asked for the score."""
         is_mid_life = self.tally.turns > 0 and not self.tally.life_is_over
-        if is_mid_life and self.tally.score.last is None and reason not in _CUT_SHORT:
-            self.tally.add_closing(self._closing_measure())
+        if is_mid_life and reason not in _CUT_SHORT:
+            self.tally.add_closing(self._closing_measure(self.tally.score.last, None))
         self.end = self.tally.end(reason, detail)
 
     def close(self) -> None:
@@ -273,18 +275,25 @@ class Run:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
-    def _closing_measure(self) -> Json | None:
-        """Ask the game for the score. No model sees the answer, and a failure spoils nothing."""
-        if not isinstance(self.game, CanBeAsked):
+    def _closing_measure(self, score: int | None, max_score: int | None) -> Json | None:
+        """Ask the game for whichever of the two is unknown. No model sees the answer."""
+        is_all_known = score is not None and (max_score or self.tally.max_score) is not None
+        if is_all_known or not isinstance(self.game, CanBeAsked):
             return None
 
         self.watch("wait", "the game is being asked for the score")
         try:
             with _blaming_the_game():
                 measure = self.game.closing_measure()
-                return _plain(measure) if measure else None
-        except GameError as error:
+                if measure is None:
+                    return None
+                closing = _plain(measure)
+        except GameError as error:  # which spoils nothing else
             return {"score": None, "counts": {}, "screen": "", "error": str(error)}
+
+        if score is not None:  # asking may take a turn, and that must not move it
+            closing["score"] = None
+        return closing
 
     def _record_call(self, role: str, command: str | None, call: Json) -> None:
         """Only what is new in the request is kept, or a log would grow as its turns squared."""
@@ -356,6 +365,7 @@ class Tally:
     game_over: bool = False
     out_of_turns: bool = False  # this life has had all that `life_turns` allows
     score: Score = field(default_factory=lambda: Score())
+    max_score: int | None = None  # as the game last told it
     asides: int = 0
     flags: list[str] = field(default_factory=list)  # such as a cheat that was used
     bills: dict[str, Bill] = field(default_factory=lambda: {"player": Bill(), "friend": Bill()})
@@ -424,6 +434,7 @@ class Tally:
             "score": self.score.last,
             "best_score": self.score.best,
             "start_score": self.score.start,
+            "max_score": self.max_score,
             "gain": self.gain,
             "closing": self.closing,
             "flags": self.flags,
@@ -450,8 +461,14 @@ class Tally:
     def add_closing(self, closing: JsonView | None) -> None:
         """Count the closing measure of a run that has ended."""
         self.closing = closing
-        if closing:
+        self._add_what_was_asked(closing)
+
+    def _add_what_was_asked(self, closing: JsonView | None) -> None:
+        if not closing:
+            return
+        if closing["score"] is not None:
             self.score.add(closing["score"])
+        self.max_score = closing.get("max_score") or self.max_score
 
     def _add_life(self, life: JsonView) -> None:
         self.life = life["life"]
@@ -460,6 +477,7 @@ class Tally:
         self.out_of_turns = False
         self.score.begin_at(life["score"])
         self.score.begin_at(life["start_score"])
+        self.max_score = life.get("max_score") or self.max_score
 
     def _add_call(self, call: JsonView) -> None:
         self.bills[call["role"]].add(call["reply"])
@@ -480,8 +498,8 @@ class Tally:
             self.asides += 1
         self.score.begin_at(turn["start_score"])
         self.score.add(turn["score"])
-        if turn["closing"]:
-            self.score.add(turn["closing"]["score"])
+        self.max_score = turn.get("max_score") or self.max_score
+        self._add_what_was_asked(turn["closing"])
 
 
 def ends_the_run(call: JsonView) -> bool:

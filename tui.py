@@ -271,7 +271,7 @@ class Show:
 
     def _score(self, turn: JsonView) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
-        if turn["closing"]:
+        if turn["closing"] and turn["score"] is None:
             return f"score {figure(turn['closing']['score'])}, when asked", "dim"
 
         score = f"score {figure(turn['score'])}"

@@ -36,6 +36,7 @@ class Measures:
     counts: dict[str, Any] = field(default_factory=dict)  # the game's own figures, like kills
     failed: bool | None = None  # whether it turned the last command down, as at a wall
     start_score: int | None = None  # where this life began, if its opening screen shows no score
+    max_score: int | None = None  # the most that the game can give, by its own word
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class ClosingMeasure:
     score: int | None
     counts: dict[str, Any] = field(default_factory=dict)
     screen: str = ""  # the game's answer, if it gave one in words
+    max_score: int | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Game(Protocol):
 
 @runtime_checkable
 class CanBeAsked(Protocol):
-    """A game that can tell its score when a run ends in mid-life. An adapter need not offer it."""
+    """A game that can tell its score and maximum in mid-life. An adapter need not offer it."""
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Ask as a person would when the hour is up. Only `start` or `close` may follow.

@@ -211,18 +211,20 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
         reason = end["reason"]
     require(reason, f"the log ends as '{end['reason']}', but turns are missing before that")
 
+    made = ending_after(tally, {**end, "reason": reason})
     if replayed and _must_ask_again(end):
         replayed.finish(str(reason))
-        made = replayed.end
-    else:
-        made = ending_after(tally, {**end, "reason": reason})
+        asked = replayed.end["closing"]
+        # Until format 5, nobody asked for the maximum alone.
+        if end.get("closing") or (asked and asked["score"] is not None):
+            made = replayed.end
     compare({"closing": None, **end}, made, but=["detail"])
 
 
 def _must_ask_again(end: EndRecord) -> bool:
     """Whether to repeat the closing measure. One that failed or was never due has no score."""
     closing = end.get("closing")
-    if closing and (closing["score"] is not None or closing["counts"]):
+    if closing and (closing["score"] is not None or closing["counts"] or closing.get("max_score")):
         return True
     has_failed = closing is not None and "error" in closing  # as a busy machine can make it
     return not has_failed and not _is_from_the_machine(end["reason"])

@@ -67,7 +67,9 @@ class BriefShow(ShowWithCards):
         """The change of score, and a cross for a death."""
         news = []
         before = self._measures.get("score")
-        score = (turn["closing"] or turn)["score"]
+        score = turn["score"]
+        if score is None and turn["closing"]:
+            score = turn["closing"]["score"]
         if before is not None and score not in (None, before):
             news.append(f"{score - before:+}")
         if self._is_a_death(turn):

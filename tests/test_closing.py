@@ -17,6 +17,7 @@ class Quiet:
 
     keyboard = ""
     about = About("Quiet", "1")
+    max_score = 500
 
     def start(self, seed):
         self.points = 0
@@ -29,10 +30,10 @@ class Quiet:
         return Reply("Done.", game_over=command == "die")
 
     def measure(self):
-        return Measures(self.points if self.command == "tell" else None)
+        return Measures(self.points if self.command == "tell" else None, max_score=self.max_score)
 
     def closing_measure(self):
-        return ClosingMeasure(vars(self).pop("points"), {"kills": 2}, "The secret score.")
+        return ClosingMeasure(vars(self).pop("points"), {"kills": 2}, "The secret score.", 500)
 
     def close(self):
         pass
@@ -136,3 +137,18 @@ def test_a_life_that_could_not_be_asked_still_resumes(run, play, monkeypatch):
         log = play("--turns", 2, "--life-turns", 2, script=["a", "b", "c"]).log
     assert run("--resume", log, "--turns", 3).end["gain"] == 10
     assert run("audit", log).status == 0
+
+
+@pytest.mark.parametrize("flags", [[], ["--life-turns", 2]])
+def test_it_is_asked_once_when_only_the_maximum_is_unknown(run, play, server, monkeypatch, flags):
+    monkeypatch.setattr(Quiet, "max_score", None)
+    server.player = playing(["tell"])
+    result = play("--turns", 5, *flags)
+    (asked,) = [record["closing"] for record in result.records if record.get("closing")]
+    assert (asked["score"], asked["max_score"], result.end["max_score"]) == (None, 500, 500)
+    assert f"best {result.end['best_score']} of 500" in result.out and "asked" not in result.out
+    assert "secret" not in json.dumps(server.requests)
+    assert run("audit", result.log).status == 0
+
+    result.log.write_text(result.log.read_text().replace('"max_score": 500', '"max_score": 50'))
+    assert run("audit", result.log).out.startswith("FAILED")

@@ -19,6 +19,7 @@ _SAVE_NAME_TAKEN = "I refuse to overwrite an existing file."
 
 # Until the first question is answered, the engine's own count is a meaningless 66.
 _STARTING_SCORE = 36
+_MAX_SCORE = 350
 
 # Messages, by the engine's numbers.
 # Three real exits of the Hall of the Mountain King can give this one too: south and west until the
@@ -96,6 +97,7 @@ class Cave:
         return replace(
             self._outcome,
             score=score,
+            max_score=_MAX_SCORE,
             place=place,
             deaths=self._game.deaths + self._fatal_endings,
             won=self._has_won,

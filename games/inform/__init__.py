@@ -93,7 +93,9 @@ class Inform:
             self._meter.flag(RESTORED)
 
         screen = self._screen()
-        self._fate = fate_after(self._fate, command, screen, game_over)
+        measures = self._meter.measures
+        has_every_point = measures.max_score is not None and measures.score == measures.max_score
+        self._fate = fate_after(self._fate, command, screen, game_over, has_every_point)
         return Reply(screen, game_over)
 
     def measure(self) -> Measures:
@@ -102,10 +104,21 @@ class Inform:
 
     def closing_measure(self) -> ClosingMeasure | None:
         """Type SCORE, if the story waits for a line. Only `start` or `close` may follow."""
-        if self._engine is None or self.page.wants != "line":
+        if self._engine is None:
             return None
-        answer = self.send("score")
-        return ClosingMeasure(self.measure().score, screen=answer.screen)
+        score = None
+        screen = ""
+        if self.page.wants == "line":
+            screen = self.send("score").screen
+            score = self.measure().score
+
+        # The life may have stopped in a menu or at a question, but a new one has the same maximum.
+        if self.measure().max_score is None:
+            self.start(_TRIAL_SEED)
+            self._pass_the_title_pages()
+            if self.page.wants == "line":
+                self.send("score")
+        return ClosingMeasure(score, screen=screen, max_score=self.measure().max_score)
 
     def close(self) -> None:
         """Stop the engine, and delete the saved games."""
@@ -123,14 +136,17 @@ class Inform:
         """
         try:
             self._open(_TRIAL_SEED)
-            for _ in range(_TRIAL_KEYS):
-                if self.page.wants == "char":
-                    self.page = self._display.enter(" ")
+            self._pass_the_title_pages()
         except (GameError, OSError) as error:
             why = f"emglken cannot start it: {str(error)!r}."
             self._interpreter = interpreters.fall_back(self._story, why)
         finally:
             self.close()
+
+    def _pass_the_title_pages(self) -> None:
+        for _ in range(_TRIAL_KEYS):
+            if self.page.wants == "char":
+                self.page = self._display.enter(" ")
 
     def _open(self, seed: int) -> None:
         """Start the story in a new engine, as far as its first page."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from games import Measures
 from games.inform._answers import Verdict, stock_verdict
 from games.inform._page import Page
-from games.inform._score import ProseScore, StatusScore
+from games.inform.score import ProseScore, StatusScore
 
 _DEBUG_VERBS = """
     abstract actions changes daemons dict glklist gonear goto messages purloin random relations
@@ -29,6 +29,7 @@ class Meter:
         self._status_score = StatusScore()
         self._prose_score = ProseScore()
         self._start_score: int | None = None  # what a life begins with, once that is known
+        self._max_score: int | None = None  # as the story last told it, in any life
         self._has_seen_a_score = False
         self._last_status: list[str] = []
         self._places: set[str] = set()
@@ -42,21 +43,20 @@ class Meter:
         was_redrawn = page.status != self._last_status
         self._last_status = page.status
 
-        score = self._score(page, prose, game_over, was_redrawn)
-        place = self._place(page, prose)
-        if line is None:
-            self.measures = Measures(score, place, start_score=self._start_score)
-            return
+        stated = self._prose_score.read(prose)
+        score = self._score(page, prose, stated.score, game_over, was_redrawn)
+        self._max_score = stated.maximum or self._max_score
+        is_about_the_score = game_over or (line or "").strip().lower() == "score"
+        if is_about_the_score and score is not None and self._max_score is None:
+            self._max_score = self._prose_score.maximum_beside(score, prose)
 
-        verdict = stock_verdict(prose) or self._verdict_by_effect(place, was_redrawn)
-        self.measures = Measures(
-            score=score,
-            start_score=self._start_score,
-            place=place,
-            understood=verdict.understood,
-            flags=("debug_verb",) if self._cheats(line, verdict) else (),
-            failed=verdict.failed,
-        )
+        place = self._place(page, prose)
+        measures = Measures(score, place, start_score=self._start_score, max_score=self._max_score)
+        if line is not None:
+            verdict = stock_verdict(prose) or self._verdict_by_effect(place, was_redrawn)
+            flags = ("debug_verb",) if self._cheats(line, verdict) else ()
+            measures = replace(measures, flags=flags, **verdict._asdict())
+        self.measures = measures
 
     def note_key(self, key: str) -> None:
         """Take in a single key, before the page that it leads to."""
@@ -70,10 +70,11 @@ class Meter:
         """Pass a turn with no page to read. What was said of the last command no longer holds."""
         self.measures = replace(self.measures, understood=None, flags=(), failed=None)
 
-    def _score(self, page: Page, prose: str, game_over: bool, was_redrawn: bool) -> int | None:
-        """The score in the status window, or else in the prose."""
+    def _score(
+        self, page: Page, prose: str, stated: int | None, game_over: bool, was_redrawn: bool
+    ) -> int | None:
+        """The score in the status window, or else the one that the prose has `stated`."""
         shown = self._status_score.read(page)
-        stated = self._prose_score.read(prose)
 
         # At an ending, Inform 7 leaves the last points out of the status line, so the prose leads.
         is_stale = game_over and not was_redrawn and _SPEAKS_OF_POINTS.search(prose)

@@ -13,12 +13,6 @@ _BANNER = re.compile(r"^ *\*+ *([^*\n]*\w[^*\n]*?) *\*+ *$", re.MULTILINE)  # **
 _DEATH = re.compile(r"you (have died|are dead)\b|you (have lost|lost|lose|have failed)\W*$", re.I)
 _WIN = re.compile(r"you (have won|won|win)\b", re.IGNORECASE)
 _THE_END = re.compile(r"the end\W*$", re.IGNORECASE)
-# "You scored 8 out of a possible 8", or "Your score is 350 (total of 350 points)".
-_EVERY_POINT = re.compile(
-    r"\b(?:scored|score (?:is|of|would be)) ([1-9]\d*)(?: points?)? "
-    r"\(?(?:out of|total of|of)(?: a possible)? \1\b(?![.,]\d)",
-    re.IGNORECASE,
-)
 _LEAVES = re.compile(r"(?:^|[.,]|\bthen\b)\s*(?:q|quit|restart)\W*$", re.IGNORECASE)
 _CONFIRMATIONS = ("y", "yes", "")
 
@@ -34,7 +28,9 @@ class Fate:
     is_leaving: bool = False  # the player has asked to quit or restart
 
 
-def fate_after(before: Fate, command: str, screen: str, game_over: bool) -> Fate:
+def fate_after(
+    before: Fate, command: str, screen: str, game_over: bool, has_every_point: bool
+) -> Fate:
     """How the life stands once this command has led to this screen."""
     may_be_quoted = "*" in command
     shown = None if may_be_quoted else _banner_in(screen)
@@ -50,7 +46,7 @@ def fate_after(before: Fate, command: str, screen: str, game_over: bool) -> Fate
 
     fate = Fate(deaths, False, banner, is_paused, is_leaving)
     if game_over:
-        return _at_the_end(fate, screen)
+        return _at_the_end(fate, has_every_point)
     if banner == "win" and is_paused:  # the story may yet play on
         return replace(fate, won=None)
     return fate
@@ -65,15 +61,13 @@ def _standing_banner(shown: _Banner | None, before: Fate, has_played_on: bool) -
     return shown
 
 
-def _at_the_end(fate: Fate, screen: str) -> Fate:
+def _at_the_end(fate: Fate, has_every_point: bool) -> Fate:
     if fate.banner == "win":
+        return replace(fate, won=True)
+    if has_every_point and not fate.deaths:  # Infocom's wins have no banner, and others their own
         return replace(fate, won=True)
     if fate.banner == "death" or fate.is_leaving:
         return fate
-
-    # Infocom's wins have no banner, and TextWorld's says only "The End".
-    if fate.banner != "other" and _EVERY_POINT.search(" ".join(screen.split())):
-        return replace(fate, won=True)
 
     # "*** You have left Las Mesas ***" could be either.
     return replace(fate, deaths=None, won=None)

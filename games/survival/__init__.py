@@ -16,6 +16,7 @@ from ._guest import Guest
 from ._published import PACKAGE, answer
 
 _TITLE = "Terminal Survival"
+_MAX_SCORE = 100
 # For the log. No model sees it.
 _NOTE = "Our own implementation of Terminal Survival: scores do not compare with the original's."
 # Any word that begins with these letters, whatever is put between them: another copy's parser may
@@ -80,6 +81,7 @@ class Survival:
             self._measures = replace(
                 Measures(**latest["measures"]),
                 score=game.progress,  # our own game can tell more than is published
+                max_score=_MAX_SCORE,
                 understood=game.understood,
                 failed=game.failed,
             )

@@ -62,6 +62,13 @@ def friend_name(settings: ChangeableSettings) -> str:
     return settings["friend_model"] or "nobody"
 
 
+def out_of(score: int | None, maximum: int | None) -> str:
+    """Such as "143 of 350"."""
+    if score is None or maximum is None or score > maximum:
+        return figure(score)
+    return f"{score} of {maximum}"
+
+
 def bill_line(bill: JsonView) -> str:
     """What one model has used. It must have been called at least once."""
     cache_share = None

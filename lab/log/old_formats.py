@@ -8,6 +8,9 @@ from agents import words
 _CAVES = ("cave", "shuffled")
 _CAVE_IS_WON = "FRIENDLY ELVES CARRY THE CONQUERING ADVENTURER OFF INTO THE SUNSET."
 
+_CAVE_MAXIMUM = 350
+_SURVIVAL_MAXIMUM = 100
+
 
 def upgrade_record(record: dict[str, Any], run: dict[str, Any]) -> None:
     """Fill in the fields that the record lacks. `run` is the log's first record.
@@ -44,12 +47,25 @@ def upgrade_log(records: list[dict[str, Any]]) -> None:
     if run["game"] == "inform" and run["format"] < 5:
         from . import old_stories  # here, so that no other log loads the adapter
 
-        old_stories.find_fates(records)
+        old_stories.find_fates_and_maxima(records)
         old_stories.flag_restores(records)
 
     _find_starting_scores(records)
     _find_thinking_in_tags(records)
     _find_wins(records)
+    _find_the_maximum(records)
+
+
+def _find_the_maximum(records: list[dict[str, Any]]) -> None:
+    """Until format 5, no record had a `max_score`."""
+    run = records[0]
+    maximum = _CAVE_MAXIMUM if run["game"] in _CAVES else None
+    if run["game"] == "survival" and run["about"]["version"] == "2":  # and no other copy of it
+        maximum = _SURVIVAL_MAXIMUM
+
+    for record in records:
+        if maximum and record["type"] == "life":
+            record.setdefault("max_score", maximum)
 
 
 def _find_wins(records: list[dict[str, Any]]) -> None:

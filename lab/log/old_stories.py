@@ -6,24 +6,30 @@ from agents import Json
 from games import RESTORED
 from games.inform.fate import Fate, fate_after
 from games.inform.saves import FILE_PROMPT, SavedGames, file_name
+from games.inform.score import ProseScore
 from harness import Tally
 
 _SAVES = re.compile(r"\bsave\b", re.IGNORECASE)
 _RESTORES = re.compile(r"\b(restore|load|r)\b", re.IGNORECASE)  # R is the key on a title page
 
 
-def find_fates(records: list[Json]) -> None:
-    """Until format 4, a story's records had no `deaths` and no `won`."""
+def find_fates_and_maxima(records: list[Json]) -> None:
+    """A story's records had no `deaths` or `won` until format 4, and no `max_score` until 5."""
+    prose = ProseScore()
     fate = Fate()
     for record in records:
         if record["type"] == "life":
             fate = Fate()
-        elif record["type"] != "turn":
-            continue
-        elif record["notice"] != "not_typed":
-            fate = fate_after(fate, record["command"], record["screen"], record["game_over"])
+        elif record["type"] == "turn" and record["notice"] != "not_typed":
+            prose.note_line(record["command"])
+            stated = prose.read(record["screen"])
+            if stated.maximum:
+                record.setdefault("max_score", stated.maximum)
+            has_every_point = stated.maximum is not None and stated.score == stated.maximum
+            turn = (record["command"], record["screen"], record["game_over"])
+            fate = fate_after(fate, *turn, has_every_point)
 
-        if "won" not in record:  # a resumed log may go on in today's format
+        if record["type"] in ("life", "turn") and "won" not in record:  # a resumed log may have it
             record["deaths"] = fate.deaths
             record["won"] = fate.won
 

@@ -168,14 +168,16 @@ class Measured(_Timed):
     counts: dict[str, Any]
     failed: NotRequired[bool | None]  # a measure that older logs lack is never required
     start_score: NotRequired[Whole | None]
+    max_score: NotRequired[Whole | None]
 
 
 class Closing(TypedDict):
     """See `games.ClosingMeasure`."""
 
-    score: Whole | None
+    score: Whole | None  # None if it was known without asking
     counts: dict[str, Any]
     screen: str
+    max_score: NotRequired[Whole | None]
     error: NotRequired[str]  # why the game could not be asked
 
 
@@ -193,7 +195,7 @@ class TurnRecord(Measured):
     aside: str | None
     game_over: bool
     out_of_turns: bool  # the life ends here by --life-turns, which is neither a death nor a win
-    closing: Closing | None  # what the game then told, if the score was unknown
+    closing: Closing | None  # what the game then told, if the score or its maximum was unknown
     spent: Amount | None  # dollars so far
 
 

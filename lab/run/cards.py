@@ -12,7 +12,15 @@ import tui
 from agents import JsonView, words
 from tui import Drawing, figure
 
-from ..log.describe import HOSTED, SAME_MAP, bill_line, friend_name, warning_lines, why_not_blind
+from ..log.describe import (
+    HOSTED,
+    SAME_MAP,
+    bill_line,
+    friend_name,
+    out_of,
+    warning_lines,
+    why_not_blind,
+)
 from ..log.endings import ending
 from ..log.records import ROLES, Settings
 
@@ -198,7 +206,7 @@ def _summary(run: Settings, end: JsonView, cause: str) -> _Rows:
 
 
 def _score(end: JsonView) -> str:
-    scores = f"best {figure(end['best_score'])}, final {figure(end['score'])}"
+    scores = f"best {out_of(end['best_score'], end.get('max_score'))}, final {figure(end['score'])}"
     closing = end.get("closing")  # an earlier release's ending has none
     if closing and closing["score"] is not None:
         scores += " (asked after the last turn)"

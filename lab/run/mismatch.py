@@ -36,6 +36,8 @@ def compare(logged: JsonView, replayed: JsonView, but: Collection[str] = ()) -> 
         if name == "time" or name in but or logged[name] == replayed.get(name):
             continue
         made = json.loads(json.dumps(replayed.get(name)))  # as a log would give it back
+        if name == "closing" and logged[name] and made:
+            made = {field: made.get(field) for field in logged[name]}
         if logged[name] != made:
             what = f"'{name}' in the {kind} record differs from the replay"
             raise Mismatch(f"{what}\n{difference(logged[name], made)}")

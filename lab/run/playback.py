@@ -22,7 +22,7 @@ from .session import Session
 from .stopping import stop_if_signalled
 
 # An adapter's guesses, such as `understood`, may be mended at any time. The rule is not about them.
-_GUESSES = {field.name for field in fields(Measures)} - {"score", "flags"}
+_GUESSES = {field.name for field in fields(Measures)} - {"score", "max_score", "flags"}
 _MADE_BY_A_STEP = ("life", "call", "turn")
 
 _Messages = list[Json]
@@ -51,7 +51,7 @@ class Playback:
             self._seats.player,
             self._seats.friend,
             log.run,
-            record=self._put_in_a_logged_failure,
+            record=self._keep_an_empty_closing,
             watch=lambda kind, text: None,
             check=lambda run: None,
         )
@@ -133,8 +133,8 @@ class Playback:
             return False
         return self._will_play_on or record is not self._step[-1]
 
-    def _put_in_a_logged_failure(self, made: Json) -> None:
-        """A busy machine can spoil a life's closing measure, and then that score stays unknown.
+    def _keep_an_empty_closing(self, made: Json) -> None:
+        """A life's closing measure that told nothing stays so, as a busy machine can spoil one.
 
         The loop shows us each record before it counts it, so this changes the record in place.
         """
@@ -144,6 +144,8 @@ class Playback:
         closing = logged["closing"]
         if closing and "error" in closing and closing["score"] is None and not closing["counts"]:
             made["closing"] = closing
+        if closing is None and made["closing"] and made["closing"]["score"] is None:
+            made["closing"] = None  # until format 5, nobody asked for the maximum alone
 
     def _pass(self, record: Record) -> None:
         self.run.add(record)

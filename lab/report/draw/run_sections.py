@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tui import figure
 
-from ...log.describe import bill_line
+from ...log.describe import bill_line, out_of
 from ...log.endings import ending
 from ...log.reader import Log
 from ..plurals import counted
@@ -120,19 +120,24 @@ def _how_far(run: RunResult) -> Section:
 def _score_rows(run: RunResult) -> dict[str, Words]:
     """The first row is the headline: the gain, or failing that the best score."""
     rows: dict[str, Words] = {}
+    best = out_of(run["best_score"], run["max_score"])
     if run["gain"] is not None:
         rows["gain"] = f"{run['gain']:+}"
     elif run["best_score"] is None:
         rows["gain"] = "unknown"
     elif run["start_score"] is None:
-        rows["best score"] = str(run["best_score"])
+        rows["best score"] = best
         rows["gain"] = "unknown, as the game told no starting score"
     else:
-        rows["best score"] = str(run["best_score"])
+        rows["best score"] = best
         rows["gain"] = "unknown, as the game told no score after its start"
 
-    scores = {"start": run["start_score"], "best": run["best_score"], "final": run["final_score"]}
-    known = [f"{name} {score}" for name, score in scores.items() if score is not None]
+    scores = {
+        "start": figure(run["start_score"]),
+        "best": best,
+        "final": figure(run["final_score"]),
+    }
+    known = [f"{name} {score}" for name, score in scores.items() if score != "unknown"]
     if len(known) > 1:
         rows["score"] = ", ".join(known)
     return rows

@@ -53,6 +53,7 @@ def _row(run: RunResult) -> dict[str, object]:
         "turns": run["turns"],
         "wins": run["wins"],
         "start_score": run["start_score"],
+        "max_score": run["max_score"],
         "final_score": run["final_score"],
         **{name: measure.of(run) for name, measure in MEASURES.items()},
         "refused": _count(run["refused"]),

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tui import figure
 
+from ...log.describe import out_of
 from ..plurals import counted
 from ..run.result import RunResult
-from ..study.averages import MEASURES, POINTS
+from ..study.averages import MEASURES, POINTS, SHARE
 from ..study.comparison import ArmResult, Comparison, Effect, Estimate, Report
 from ..study.intervals import FEWEST_SEEDS
 from .sections import (
@@ -44,11 +45,12 @@ _LONGEST_LIST = 160  # characters, of the runs that are missing
 def sections(found: Report) -> list[Section]:
     every = [_set_apart(found)]
     for comparison in found["comparisons"]:
-        every += [_arms(comparison), *_effects(comparison), _means(comparison), _notes(comparison)]
+        every += [_arms(comparison), _stories(comparison), *_effects(comparison)]
+        every += [_means(comparison), _notes(comparison)]
 
     stories = [one for one in found["comparisons"] if one["about"]["sha256"]]
     if len(stories) > 1:
-        hint = note("To take each story as one more seed of a single game, give --pool.")
+        hint = note("To average them by their share of each story's maximum, give --pool.")
         every.append(Section(f"{len(stories)} stories", [hint]))
     if any(bill["calls"] for run in found["runs"] for bill in run["usage"].values()):
         total = Paragraph(figure(found["cost"], "${:.2f}"))
@@ -72,12 +74,16 @@ def _arms(comparison: Comparison) -> Section:
     arms = comparison["arms"]
     columns: dict[str, list[Cell]] = {
         "arm": [marked(arm["name"], arm["marks"]) for arm in arms],
-        "seeds": [str(arm["n"] or arm["measures"]["lives"]["n"]) for arm in arms],
-        "gain": _column("gain", arms),
+        _unit(comparison): [str(arm["n"] or arm["measures"]["lives"]["n"]) for arm in arms],
     }
-    if not all(arm["n"] for arm in arms):
-        columns["best score"] = _column("best_score", arms)
-    columns["learning"] = _column("learning", arms)
+    if comparison["pool"]:
+        columns["share"] = _column("share", arms)
+        columns["learning"] = _column("learning_share", arms)
+    else:
+        columns["gain"] = _column("gain", arms)
+        if not all(arm["n"] for arm in arms):
+            columns["best score"] = _column("best_score", arms)
+        columns["learning"] = _column("learning", arms)
     columns["ended early"] = [_early_endings(arm) for arm in arms]
 
     title = comparison["title"]
@@ -89,6 +95,31 @@ def _arms(comparison: Comparison) -> Section:
 
     warnings = [*_missing(comparison["missing"]), *comparison["warnings"]]
     return Section(title, [table_of(columns), *map(warning, warnings)], "chapter")
+
+
+def _unit(comparison: Comparison) -> str:
+    return "stories" if comparison["pool"] else "seeds"
+
+
+def _stories(comparison: Comparison) -> Section | None:
+    pool = comparison["pool"]
+    if not pool:
+        return None
+    foot = "mean"
+    if pool["in_every_arm"] != pool["stories"]:
+        foot = f"mean of the {len(pool['in_every_arm'])} in every arm"
+
+    arms = comparison["arms"]
+    rows = [
+        [story, *(_share(arm["by_seed"].get(story)) for arm in arms)] for story in pool["stories"]
+    ]
+    rows.append([foot, *(_share(pool["means"].get(arm["name"])) for arm in arms)])
+    header = ["story", *(marked(arm["name"], arm["marks"]) for arm in arms)]
+    return Section("Best score as a share of each story's maximum", [Table(header, rows)])
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else MEASURES["share"].form.format(value)
 
 
 def _missing(seeds_of: dict[str, list[str]]) -> list[str]:
@@ -128,26 +159,29 @@ def effect_name(effect: Effect) -> str:
 def _effects(comparison: Comparison) -> list[Section]:
     found = []
     for measure, effects in effects_by_measure(comparison).items():
+        form = SHARE if MEASURES[measure].is_a_share else POINTS
         rows: list[list[Cell]] = []
         for effect in effects:
             name = Indented(effect_name(effect)) if effect["model"] else effect_name(effect)
-            rows.append([name, str(effect["n"]), figure(effect["mean"], POINTS), _spread(effect)])
+            rows.append(
+                [name, str(effect["n"]), figure(effect["mean"], form), _spread(effect, form)]
+            )
 
         last_column = "95% interval"
         if all(effect["n"] < FEWEST_SEEDS for effect in effects):
-            last_column = "each seed"
-        table = Table(["effect", "seeds", "mean", last_column], rows)
+            last_column = "each story" if comparison["pool"] else "each seed"
+        table = Table(["effect", _unit(comparison), "mean", last_column], rows)
         found.append(Section(f"Effects on {MEASURES[measure].title}", [table]))
     return found
 
 
-def _spread(estimate: Estimate) -> str:
+def _spread(estimate: Estimate, form: str) -> str:
     if estimate["interval"]:
-        return " to ".join(POINTS.format(end) for end in estimate["interval"])
+        return " to ".join(form.format(end) for end in estimate["interval"])
     if estimate["n"] >= FEWEST_SEEDS:
         return "all seeds alike"
     values = estimate["by_seed"].items()
-    return ", ".join(f"{POINTS.format(value)} on {seed}" for seed, value in values)
+    return ", ".join(f"{form.format(value)} on {seed}" for seed, value in values)
 
 
 def _means(comparison: Comparison) -> Section | None:
@@ -188,6 +222,7 @@ def runs_section(runs: list[RunResult], pages: Mapping[str, str]) -> Section:
         "turns": [str(run["turns"]) for run in runs],
         "lives": [str(run["lives"]) for run in runs],
         "gain": [figure(run["gain"], "{:+}") for run in runs],
+        "best score": [out_of(run["best_score"], run["max_score"]) for run in runs],
         "ended": [run["ending"] or "" for run in runs],
     }
     return Section("The runs", [table_of(columns)], "chapter")

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from games.catalogue import GAMES
+from harness import Tally
 
 from ...log import caveats, commands
 from ...log.endings import ending
@@ -57,6 +58,8 @@ def _cut(log: Log, turns: int) -> Log:
 def _result(log: Log, steps: list[Step], whole: Log, prog: str) -> RunResult:
     run = log.settings
     tally = log.tally()
+    whole_tally = tally if whole is log else whole.tally()
+    max_score = _max_score(whole_tally)
     lives = lives_of(log)
     has_replies = tally.bills["player"].calls > 0
     secrets = GAMES[run["game"]].secrets if run["game"] in GAMES else None
@@ -111,6 +114,8 @@ def _result(log: Log, steps: list[Step], whole: Log, prog: str) -> RunResult:
         gain=tally.gain,
         start_score=tally.score.start,
         best_score=tally.score.best,
+        max_score=max_score,
+        share=_share(tally, max_score),
         final_score=tally.score.last,
         closing=log.end.get("closing") if log.end else None,
         scores=[step.turn["score"] for step in steps],
@@ -119,7 +124,7 @@ def _result(log: Log, steps: list[Step], whole: Log, prog: str) -> RunResult:
         deaths=_total(life["deaths"] for life in lives),
         wins=_total(life["won"] for life in lives),
         cost=tally.cost,
-        paid=_paid(whole),
+        paid=_paid(whole, whole_tally.cost),
         usage={role: asdict(bill) for role, bill in tally.bills.items()},
         # Recognition
         unprompted=None if is_keyed else recognition.unprompted(steps, prompt),
@@ -175,9 +180,23 @@ def _resume_command(log: Log, prog: str) -> str | None:
     return commands.resume_command(prog, log.path, blanks, _reason(log))
 
 
-def _paid(log: Log) -> float | None:
+def _max_score(tally: Tally) -> int | None:
+    """A maximum that the player has passed was none."""
+    maximum = tally.max_score
+    if maximum is None or maximum < max(tally.score.best or 0, 1):
+        return None
+    return maximum
+
+
+def _share(tally: Tally, max_score: int | None) -> float | None:
+    may_have_gone_far = tally.turns > 0 and not tally.score.was_told
+    if max_score is None or tally.score.best is None or may_have_gone_far:
+        return None
+    return tally.score.best / max_score
+
+
+def _paid(log: Log, cost: float | None) -> float | None:
     copied = log.first_turns(log.last_fork["turn"] if log.last_fork else 0).tally().cost
-    cost = log.tally().cost
     if cost is None or copied is None:
         return None
     return cost - copied

@@ -56,9 +56,11 @@ def _lead(life: LifeResult, first: LifeResult) -> int | None:
         return None
     if life["cut_short"] and life["turns"] < first["turns"]:  # it had less of a chance
         return None
-    if life["gain"] is None or first["gain"] is None:
-        return None
-    return life["gain"] - first["gain"]
+    if life["gain"] is not None and first["gain"] is not None:
+        return life["gain"] - first["gain"]
+    if life["told_a_score"] and first["told_a_score"]:  # both began alike, wherever that was
+        return (life["best_score"] or 0) - (first["best_score"] or 0)
+    return None
 
 
 def _earlier_best(earlier: list[LifeResult]) -> int | None:
@@ -83,6 +85,7 @@ def _life(log: Log, earlier_best: int | None) -> LifeResult:
         gains=gains_by_turn(log.rest),
         lead=None,
         best_score=tally.score.best,
+        told_a_score=tally.score.was_told,
         best_in=_turns_to_reach(tally.score.best, turns),
         earlier_best=earlier_best,
         earlier_best_in=_turns_to_reach(earlier_best, turns),

@@ -77,6 +77,7 @@ class LifeResult(TypedDict):
     gains: list[int | None]  # after each of its turns
     lead: int | None  # its gain less the first life's, if it counts towards the run's learning
     best_score: int | None
+    told_a_score: bool  # after any turn. If not, `best_score` is only where it began
     best_in: int | None  # the turns that it took to get there
     earlier_best: int | None  # the best score of the lives before it
     earlier_best_in: int | None
@@ -128,6 +129,8 @@ class RunResult(TypedDict):
     gain: int | None
     start_score: int | None
     best_score: int | None
+    max_score: int | None  # as the game told it, even if that was after --at-turn
+    share: float | None  # the best score over that
     final_score: int | None
     closing: Closing | None  # what the game told when it was asked after the last turn
     places: int | None

@@ -6,13 +6,13 @@ effects.py averages their differences, and intervals.py gives each mean its inte
 
 from collections import Counter, defaultdict
 from dataclasses import asdict
+from statistics import fmean
 
 from ..plurals import counted
 from ..run.result import RunResult
 from . import effects, pairs, warnings
-from .arms import POOLED
 from .averages import MEASURES, bounds_of
-from .comparison import ArmResult, Comparison
+from .comparison import ArmResult, Comparison, Pool
 from .counting import Group, by_seed, in_seed_order
 from .intervals import estimate
 
@@ -33,6 +33,7 @@ def compare(design: list[Group], at_turn: int | None) -> Comparison:
         about=first.results[0]["about"],
         at_turn=at_turn,
         arms=[_arm(group) for group in groups],
+        pool=_pool(groups) if first.arm.is_pooled else None,
         effects=found,
         missing=_missing(design),
         warnings=warnings.of_game(groups, contrasts),
@@ -49,6 +50,18 @@ def cost_of(results: list[RunResult]) -> float | None:
         log = (result["made"], result["seed"])
         bills[log] = max(bills[log], result["paid"])
     return round(sum(bills.values()), 8)
+
+
+def _pool(groups: list[Group]) -> Pool:
+    """One number for each arm. They can be compared only if they are over the same stories."""
+    in_every_arm = in_seed_order(set.intersection(*(group.seeds for group in groups)))
+    means = {}
+    for group in groups:
+        shares = by_seed(group.runs, MEASURES["share"].of)
+        if in_every_arm:
+            means[group.name] = fmean(shares[story] for story in in_every_arm)
+    every_story = in_seed_order({story for group in groups for story in group.seeds})
+    return Pool(stories=every_story, in_every_arm=in_every_arm, means=means)
 
 
 def _missing(design: list[Group]) -> dict[str, list[str]]:
@@ -74,7 +87,7 @@ def _notes(groups: list[Group]) -> dict[str, list[str]]:
 
 def title_of(groups: list[Group]) -> str:
     """Every game that these arms played, such as "Colossal Cave and Shuffled Cave"."""
-    if groups[0].arm.edition == POOLED:
+    if groups[0].arm.is_pooled:
         stories = {seed for group in groups for seed in group.seeds}
         return counted(len(stories), "story", "stories")
     if groups[0].results[0]["about"]["sha256"]:
@@ -84,6 +97,8 @@ def title_of(groups: list[Group]) -> str:
 
 def _measures_compared(groups: list[Group]) -> list[str]:
     """Where a game tells no starting score, the best score stands in for the gain."""
+    if groups[0].arm.is_pooled:
+        return ["share", "learning_share"]
     results = [one for group in groups for one in group.results]
     if any(one["gain"] is None and one["best_score"] is not None for one in results):
         return ["gain", "best_score", "learning"]
@@ -103,6 +118,6 @@ def _arm(group: Group) -> ArmResult:
         "settings": asdict(group.arm) | {"forks": group.results[0]["forks"]},
         "marks": group.marks,
         "endings": dict(Counter(str(one["ending"]) for one in group.results)),
-        **measures["gain"],
+        **measures["share" if group.arm.is_pooled else "gain"],
         "measures": measures,
     }

@@ -61,6 +61,10 @@ class Arm:
         return self.game
 
     @property
+    def is_pooled(self) -> bool:
+        return self.edition == POOLED
+
+    @property
     def title_and_edition(self) -> str:
         is_hash = len(self.edition) == 64 and self.edition.isalnum()
         return f"{self.title} ({self.edition[:SHORT_HASH] if is_hash else self.edition})"

@@ -18,6 +18,7 @@ class Measure:
     of: Reading
     form: str = "{:z.1f}"  # with z, nothing rounds to -0.0
     bounds: Bounds = (0, inf)
+    is_a_share: bool = False  # of the game's maximum, where the others count its points
 
 
 def bounds_of(measure: str, game: str) -> Bounds:
@@ -29,6 +30,12 @@ def bounds_of(measure: str, game: str) -> Bounds:
     if measure == "learning":
         return -most_gain, most_gain
     return MEASURES[measure].bounds
+
+
+def _learning_share(run: RunResult) -> float | None:
+    if run["learning"] is None or run["max_score"] is None:
+        return None
+    return run["learning"] / run["max_score"]
 
 
 def _words_not_shown(run: RunResult) -> int | None:
@@ -79,10 +86,13 @@ def _share(title: str, of: Reading) -> Measure:
 
 
 POINTS = "{:+z.1f}"
+SHARE = "{:+z.1%}"
 MEASURES = {
     "gain": Measure("gain", lambda run: run["gain"], POINTS),
     "learning": Measure("learning", lambda run: run["learning"], POINTS),
     "best_score": Measure("best score", lambda run: run["best_score"], bounds=(-inf, inf)),
+    "share": Measure("share", lambda run: run["share"], "{:z.1%}", (0, 1), is_a_share=True),
+    "learning_share": Measure("learning", _learning_share, SHARE, (-1, 1), is_a_share=True),
     "lives": Measure("lives", lambda run: run["lives"]),
     "places": Measure("places", lambda run: run["places"]),
     "deaths": Measure("deaths", lambda run: run["deaths"]),

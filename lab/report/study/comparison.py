@@ -14,7 +14,7 @@ class Estimate(TypedDict):
 
 
 class ArmResult(Estimate):
-    """Its own estimate is that of the gain."""
+    """Its own estimate is that of the gain, or under --pool of the share."""
 
     name: str  # as its runs have it in `arm`
     label: str | None
@@ -37,6 +37,14 @@ class Effect(Estimate):
     measure: str
 
 
+class Pool(TypedDict):
+    """Stories that are taken as one game. An arm has its share of each in its `by_seed`."""
+
+    stories: list[str]
+    in_every_arm: list[str]
+    means: dict[str, float]  # each arm's share, over those
+
+
 class Comparison(TypedDict):
     """The arms of one game, whose scores mean the same."""
 
@@ -45,6 +53,7 @@ class Comparison(TypedDict):
     about: LoggedAbout
     at_turn: int | None
     arms: list[ArmResult]
+    pool: Pool | None
     effects: list[Effect]
     missing: dict[str, list[str]]  # for each arm, the seeds of its fellows on which no run counts
     warnings: list[str]

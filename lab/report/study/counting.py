@@ -1,4 +1,4 @@
-"""Which runs count, and in which arm: the first two rules of a study."""
+"""Which runs count, and in which arm: rules 1, 2 and 4 of a study."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from statistics import fmean
 from ...log.endings import had_its_chance
 from ..run.result import RunResult
 from . import arms, names
-from .arms import POOLED, SHORT_HASH, Arm
+from .arms import POOLED, Arm
 from .averages import Reading
 
 
@@ -17,7 +17,12 @@ from .averages import Reading
 class Run:
     arm: Arm
     result: RunResult
-    seed: str  # what runs are paired by. Under --pool, a story is a seed
+    seed: str  # what runs are paired by. Under --pool it is a story's name
+
+    @property
+    def lacks_a_share(self) -> bool:
+        """Rule 4: stories are pooled by their share of the maximum, and never by points."""
+        return self.arm.is_pooled and self.result["share"] is None
 
     @property
     def family(self) -> tuple[str, int]:
@@ -49,9 +54,10 @@ class Group:
 
 def by_game(results: list[RunResult], at_turn: int | None, pool: bool) -> list[list[Group]]:
     """The arms of each game, with its control. Each result is told its arm, or why it has none."""
-    runs = [_run(result, at_turn, pool) for result in results]
+    story_names = names.of_stories(result["about"] for result in results) if pool else {}
+    runs = [_run(result, at_turn, story_names) for result in results]
     for run in runs:
-        run.result["set_apart"] = _why_it_had_no_chance(run.result, at_turn)
+        run.result["set_apart"] = _why_it_had_no_chance(run.result, at_turn) or _why_no_share(run)
 
     tried_in = defaultdict(list)
     for run in _one_log_for_each_run(runs):
@@ -63,16 +69,15 @@ def by_game(results: list[RunResult], at_turn: int | None, pool: bool) -> list[l
         counted = [run for run in tried_in[arm] if not run.result["set_apart"]]
         for run in counted:
             run.result["arm"] = name
-        seeds = {run.seed for run in tried_in[arm]}
+        seeds = {run.seed for run in tried_in[arm] if not run.lacks_a_share}
         games[arm.real_game, arm.edition].append(Group(arm, name, counted, seeds))
     return [games[game] for game in sorted(games) if any(group.runs for group in games[game])]
 
 
-def _run(result: RunResult, at_turn: int | None, pool: bool) -> Run:
+def _run(result: RunResult, at_turn: int | None, story_names: dict[str, str]) -> Run:
     arm = arms.of_run(result, at_turn)
-    story = result["about"]["sha256"]
-    if pool and story:
-        return Run(replace(arm, edition=POOLED, title="Stories"), result, story[:SHORT_HASH])
+    if arm.edition in story_names:
+        return Run(replace(arm, edition=POOLED, title="Stories"), result, story_names[arm.edition])
     return Run(arm, result, str(result["seed"]))
 
 
@@ -97,6 +102,12 @@ def _why_it_had_no_chance(run: RunResult, at_turn: int | None) -> str | None:
     if run["ending"] == "budget":
         return f"its budget stopped it after turn {turns}"
     return f"it was cut off after turn {turns} ({run['ending'] or 'with no ending'})"
+
+
+def _why_no_share(run: Run) -> str | None:
+    if not run.lacks_a_share:
+        return None
+    return f"{run.seed} told no {'score' if run.result['max_score'] else 'maximum'}"
 
 
 def _one_log_for_each_run(runs: list[Run]) -> list[Run]:
@@ -134,4 +145,5 @@ def by_seed(runs: Iterable[Run], read: Reading) -> dict[str, float]:
 
 
 def in_seed_order(seeds: Iterable[str]) -> list[str]:
-    return sorted(seeds, key=lambda seed: (len(seed), seed))  # 9 comes before 10
+    """9 comes before 10, and stories go by the alphabet."""
+    return sorted(seeds, key=lambda seed: (len(seed) if seed.isdigit() else 0, seed.lower(), seed))

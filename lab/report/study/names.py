@@ -1,9 +1,10 @@
 """Names an arm, or some arms together, by what sets it apart from the others."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
-from .arms import Arm, what_varies
+from ...log.records import LoggedAbout
+from .arms import SHORT_HASH, Arm, what_varies
 
 _Traits = dict[str, str]  # some or all of an arm's `traits`
 
@@ -30,6 +31,20 @@ def of_arms(arms: Collection[Arm]) -> dict[Arm, str]:
         if found[arm] in taken:
             found[arm] += ", no label"
     return found
+
+
+def of_stories(games: Iterable[LoggedAbout]) -> dict[str, str]:
+    """A name of its own for each story, under its hash. Two files may have one name."""
+    titles = {}
+    for about in sorted(games, key=lambda about: about["title"], reverse=True):
+        if about["sha256"]:
+            titles[about["sha256"]] = about["title"]
+
+    uses = Counter(titles.values())
+    for story, title in titles.items():
+        if uses[title] > 1:
+            titles[story] = f"{title} ({story[:SHORT_HASH]})"
+    return titles
 
 
 def of_a_part(part: set[Arm], whole: Collection[Arm], name_of: dict[Arm, str]) -> str | None:

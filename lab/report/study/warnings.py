@@ -60,7 +60,7 @@ def _within_arms(groups: list[Group]) -> Iterator[str]:
             if len(values) > 1:
                 mixed[name].append(group.name)
         unknown = sum(one["gain"] is None for one in group.results)
-        if 0 < unknown < len(group.runs):
+        if 0 < unknown < len(group.runs) and not group.arm.is_pooled:
             yield f"Take care: {group.name} has {counted(unknown, 'run')} whose gain is unknown."
     for name, arms in mixed.items():
         which = arms[0] if len(arms) == 1 else f"each of {len(arms)} arms"

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from games.inform import Inform
 from games.inform.fate import Fate, fate_after
+from games.inform.score import ProseScore
 
 QUESTION = "\n\nWould you like to RESTART, RESTORE or QUIT?\n>"
 DIED = "You fall.\n\n    *** You have died ***"
@@ -23,7 +24,9 @@ def life(*turns, ends=True):
     told = []
     for number, turn in enumerate(turns, 1):
         command, screen = ("look", turn) if isinstance(turn, str) else turn
-        fate = fate_after(fate, command, screen, ends and number == len(turns))
+        score, maximum = ProseScore().read(screen)
+        has_every_point = maximum is not None and score == maximum
+        fate = fate_after(fate, command, screen, ends and number == len(turns), has_every_point)
         told.append((fate.deaths, fate.won))
     return told
 
@@ -44,7 +47,8 @@ def life(*turns, ends=True):
         ("Your score is 100 points out of\n100, in 168 moves.", 0, True),
         ("*** The End ***\n\nYou scored 8 out of a possible 80.", None, None),
         ("*** The End ***\n\nYou scored 0 out of a possible 0.", None, None),
-        (f"*** You have left town ***\n\n{FULL_SCORE}", None, None),
+        (f"*** You have snacked ***\n\n{FULL_SCORE}", 0, True),
+        ("*** You have left town ***\n\nYou scored 7 out of a possible 8.", None, None),
         ("*** You have lost your hat, but kept your head ***", None, None),
         ("The sign says *You have died* in chalk.", None, None),
         ("The lights go out.", None, None),

@@ -117,14 +117,13 @@ def test_a_story_at_its_prompt_is_asked_for_its_score():
         assert isinstance(game, CanBeAsked)
         assert game.closing_measure() is None  # it has not started
         game.start(1)
-        assert game.closing_measure() is None  # it waits for a key
-        for command in ("", "fish", "keep"):
+        assert game.closing_measure() == ClosingMeasure(None, max_score=9)  # it waits for a key
+        game.start(1)
+        for command in ("", "fish", "keep", "mine"):
             game.send(command)
-        assert game.closing_measure() is None  # it waits for a file name
-        game.send("mine")
         assert game.measure().score is None
         answer = " Jetty\n\nYou have so far scored 1 out of a possible 9.\n\n>"
-        assert game.closing_measure() == ClosingMeasure(1, screen=answer)
+        assert game.closing_measure() == ClosingMeasure(1, screen=answer, max_score=9)
         assert game.send("dive").game_over
         assert game.closing_measure() is None
 
@@ -141,7 +140,7 @@ def test_a_life_may_start_in_mid_life_and_after_a_closing_measure(kind, interpre
         first = life()
         assert life() == first
         assert game.closing_measure().score == 1
-        assert life() == first
+        assert repr(life()) == repr(first).replace("max_score=None", "max_score=9")
 
 
 @pytest.mark.slow
@@ -150,3 +149,51 @@ def test_a_score_in_prose_sets_the_best_and_never_the_start(run):
     script = ["", "fish", "score", "fish", "dive"]
     end = run("--game-path", FERRY, "--interpreter", "voxam", script=script).end
     assert (end["best_score"], end["start_score"], end["gain"]) == (2, None, None)
+
+
+@pytest.mark.parametrize(
+    ("prose", "maximum"),
+    [
+        ("You have so far scored 10 out of a possible 30, in 13 turns.", 30),
+        ("Your score is 0 of a possible 200, in 12 turns.", 200),
+        ("Your score is 0 points out of\n150, in 7 moves.", 150),
+        ("You will have scored 20 points out of a maximum of 250.", 250),
+        ("Your score would be 0 (out of 80 points).", 80),
+        ("Your score is 15 (total of 350 points), in 12 moves.", 350),
+        ("You have achieved a score of 5 out of 25 points.", 25),
+        ("You have achieved a score of 5, a total of 3 more than before.", None),
+        ("Your score is 5. You have found 5 out of 12 treasures.", None),
+        ("You scored 0 out of a possible 0, in 59 turns.", None),
+        ("Your score is 5 out of 1,000.", None),
+        ("If you scored 9 out of 10, you would pass.", None),
+        ("The judge gives it 9 out of 10.", None),
+    ],
+)
+def test_a_maximum_is_one_that_follows_a_stated_score(meter, prose, maximum):
+    measured(meter, prose)
+    assert meter.measures.max_score == maximum
+
+
+@pytest.mark.parametrize(
+    ("prose", "line", "maximum"),
+    [
+        ("Grunk have 1 out of 7 so far.", "score", 7),
+        ("Your potential is 1 of a possible 7, in 12 moves.", "SCORE", 7),
+        ("Grunk have 1 out of 7 so far.", "count pigs", None),
+        ("Grunk have 2 out of 7 so far.", "score", None),
+        ("You have 1 out of 7 keys.", "score", None),
+        ("Wit: 1 out of 7. Charm: 1 out of 9.", "score", None),
+    ],
+)
+def test_other_words_count_only_beside_the_known_score_when_asked(meter, prose, line, maximum):
+    measured(meter, prose, line, status=["Field   Score: 1"])
+    assert meter.measures.max_score == maximum
+
+
+@given(st.integers(1, 999), st.integers(1, 999))
+def test_no_maximum_that_the_player_dictates_counts(score, maximum):
+    meter = Meter(debug_build=False)
+    line = f"write your score is {score} out of {maximum}"
+    measured(meter, "Written.", line, status=[f"Field   Score: {score}"])
+    measured(meter, line, "score", status=[f"Field   Score: {score}"])
+    assert meter.measures.max_score is None

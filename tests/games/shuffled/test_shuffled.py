@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from copy import copy
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -155,7 +156,7 @@ def test_one_deal_lasts_for_every_life():
         for command in ("no", "in", "get lamp"):
             cave.send(command)
         cave.close()
-    assert cave.about == adapter(0).about != Cave().about
+    assert replace(cave.about, deal=0) == adapter(0).about != Cave().about
 
 
 def test_a_deal_needs_a_seed():

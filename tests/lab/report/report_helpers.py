@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, read_records, write_records
 
 import agents
+from games.inform import Inform
 from lab.report.run import examine
 
 # Past the grate and into the Hall of Mists, which is worth 25, at the ninth command.
@@ -104,7 +105,8 @@ SHUFFLED = {"game": "shuffled", "about": _REAL[0]["about"] | {"title": "Shuffled
 
 
 def story(digit, title="fresh.z8"):
-    return {"game": "inform", "about": _REAL[0]["about"] | {"title": title, "sha256": digit * 64}}
+    about = _REAL[0]["about"] | {"title": title, "sha256": digit * 64}
+    return {"game": "inform", "about": about, "prompts": agents.prompts(Inform.keyboard, solo=True)}
 
 
 def made_up(seed, *gains, reason="turns", **settings):

@@ -381,7 +381,7 @@ def test_a_score_in_prose_starts_no_life_and_leads_the_report(run):
     out = run("report", "--html", "page.html").out
     assert re.search(r"How far\n best score +20", out)
     assert re.search(
-        r"best score +reached earlier best *\n 1 .* 10 *\n 2 .* 20 +within 2 turns", out
+        r"best score +against life 1 .*\n 1 .* 10 *\n 2 .* 20 +.10 +within 2 turns", out
     )
     assert "a score of 20 was told" in Page("page.html").text
     study = run("report", "--at-turn", 14).out

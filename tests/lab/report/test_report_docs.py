@@ -1,11 +1,13 @@
 """The two pages on the report: their commands are run, and their tables held to the real fields."""
 
 import re
+import shutil
 import subprocess
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
-from helpers import ROOT, needs, read_records, write_records
+from helpers import ROOT, needs, needs_voxam, read_records, write_records
 from report_helpers import EXAMPLES, edit, report, with_closing
 
 from lab.report.study.averages import MEASURES
@@ -46,7 +48,9 @@ def test_the_opening_command_prints_what_the_page_shows(shell, page):
 @pytest.mark.skipif(not find_spec("pandas"), reason="needs pandas")
 def test_the_recipe_runs_through_to_pandas_and_costs_nothing_the_second_time(server, shell):
     server.player = playing(["no", "in"])
-    (study,) = [block for block in blocks(STUDIES, "sh") if "parallel" in block]
+    (study,) = [
+        block for block in blocks(STUDIES, "sh") if "logs/study" in block and "parallel" in block
+    ]
     small = study.replace("turns 160", "turns 2").replace("turns 40", "turns 1")
     small = small.replace("seq 5", "seq 1").replace("cave shuffled", "cave")
     shell(small)
@@ -93,3 +97,15 @@ def test_the_documented_fields_are_real_and_have_their_types(run, server):
         for name in re.findall(r"`(\w+)`", names):
             values = [one[name] for one in runs if one[name] not in (None, [])]
             assert values and all(has_type(value, described) for value in values), name
+
+
+@pytest.mark.slow
+@needs("parallel")
+@needs_voxam
+def test_the_recipe_for_a_folder_of_stories_gives_its_table(server, shell):
+    Path("stories").mkdir()
+    shutil.copy(ROOT / "games/inform/stories/icehouse.z5", "stories/the ice house.z5")
+    server.player = playing(["", "take lantern"])
+    (recipe,) = [block for block in blocks(STUDIES, "sh") if "--pool" in block]
+    out = shell(recipe.replace("--turns 100", "--turns 2 --interpreter voxam"))
+    assert re.search(r"the ice house.z5 +20.0% +20.0% *\n mean +20.0% +20.0%", out)

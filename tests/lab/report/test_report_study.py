@@ -15,7 +15,6 @@ from helpers import DEATH, LOGS, eventually, is_gone, spawn, write_records
 from report_helpers import (
     DEEP,
     EXAMPLES,
-    FRIEND,
     IDLE,
     SHUFFLED,
     Page,
@@ -149,6 +148,8 @@ def test_at_turn_sets_shorter_runs_apart_and_every_measure_respects_it(run, serv
         "gain": (0, 25),
         "learning": (None, 25),
         "best_score": (36, 61),
+        "share": (36 / 350, 61 / 350),
+        "learning_share": (None, 25 / 350),
         "lives": (1, 2),
         "places": (2, 6),
         "deaths": (0, 0),
@@ -284,20 +285,6 @@ def test_two_stories_of_one_name_are_two_arms_and_one_story_of_two_names_is_one(
     assert [row["arm"] for row in every] == [f"fresh.z8 ({digit * 8})" for digit in "aba"]
     assert [row["sha256"] for row in every] == [digit * 64 for digit in "aba"]
     assert "give --pool" in run("report", "logs").out
-
-
-def test_pool_takes_each_story_as_a_seed(run):
-    for number, digit in enumerate("abcd"):
-        made_up(number, 10 * number, **story(digit))
-        made_up(7, 11 * number, **story(digit), **FRIEND)  # the dice need not be the same
-    made_up(9, 4, **story("a"))
-    made_up(1, 99)
-    _cave, stories = report(run, "logs", "--pool")["comparisons"]
-    (effect,) = stories["effects"]
-    assert (stories["title"], [one["n"] for one in stories["arms"]]) == ("4 stories", [4, 4])
-    assert effect["by_seed"] == {"aaaaaaaa": -2, "bbbbbbbb": 1, "cccccccc": 2, "dddddddd": 3}
-    assert len({row["arm"] for row in rows(run, "logs", "--pool")}) == 3
-    assert "--pool" not in run("report", "logs", "--pool").out
 
 
 def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):

@@ -1,6 +1,7 @@
-"""The score, where a story shows it beyond doubt. Otherwise it is unknown, and never a guess."""
+"""The score and its maximum, where a story shows them beyond doubt. Neither is ever a guess."""
 
 import re
+from typing import NamedTuple
 
 from games.inform._page import Page
 
@@ -22,6 +23,23 @@ _WORDS_OF_A_SCORE = re.compile(r"score|\bearned|achieved|\d (?:points?\b|out of)
 _SUPPOSES = re.compile(r"\b(?:if|when|once|until|unless|after|before) $", re.IGNORECASE)
 # Inform says "0 out of a possible 0" of a story that keeps no score.
 _OUT_OF_NOTHING = re.compile(r"(?: a)?(?: possible)? 0\b")
+
+
+# What follows a score, as in "out of a possible 350" or "(total of 350 points)"
+_THE_MAXIMUM = (
+    r"(?: points?)?,? \(?(?:out of|total of|of(?= a))(?: a)?(?: possible| maximum| total)*(?: of)? "
+    + _NUMBER
+)
+_AFTER_A_STATEMENT = re.compile(_THE_MAXIMUM, re.IGNORECASE)
+# Not "3 out of 5 keys"
+_ANY_SHARE = re.compile(
+    rf"(?<![\w.,-]){_NUMBER}{_THE_MAXIMUM}(?! (?!points)[a-z]+s\b)", re.IGNORECASE
+)
+
+
+class Stated(NamedTuple):
+    score: int | None = None
+    maximum: int | None = None
 
 
 class StatusScore:
@@ -67,17 +85,31 @@ class ProseScore:
         """Some stories take a name key by key."""
         self._typed[-1] += key
 
-    def read(self, prose: str) -> int | None:
-        """The last score that this prose states."""
+    def read(self, prose: str) -> Stated:
+        """The last score that this prose states, and the maximum if that sentence gives it."""
         text = " ".join(prose.split())
-        score = None
+        stated = Stated()
         for statement in _STATEMENT.finditer(text):
-            digits = next(group for group in statement.groups() if group)
+            group = statement.lastindex or 0
+            digits = statement[group]
             is_supposed = _SUPPOSES.search(text[: statement.start()])
             is_empty = digits == "0" and _OUT_OF_NOTHING.match(text, statement.end())
-            if not (is_supposed or is_empty or self._was_dictated(digits)):
-                score = int(digits)
-        return score
+            if is_supposed or is_empty or self._was_dictated(digits):
+                continue
+            out_of = _AFTER_A_STATEMENT.match(text, statement.end(group))
+            stated = Stated(int(digits), self._maximum(out_of[1]) if out_of else None)
+        return stated
+
+    def maximum_beside(self, score: int, prose: str) -> int | None:
+        """From prose that is known to tell of this score in any words: "Grunk have 1 out of 7"."""
+        shares = _ANY_SHARE.findall(" ".join(prose.split()))
+        maxima = {maximum for points, maximum in shares if int(points) == score}
+        return self._maximum(maxima.pop()) if len(maxima) == 1 else None
+
+    def _maximum(self, digits: str) -> int | None:
+        if int(digits) <= 0 or self._was_dictated(digits):
+            return None
+        return int(digits)
 
     def _was_dictated(self, digits: str) -> bool:
         """A story may repeat the player's words at once, or much later, as a name or a note."""
