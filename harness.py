@@ -320,16 +320,17 @@ class Run:
 
 def messages_of(call: JsonView, earlier: list[Json]) -> list[Json]:
     """A call's whole request. `earlier` holds the messages of the same role's last call."""
-    kept = earlier[call["forgot"] :]
-    return [*kept, *call["sent"]]
+    messages = earlier[call["forgot"] :]
+    messages += call["sent"]
+    return messages
 
 
 def _count_forgotten(earlier: list[Json], messages: list[Json]) -> int:
     """How many of the earlier messages are gone. The rest of them open the new request."""
-    forgot = 0
-    while earlier[forgot:] != messages[: len(earlier) - forgot]:
-        forgot += 1
-    return forgot
+    kept = earlier
+    while kept != messages[: len(kept)]:
+        kept = kept[1:]
+    return len(earlier) - len(kept)
 
 
 @contextmanager

@@ -54,12 +54,8 @@ class _Cost(NamedTuple):
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, _serving(Path(name)) as connections:
-        short = _cost_of_a_turn(200, _REPEATS, Path(name) / "short", connections)
-        long = _cost_of_a_turn(2000, 1, Path(name) / "long", connections)
-
-        audit = partial(_command, "audit")
-        _scaling("audit, 200 and 2,000 turns", partial(audit, short), partial(audit, long))
-        _scaling("resume, 200 and 2,000 turns", partial(_resume, short), partial(_resume, long))
+        _cost_of_a_turn(200, _REPEATS, Path(name) / "short", connections)
+        _cost_of_a_turn(2000, 1, Path(name) / "long", connections)
 
     launcher = str(Path(__file__).parent.parent / "adventure.sh")
     import_sdk = partial(_wall_time, sys.executable, "-c", "import anthropic")
@@ -108,8 +104,8 @@ def _serve(certificate: Path, key: Path, line: Connection) -> None:
         line.send(server.connections)
 
 
-def _cost_of_a_turn(turns: int, repeats: int, folder: Path, connections: Callable[[], int]) -> Path:
-    """Print the harness's cost beside the bare loop's, and return one of the harness's logs."""
+def _cost_of_a_turn(turns: int, repeats: int, folder: Path, connections: Callable[[], int]) -> None:
+    """Print the harness's cost beside the bare loop's."""
     ours = []
     bare = []
     for _ in range(repeats):
@@ -128,7 +124,6 @@ def _cost_of_a_turn(turns: int, repeats: int, folder: Path, connections: Callabl
         f"log {log.size / 1e6:.2f} MB; cache reads {bill.cached_tokens / bill.input_tokens:.1%}",
         flush=True,
     )
-    return log.path
 
 
 def _in_a_fresh_process(work: Callable[[], float], connections: Callable[[], int]) -> _Cost:
@@ -206,24 +201,12 @@ def _scaling(name: str, small: Callable[[], float], large: Callable[[], float]) 
     print(f"{name}: {times}, ratio {ratio:.2f}", flush=True)
 
 
-def _resume(log: Path) -> float:
-    """All of a resume but its next request: the log, less its ending, is at its last turn."""
-    *lines, _ending = log.read_bytes().splitlines(keepends=True)
-    copy = log.with_name("turns-copy.jsonl")
-    copy.write_bytes(b"".join(lines))
-    copy.with_name("transcript-copy.log").touch()
-    return _command("--resume", copy)
-
-
-def _command(*args: object) -> float:
-    """CPU seconds for a command, without the start-up that would flatter a ratio."""
-    began = time.process_time()
+def _command(*args: object) -> None:
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             cli.main([str(arg) for arg in args])
     except SystemExit as stop:
         assert stop.code == 0, args
-    return time.process_time() - began
 
 
 def _wall_time(*command: str) -> float:

@@ -39,7 +39,7 @@ def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -
             record = ending_after(tally, record)
 
         show.record(record)
-        if record["type"] == "turn":
+        if record["type"] == "turn" and pace:
             time.sleep(pace)
 
     if last > turns and not log.end:

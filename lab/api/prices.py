@@ -56,6 +56,7 @@ def price_of_tokens(model: str, url: str, usage: Usage) -> float | None:
     return dollars
 
 
+@cache
 def a_cache_saves_money(model: str, url: str) -> bool:
     fresh = price_of_tokens(model, url, {"input_tokens": 1000})
     cached = price_of_tokens(model, url, {"cache_read_input_tokens": 1000})

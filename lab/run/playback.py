@@ -171,7 +171,7 @@ class Playback:
         # From the last, since a screen that differs is plainer to read than the friend's request.
         for logged, replayed in reversed(list(zip(to_make, made, strict=False))):
             compare(logged, replayed, but={*_GUESSES, "fault", "forgot", "sent"})
-            if logged["type"] == "call":
+            if logged["type"] == "call" and not _sent_the_same(logged, replayed):
                 role = logged["role"]
                 self._compare_messages(role, messages_of(logged, messages_before[role]))
         if not has_only_a_move:
@@ -198,6 +198,11 @@ def _steps(records: list[Record]) -> Iterator[list[Record]]:
             yield step
             step = []
     yield step
+
+
+def _sent_the_same(logged: JsonView, replayed: JsonView) -> bool:
+    """If so, the whole histories need no comparing, which on every turn would be slow."""
+    return all(logged[name] == replayed[name] for name in ("forgot", "sent"))
 
 
 def _is_the_players(record: Record) -> bool:
