@@ -143,8 +143,8 @@ class Run:
             while not self.end:
                 if check := self.check(self):
                     self._record(dict(check))
-                if ending := self.tally.ending(self.settings):
-                    self.finish(ending["reason"], ending["detail"])
+                if reason := self.tally.ending(self.settings):
+                    self.finish(reason, self.tally.detail_of(reason))
                 else:
                     self.step()
         except GameError as error:
@@ -169,14 +169,16 @@ class Run:
             screen = self.game.start(seed)
             measures = _plain(self.game.measure())
 
+        remembers = not self.settings["forget"]
+        notice = "restarted" if life > 1 and remembers else None
         for seat in (self.player, self.friend):
-            if self.settings["forget"]:
+            if not remembers:
                 seat.forget()
-            elif life > 1:
-                seat.see("", "restarted")
+            if notice:
+                seat.see("", notice)
             seat.see(screen)
 
-        opening = {"type": "life", "life": life, "seed": seed, "screen": screen}
+        opening = {"type": "life", "life": life, "seed": seed, "notice": notice, "screen": screen}
         self._record(opening | measures)
 
     def ask_player(self) -> str | None:
@@ -219,28 +221,7 @@ class Run:
                 return
         if aside:
             self.player.hear(aside)
-
-        is_last_turn = self.tally.turns_in_life + 1 == self.settings["life_turns"]
-        out_of_turns = is_last_turn and not reply.game_over
-        closing = None
-        if out_of_turns:
-            closing = self._closing_measure(measures["score"], measures["max_score"])
-
-        turn = {
-            "type": "turn",
-            "turn": self.tally.turns + 1,
-            "life": self.tally.life,
-            "command": command,
-            **vars(reply),
-            **measures,
-            "out_of_turns": out_of_turns,
-            "closing": closing,
-            "thinking": "\n\n".join(thought for thought in self._thinking if thought),
-            "aside": aside,
-            "spent": self.tally.cost,
-        }
-        self._thinking = []
-        self._record(turn)
+        self._record_turn(command, reply, measures, aside)
 
     def finish(self, reason: str, detail: str | None = None) -> None:
         """End the run. If it ends in mid-life, the game may first be asked for the score."""
@@ -294,6 +275,29 @@ class Run:
         if score is not None:  # asking may take a turn, and that must not move it
             closing["score"] = None
         return closing
+
+    def _record_turn(self, command: str, reply: Reply, measures: Json, aside: str | None) -> None:
+        is_last_turn = self.tally.turns_in_life + 1 == self.settings["life_turns"]
+        out_of_turns = is_last_turn and not reply.game_over
+        closing = None
+        if out_of_turns:
+            closing = self._closing_measure(measures["score"], measures["max_score"])
+
+        turn = {
+            "type": "turn",
+            "turn": self.tally.turns + 1,
+            "life": self.tally.life,
+            "command": command,
+            **vars(reply),
+            **measures,
+            "out_of_turns": out_of_turns,
+            "closing": closing,
+            "thinking": "\n\n".join(thought for thought in self._thinking if thought),
+            "aside": aside,
+            "spent": self.tally.cost,
+        }
+        self._thinking = []
+        self._record(turn)
 
     def _record_call(self, role: str, command: str | None, call: Json) -> None:
         """Only what is new in the request is kept, or a log would grow as its turns squared."""
@@ -399,29 +403,35 @@ class Tally:
         """Dollars, for both models together."""
         return _add_costs(self.bills["player"].cost, self.bills["friend"].cost)
 
-    def ending(self, settings: JsonView) -> Json | None:
-        """The `end` record, if the run must end now."""
-        if self.error and self.error["reason"] == "context_full":  # even after the last turn
-            return self.end("context_full", self.error["detail"])
+    def ending(self, settings: JsonView) -> str | None:
+        """The reason, if the run must end now."""
+        error: str | None = self.error["reason"] if self.error else None
+        if error == "context_full":  # even if that was found only after the last turn
+            return error
         if self.life_is_over and not settings["restart"]:
-            return self.end("game_over" if self.game_over else "life_turns")
+            return "game_over" if self.game_over else "life_turns"
         if self.turns >= settings["turns"]:
-            return self.end("turns")
-        if self.error:
-            return self.end(self.error["reason"], self.error["detail"])
+            return "turns"
+        if error:
+            return error
         if settings["max_cost"] is not None:
             if self.cost is None:
-                return self.end("cost_unknown")
+                return "cost_unknown"
             if self.cost >= settings["max_cost"]:
-                return self.end("budget")
+                return "budget"
         if len(self.faults) >= _STALLED_AFTER:
-            return self.end("stalled", self._why_stalled())
+            return "stalled"
         return None
 
-    def _why_stalled(self) -> str:
-        counts = Counter(self.faults).items()
-        faults = "; ".join(f"in {count}, {fault}" for fault, count in counts)
-        return f"{len(self.faults)} replies in a row made no move: {faults}"
+    def detail_of(self, reason: str) -> str | None:
+        """What more there is to say of an ending."""
+        if self.error and self.error["reason"] == reason:
+            return str(self.error["detail"])
+        if reason == "stalled":
+            counts = Counter(self.faults).items()
+            faults = "; ".join(f"in {count}, {fault}" for fault, count in counts)
+            return f"{len(self.faults)} replies in a row made no move: {faults}"
+        return None
 
     def end(self, reason: str, detail: str | None = None) -> Json:
         """An `end` record: why the run ended, and its totals."""

@@ -205,8 +205,7 @@ def _check_end(end: EndRecord, settings: Settings, tally: Tally, replayed: Run |
 
     `replayed` is given for the last ending alone, whose closing measure is the one that counts.
     """
-    due = tally.ending(settings)
-    reason = due["reason"] if due else None
+    reason = tally.ending(settings)
     if _is_on_trust(end["reason"], settings, tally):
         reason = end["reason"]
     require(reason, f"the log ends as '{end['reason']}', but turns are missing before that")

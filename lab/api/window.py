@@ -48,12 +48,12 @@ class HistoryCheck:
         if self._is_settled or self._sender.server.endpoint == HOSTED:  # which never drops any
             return None
 
-        end = run.tally.ending(self._settings)
-        if end and not had_its_chance(end["reason"]):  # it is no result, and a resume will ask
+        ending = run.tally.ending(self._settings)
+        if ending and not had_its_chance(ending):  # it is no result, and a resume asks
             return None
 
         will_forget = run.tally.life_is_over and self._settings["forget"]
-        if end or will_forget:
+        if ending or will_forget:
             return self._ask(run) if self._has_any_doubt() else None
         if self._count_has_stalled and self._replies_to_wait <= 0:
             return self._ask(run)

@@ -54,6 +54,17 @@ def upgrade_log(records: list[dict[str, Any]]) -> None:
     _find_thinking_in_tags(records)
     _find_wins(records)
     _find_the_maximum(records)
+    _find_restart_notices(records)
+
+
+def _find_restart_notices(records: list[dict[str, Any]]) -> None:
+    """Until format 5, a life's record did not say whether the player was told of the restart."""
+    forget = records[0]["forget"]
+    for record in records:
+        if record["type"] in ("resume", "fork"):
+            forget = record["settings"]["forget"]
+        elif record["type"] == "life":
+            record.setdefault("notice", None if forget or record["life"] == 1 else "restarted")
 
 
 def _find_the_maximum(records: list[dict[str, Any]]) -> None:

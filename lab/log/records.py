@@ -184,6 +184,7 @@ class Closing(TypedDict):
 class LifeRecord(Measured):
     type: Literal["life"]
     seed: Whole
+    notice: NotRequired[str | None]  # that came before its opening screen
 
 
 class TurnRecord(Measured):

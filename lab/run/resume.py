@@ -132,10 +132,7 @@ def ends_at_once(log: Log, settings: Settings) -> str | None:
     """The ending that the run would meet again under these settings, before any new turn."""
     tally = log.tally()
     tally.add({"type": "resume"})
-    end = tally.ending(settings)
-    if end is None:
-        return None
-    return str(end["reason"])
+    return tally.ending(settings)
 
 
 def _refuse_if_final(reason: str) -> None:
