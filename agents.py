@@ -290,6 +290,16 @@ def words(reply: JsonView, kind: str) -> str:
     return "\n\n".join(part.strip() for part in found[kind] if part.strip())
 
 
+def notices_after(reply: JsonView, made_a_move: bool) -> list[str]:
+    """The names of the notices that the player gets for whatever of its reply is not typed."""
+    calls = _blocks(reply, "tool_use")
+    if made_a_move:
+        return ["not_typed" for _call in calls[1:]]
+    if _why_it_cannot_be_sent_back(reply) or not calls:
+        return ["no_move"]
+    return ["not_typed" for _call in calls]
+
+
 def prompt_tokens(usage: JsonView) -> int:
     """The size of a request as the server counted it, cached or not. Zero if it gave no count."""
     kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

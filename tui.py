@@ -1,12 +1,12 @@
-"""The show. One renderer draws the live view, piped output, the transcript file and a replay.
+"""What a reader sees of a run. A terminal gets the show, and a file or a pipe the transcript.
 
-Nothing here reaches a model: the show only reads what the loop tells it.
+Nothing here reaches a model: both only read what the loop tells them.
 """
 
 import re
 import shutil
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import IO, NamedTuple
 
 from rich import box
@@ -17,26 +17,29 @@ from rich.panel import Panel
 from rich.segment import Segment, SegmentLines, Segments
 from rich.spinner import Spinner
 from rich.style import Style
+from rich.table import Table
 from rich.text import Text
 
-from agents import JsonView, prompt_tokens, words
+from agents import JsonView, notices_after, prompt_tokens, prompts, words
 
 
 class _Voice(NamedTuple):
-    lead_in: str  # which tells the voices apart in plain text too
+    in_transcript: str
+    in_show: str
     style: str
 
 
 _VOICES = {
-    "thinking": _Voice("  ┆ ", "dim italic"),
-    "text": _Voice("  player: ", "default"),
-    "command": _Voice("> ", "bold yellow"),
-    "aside": _Voice("  friend: ", "magenta"),
-    "warning": _Voice("  ! ", "red"),
-    "note": _Voice("  · ", "dim"),
+    "thinking": _Voice("thinks:", "  ┆ ", "dim italic"),
+    "text": _Voice("says:", "  player: ", "default"),
+    "command": _Voice(">", "> ", "bold yellow"),
+    "screen": _Voice("|", "", ""),  # which the show puts in a box
+    "notice": _Voice("notice:", "  ", "cyan"),
+    "aside": _Voice("friend:", "  friend: ", "magenta"),
+    "warning": _Voice("warning:", "  ! ", "red"),
+    "note": _Voice("note:", "  · ", "dim"),
 }
 _MODEL_VOICES = ("thinking", "text", "aside")
-_NOTICES = {"not_typed": "that was not typed", "busy": "the game is still busy"}
 _WIDEST = 100  # columns; longer lines of prose are hard to read
 _BOX = 4  # the columns that the box around a screen takes up
 
@@ -56,30 +59,184 @@ _MARKDOWN_STYLES = {"": "", "bold": "bold", "italic": "italic", "code": "cyan"}
 
 _LONGEST_PREVIEW = 5_000  # characters of a speech; more would not fit on a terminal
 
-Drawing = list[Segment]  # styled text that is ready to print
+Speech = tuple[str, str]  # a voice, and its words
+_Drawing = list[Segment]  # styled text that is ready to print
+
+
+def view(file: IO[str], notices: Mapping[str, str] | None = None) -> "Show | Transcript":
+    """Give either one each `record`, and what is under way to `watch`."""
+    if file.isatty():
+        return Show(console(file), notices)
+    return Transcript(file, notices)
+
+
+class Story:
+    """What each record has to tell. `notices` has their words, as this run's player gets them."""
+
+    def __init__(self, notices: Mapping[str, str] | None = None) -> None:
+        self._notices = notices or prompts()["notices"]
+        self._calls: dict[str, JsonView] = {}  # the last of each role, in the turn under way
+        self._score: int | None = None  # the last that was known in this life
+        self._deaths = 0
+        self._has_won = False
+
+    def speeches(self, record: JsonView) -> list[Speech]:
+        """All that was said or shown. A friend's words come with their turn."""
+        if record["type"] == "life":
+            return [*self._notice(record["notice"]), *self._screen(record["screen"], None)]
+        if record["type"] == "call" and record["role"] == "player":
+            return self._of_a_reply(record)
+        if record["type"] == "turn":
+            return self._of_a_turn(record)
+        return []
+
+    def change_of_score(self, turn: JsonView) -> int | None:
+        score = score_after(turn)
+        if score is None or self._score is None:
+            return None
+        return score - self._score
+
+    def fate(self, turn: JsonView) -> list[str]:
+        """What became of the life on this turn, in a word or two for each."""
+        happened = {
+            "died": (turn["deaths"] or 0) > self._deaths,
+            "won": turn["won"] and not self._has_won,
+            "game over": turn["game_over"],
+            "out of turns": turn["out_of_turns"],
+        }
+        return [name for name in happened if happened[name]]
+
+    def move_past(self, record: JsonView) -> None:
+        """Keep what later records need of this one."""
+        if record["type"] == "call":
+            self._calls[record["role"]] = record
+        elif record["type"] in ("life", "turn"):
+            self._calls = {}
+            self._deaths = record["deaths"] or 0
+            self._has_won = bool(record["won"])
+            if record["type"] == "life" or score_after(record) is not None:
+                self._score = score_after(record)
+
+    def _of_a_reply(self, call: JsonView) -> list[Speech]:
+        reply = call["reply"]
+        speeches = [("thinking", words(reply, "thinking")), ("text", words(reply, "text"))]
+        if call["command"] is None and not reply["error"]:
+            fault = call.get("fault") or f"its stop reason was {reply['stop_reason']}"
+            speeches.append(("warning", f"no move was made: {fault}"))
+            speeches += self._notice(*notices_after(reply, made_a_move=False))
+        return speeches
+
+    def _of_a_turn(self, turn: JsonView) -> list[Speech]:
+        speeches = [("command", turn["command"])]
+        speeches += self._screen(turn["screen"], turn["notice"])
+        speeches.append(("aside", turn["aside"] or ""))
+        if move := self._calls.get("player"):  # which may have held more calls than one
+            speeches += self._notice(*notices_after(move["reply"], made_a_move=True))
+
+        call = self._calls.get("friend")
+        if call and not turn["aside"]:
+            speeches.append(("warning", f"no aside: {_why_silent(call['reply'])}"))
+        if call and call["forgot"] > len(call["sent"]):  # after a refusal, all is sent anew
+            speeches.append(("note", f"the friend forgot its oldest {call['forgot']} messages"))
+        return speeches + [("warning", flag) for flag in turn["flags"]]
+
+    def _screen(self, screen: str, notice: str | None) -> list[Speech]:
+        if not screen.strip() and not notice:
+            notice = "nothing_printed"
+        return [("screen", screen), *self._notice(notice)]
+
+    def _notice(self, *names: str | None) -> list[Speech]:
+        return [("notice", self._notices.get(name, name)) for name in names if name]
+
+
+class Transcript:
+    """Plain lines to search and quote. Each opens with its turn's number and its speaker."""
+
+    def __init__(self, file: IO[str], notices: Mapping[str, str] | None = None) -> None:
+        self._file = file
+        self._story = Story(notices)
+        self._turn = 0  # the one under way, or else the last that was played
+        self._turns_played = 0
+        self._unrecorded: str | None = None  # a command that the game has not answered
+
+    def record(self, record: JsonView) -> None:
+        self._turn = record.get("turn", self._turn)
+        if record["type"] == "life":
+            self._tell([f"life {record['life']} begins", *self._score(record, change=None)])
+        for voice, text in self._story.speeches(record):
+            self.say(voice, text)
+        if record["type"] == "turn":
+            change = self._story.change_of_score(record)
+            self._tell([*self._score(record, change), *self._story.fate(record)])
+        self.move_past(record)
+
+    def move_past(self, record: JsonView) -> None:
+        """Take in a record without writing it, as when a transcript begins in mid-run."""
+        self._story.move_past(record)
+        if record["type"] == "turn":
+            self._turn = record["turn"]
+            self._turns_played = record["turn"]
+            self._unrecorded = None
+
+    def watch(self, kind: str, text: str) -> None:
+        """Of what is under way, only a warning is written, and a command that got no answer."""
+        if kind == "command":
+            self._unrecorded = text
+        elif kind == "warning":
+            self._turn = self._turns_played + 1
+            self.say(kind, text)
+        elif kind == "done" and self._unrecorded is not None:
+            self._turn = self._turns_played + 1
+            self.say("command", self._unrecorded)
+            self._unrecorded = None
+
+    def say(self, voice: str, text: str) -> None:
+        opening = f"{self._turn} {_VOICES[voice].in_transcript}"
+        if voice == "command":
+            self._write(opening, [text.replace("\n", r"\n")])
+        elif voice == "screen" and text.strip():
+            self._write(opening, text.strip("\n").split("\n"))
+        else:
+            paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+            self._write(opening, [paragraph for paragraph in paragraphs if paragraph])
+
+    def card(self, title: str, rows: Mapping[str, str]) -> None:
+        self._write("#", [title])
+        for name, value in rows.items():
+            self._write(f"# {name}:", value.split("\n"))
+
+    def _score(self, record: JsonView, change: int | None) -> list[str]:
+        score = score_after(record)
+        if score is None or change == 0:
+            return []
+        told = f"score {score}" if change is None else f"score {score} ({change:+})"
+        return [told if record["score"] is not None else f"{told} when asked"]
+
+    def _tell(self, facts: list[str]) -> None:
+        """What is measured, which no model is told."""
+        if facts:
+            self._write(f"{self._turn} measured:", [", ".join(facts)])
+
+    def _write(self, opening: str, lines: list[str]) -> None:
+        for line in lines:
+            self._file.write(harmless(f"{opening} {line}").rstrip() + "\n")
+        self._file.flush()
 
 
 class Show:
-    """Draws a run. `record` prints it, and `watch` previews on a terminal what is under way.
+    """Draws a run on a terminal. `record` prints it, and `watch` previews what is under way."""
 
-    `run` is a log's first record, or any part of one. The show reads the game's `about`, the limit
-    of `turns`, and whatever else the status line tells. To begin in mid-run, give it the `earlier`
-    records, which it does not draw.
-    """
+    def __init__(self, console: Console, notices: Mapping[str, str] | None = None) -> None:
+        # Whoever knows more of the run than its records tell may set these.
+        self.has_frames = False  # its screens are grids, which wrapping would ruin
+        self.turns: int | None = None  # its limit
+        self.window: int | None = None  # the tokens that the player's model can hold
+        self.remarks: list[str] = []  # for the end of each status line
 
-    def __init__(
-        self, console: Console, run: JsonView | None = None, earlier: Iterable[JsonView] = ()
-    ) -> None:
-        self.run: JsonView = run or {}
         self._console = console
-
-        self._friend_call: JsonView | None = None  # in the turn under way
-        self._measures: JsonView = {}  # the newest score and count of deaths
+        self._story = Story(notices)
         self._tokens = 0  # in the player's newest prompt
-        for record in earlier:
-            self._note(record)
-
-        self._preview: list[tuple[str, str]] = []  # a voice or "screen", and its text
+        self._preview: list[Speech] = []
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
             self,
@@ -94,29 +251,49 @@ class Show:
         """Print a record, in place of its preview."""
         if record.get("role") != "friend":  # whose words are printed with the turn
             self._preview = []
-        self._print(self._draw(record))
-        self._note(record)
+
+        drawing = self._draw(self._story.speeches(record))
+        if record["type"] == "life":
+            drawing = [*self._heading(f"life {record['life']}"), *drawing, Segment.line()]
+        elif record["type"] == "turn":
+            drawing += self._status_line(record)
+        self._print(drawing)
+        self.move_past(record)
+
+    def move_past(self, record: JsonView) -> None:
+        """Take in a record without drawing it, as when a show begins in mid-run."""
+        self._story.move_past(record)
+        if record["type"] == "call" and record["role"] == "player":
+            self._tokens = prompt_tokens(record["reply"].get("usage", {}))
 
     def watch(self, kind: str, text: str) -> None:
         """Take in what is happening just now. A warning is printed at once."""
         if kind == "wait":
             self._spin(text)
         elif kind == "done":
-            self.pause()
+            self._stop_spinning()
         elif kind == "warning":  # a reply that was under way will be asked for again
             self._preview = [part for part in self._preview if part[0] not in _MODEL_VOICES]
-            self._print(self._speech(kind, text))
+            self.say(kind, text)
         elif self._preview and self._preview[-1][0] == kind:
             self._preview[-1] = (kind, self._preview[-1][1] + text)
         else:
             self._preview.append((kind, text))
 
-    def pause(self) -> None:
-        """Take the spinner down, until the next wait. What no record has replaced stays."""
-        unrecorded = self._draw_preview()
-        self._preview = []
-        self._live.stop()
-        self._print(unrecorded)
+    def say(self, voice: str, text: str) -> None:
+        self._print(self._draw([(voice, text)]))
+
+    def card(self, title: str, rows: Mapping[str, str]) -> None:
+        """A box of names and values."""
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="bold")
+        grid.add_column(overflow="fold")
+        for name, value in rows.items():
+            grid.add_row(name, Text(harmless(value)))
+        width = self._width
+        self._console.print(
+            Panel(grid, title=title, title_align="left", border_style="blue", width=width)
+        )
 
     def __rich__(self) -> Group:
         """What rich keeps redrawing at the foot: the end of the preview, and the spinner."""
@@ -124,14 +301,14 @@ class Show:
         lines = list(Segment.split_lines(self._draw_preview()))[-room:]
         return Group(SegmentLines(lines, new_lines=True), self._spinner)
 
-    def _draw_preview(self) -> Drawing:
-        drawing = []
-        for kind, text in list(self._preview):
-            if kind == "screen":
-                drawing += self._screen(text)
-            else:
-                drawing += self._speech(kind, text[-_LONGEST_PREVIEW:])
-        return drawing
+    @property
+    def _width(self) -> int:
+        return min(self._console.width, _WIDEST)
+
+    def _draw_preview(self) -> _Drawing:
+        return self._draw(
+            [(voice, text[-_LONGEST_PREVIEW:]) for voice, text in list(self._preview)]
+        )
 
     def _spin(self, text: str) -> None:
         self._spinner.update(text=Text(harmless(text), "dim"))
@@ -139,79 +316,37 @@ class Show:
             self._live.start()
             self._console.show_cursor()  # or Ctrl-Z would leave it hidden
 
-    def _print(self, drawing: Drawing) -> None:
+    def _stop_spinning(self) -> None:
+        """What no record has replaced stays."""
+        unrecorded = self._draw_preview()
+        self._preview = []
+        self._live.stop()
+        self._print(unrecorded)
+
+    def _print(self, drawing: _Drawing) -> None:
         if drawing:
             self._console.print(Segments(drawing), crop=False)
 
-    def _note(self, record: JsonView) -> None:
-        """Keep what later turns need of a record."""
-        kind = record["type"]
-        if kind in ("resume", "fork"):
-            self.run = {**self.run, **record["settings"]}
-            self._friend_call = None
-        elif kind in ("life", "turn"):
-            self._measures = record
-            self._friend_call = None
-        elif kind == "call" and record["role"] == "friend":
-            self._friend_call = record
-        elif kind == "call":
-            self._tokens = prompt_tokens(record["reply"].get("usage", {}))
-
-    def _draw(self, record: JsonView) -> Drawing:
-        kind = record["type"]
-        if kind == "life":
-            heading = self._heading(f"life {record['life']}", "green")
-            return [*heading, *self._screen(record["screen"]), Segment.line()]
-        if kind == "call" and record["role"] == "player":
-            return self._player_reply(record)
-        if kind == "turn":
-            return self._turn(record)
-        return []
-
-    def _heading(self, title: str, style: str) -> Drawing:
-        line = f"━━ {harmless(title)} ".ljust(width_of(self._console), "━")
-        return [Segment(line, Style.parse(style)), Segment.line()]
-
-    def _player_reply(self, call: JsonView) -> Drawing:
-        reply = call["reply"]
-        drawing = self._speech("thinking", words(reply, "thinking"))
-        drawing += self._speech("text", words(reply, "text"))
-        if call["command"] is None and not reply["error"]:
-            fault = call.get("fault") or f"its stop reason was {reply['stop_reason']}"
-            drawing += self._speech("warning", f"no move was made: {fault}")
+    def _draw(self, speeches: list[Speech]) -> _Drawing:
+        drawing = []
+        for voice, text in speeches:
+            if text.strip() or voice == "command":  # an empty command is drawn too
+                drawing += self._screen(text) if voice == "screen" else self._speech(voice, text)
         return drawing
 
-    def _turn(self, turn: JsonView) -> Drawing:
-        drawing = self._speech("command", turn["command"])
-        drawing += self._screen(turn["screen"])
-        drawing += self._speech("aside", turn["aside"] or "")
+    def _heading(self, title: str) -> _Drawing:
+        line = f"━━ {title} ".ljust(self._width, "━")
+        return [Segment(line, Style.parse("green")), Segment.line()]
 
-        call = self._friend_call
-        if call and not turn["aside"]:
-            drawing += self._speech("warning", f"no aside: {_why_silent(call['reply'])}")
-        if call and call["forgot"] > len(call["sent"]):  # after a refusal, all is sent anew
-            forgot = f"the friend forgot its oldest {call['forgot']} messages"
-            drawing += self._speech("note", forgot)
-
-        if turn["notice"] in _NOTICES:
-            drawing += self._speech("warning", _NOTICES[turn["notice"]])
-        for flag in turn["flags"]:
-            drawing += self._speech("warning", flag)
-        return drawing + self._status_line(turn)
-
-    def _speech(self, voice: str, text: str) -> Drawing:
-        """Words, wrapped beside their lead-in. An empty command is drawn too."""
-        if not text.strip() and voice != "command":
-            return []
-
-        lead_in, style = _VOICES[voice]
-        room = max(width_of(self._console) - len(lead_in), 2)
-        is_styled = voice in _MODEL_VOICES and self._console.is_terminal  # a file keeps the marks
+    def _speech(self, voice: str, text: str) -> _Drawing:
+        """Words, wrapped beside their lead-in."""
+        _, lead_in, style = _VOICES[voice]
+        room = max(self._width - len(lead_in), 2)
 
         drawing = []
         for wrapped in Text(harmless(text)).wrap(self._console, room):
             line = wrapped.plain.rstrip()
-            parts = styled_parts(line) if is_styled else [(line, "")]
+            parts = styled_parts(line) if voice in _MODEL_VOICES else [(line, "")]
             drawing.append(Segment(lead_in if line else lead_in.rstrip(), Style.parse(style)))
             for part, emphasis in parts:
                 drawing.append(Segment(part, Style.parse(f"{style} {_MARKDOWN_STYLES[emphasis]}")))
@@ -220,78 +355,59 @@ class Show:
                 lead_in = " " * len(lead_in)
         return drawing
 
-    def _screen(self, screen: str) -> Drawing:
+    def _screen(self, screen: str) -> _Drawing:
         rows = harmless(screen).strip("\n").split("\n")
-        width = width_of(self._console)
-        if not screen.strip():
-            return self._box(Text("(nothing was printed)", "dim"), width)
-        if self.run.get("about", {}).get("frames"):
-            return self._frame(rows)
-        squeezed = [_squeezed(row, width - _BOX) for row in rows]
-        return self._box(Text("\n".join(squeezed)), width)
+        if not self.has_frames:
+            squeezed = [_squeezed(row, self._width - _BOX) for row in rows]
+            return self._box(Text("\n".join(squeezed)), self._width)
 
-    def _frame(self, rows: list[str]) -> Drawing:
-        """A screen that is a grid, which wrapping would ruin."""
         text = Text("\n".join(rows), no_wrap=True, overflow="crop")
         needed = max(cell_len(row) for row in rows) + _BOX
-        if self._console.is_terminal and needed > self._console.width:
+        if needed > self._console.width:
             return self._box(text, self._console.width, f"cropped: this needs {needed} columns")
-        return self._box(text, max(needed, width_of(self._console)))
+        return self._box(text, max(needed, self._width))
 
-    def _box(self, text: Text, width: int, note: str | None = None) -> Drawing:
-        panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note)
-        # Rendered apart from the console's width, which in a file must not cut a frame.
-        return list(self._console.render(panel, self._console.options.update_width(width)))
+    def _box(self, text: Text, width: int, note: str | None = None) -> _Drawing:
+        panel = Panel(text, box.ROUNDED, border_style="cyan", subtitle=note, width=width)
+        return list(self._console.render(panel))
 
-    def _status_line(self, turn: JsonView) -> Drawing:
+    def _status_line(self, turn: JsonView) -> _Drawing:
         """Such as: turn 12 of 200 · life 1 · score 61 ★ +25 · context 1% full · cost $0.0413"""
-        facts = [f"turn {turn['turn']}"]
-        if "turns" in self.run:
-            facts[0] += f" of {self.run['turns']}"
-        facts.append(f"life {turn['life']}")
+        fate = self._story.fate(turn)
+        score, style = self._score(turn, died="died" in fate)
 
-        score, style = self._score(turn)
-        facts.append(score)
-        if self._tokens:
-            facts.append(self._context())
+        number = f"turn {turn['turn']} of {self.turns}" if self.turns else f"turn {turn['turn']}"
+        facts = [number, f"life {turn['life']}", score]
+        if self._tokens and self.window:
+            facts.append(f"context {self._tokens / self.window:.0%} full")
+        elif self._tokens:
+            facts.append(f"context {self._tokens:,} tokens")
         facts.append(f"cost {figure(turn['spent'], '${:.4f}')}")
+        facts += [what for what in fate if what != "died"] + self.remarks
 
-        if turn["game_over"]:
-            facts.append("game over")
-        if turn["out_of_turns"]:
-            facts.append("out of turns")
-        if self.run.get("goal") or not self.run.get("blind", True):
-            facts.append("not blind")
-        if self.run.get("placebo"):
-            facts.append("placebo")
-
-        width = width_of(self._console) - 1
+        width = self._width - 1
         lines = [line.rjust(width) for line in textwrap.wrap(" · ".join(facts), max(width, 1))]
         return [Segment("\n".join(lines) + "\n\n", Style.parse(style))]
 
-    def _score(self, turn: JsonView) -> tuple[str, str]:
+    def _score(self, turn: JsonView, died: bool) -> tuple[str, str]:
         """The score, marked if this turn brought a death or a gain, and a style to match."""
-        if turn["closing"] and turn["score"] is None:
-            return f"score {figure(turn['closing']['score'])}, when asked", "dim"
-
-        score = f"score {figure(turn['score'])}"
-        if self._is_a_death(turn):
+        score = f"score {figure(score_after(turn))}"
+        change = self._story.change_of_score(turn)
+        if died:
             return f"{score} ✝ died", "bold red"
-
-        before = self._measures.get("score")
-        if before is not None and turn["score"] is not None and turn["score"] > before:
-            return f"{score} ★ +{turn['score'] - before}", "bold green"
+        if turn["closing"] and turn["score"] is None:
+            return f"{score}, when asked", "dim"
+        if change and change > 0:
+            return f"{score} ★ +{change}", "bold green"
         return score, "dim"
 
-    def _is_a_death(self, turn: JsonView) -> bool:
-        return (turn["deaths"] or 0) > (self._measures.get("deaths") or 0)
 
-    def _context(self) -> str:
-        """How full the player's window is, or its tokens where the window's size is unknown."""
-        model = self.run.get("seats", {}).get("player")
-        if not model or model["guessed"] or model["window"] <= 0:
-            return f"context {self._tokens:,} tokens"
-        return f"context {self._tokens / model['window']:.0%} full"
+def score_after(record: JsonView) -> int | None:
+    """The score that a screen showed, or else the one that the game then told when asked."""
+    score: int | None = record["score"]
+    if score is None and record.get("closing"):
+        score = record["closing"]["score"]
+    return score
 
 
 def console(file: IO[str], width: int | None = None) -> Console:
@@ -333,10 +449,6 @@ def figure(value: float | None, form: str = "{}") -> str:
     if value is None:
         return "unknown"
     return form.format(value)
-
-
-def width_of(console: Console) -> int:
-    return min(console.width, _WIDEST)
 
 
 def _squeezed(row: str, room: int) -> str:

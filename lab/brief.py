@@ -1,17 +1,17 @@
 """`replay --brief`: the show at one line a turn."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import IO
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
 import tui
 from agents import JsonView, words
-from tui import Drawing
 
+from .log.describe import warning_lines
 from .log.reader import Log
-from .run.cards import ShowWithCards
+from .run.cards import Narrator
 
 _WIDTH_IN_A_FILE = 160  # columns; on a terminal, a line is as wide as the terminal
 _GAP = "  "
@@ -25,33 +25,42 @@ _STYLES = {
 }
 
 
-class BriefShow(ShowWithCards):
-    """Draws the cards as usual, and a table between them."""
+class Brief:
+    """The cards and warnings as usual, and a table between them."""
 
-    def __init__(self, console: Console, log: Log, earlier: Iterable[JsonView]) -> None:
-        total = console.width if console.is_terminal else _WIDTH_IN_A_FILE
-        self._widths = _column_widths(log, total)
+    def __init__(self, file: IO[str], log: Log, earlier: Sequence[JsonView]) -> None:
+        self._console = tui.console(file, None if file.isatty() else _WIDTH_IN_A_FILE)
+        self._widths = _column_widths(log, self._console.width)
+        self._narrator = Narrator(file, log.run, earlier)
         self._prose = ""  # what the player wrote outside its thinking, in the turn under way
-        super().__init__(console, log.run, earlier)
+        self._story = tui.Story()
+        for record in earlier:
+            self._story.move_past(record)
 
-    def _draw(self, record: JsonView) -> Drawing:
-        if record["type"] == "run":
+    def record(self, record: JsonView) -> None:
+        kind = record["type"]
+        if kind in ("life", "call", "turn"):
+            self._narrator.move_past(record)
+        else:
+            self._narrator.record(record)
+
+        if kind == "run":
             titles = {column: column for column in self._widths}
-            return super()._draw(record) + self._row(titles, dict.fromkeys(titles, "bold"))
-        if record["type"] == "life":
-            return self._heading(f"life {record['life']}", "green")
-        if record["type"] == "call":
-            return self._warnings(record)
-        if record["type"] == "turn":
-            return self._row(self._cells(record), _STYLES)
-        return super()._draw(record)
-
-    def _note(self, record: JsonView) -> None:
-        super()._note(record)
-        if record["type"] == "call" and record["role"] == "player":
-            self._prose += " " + words(record["reply"], "text")
-        elif record["type"] == "turn":
+            self._print_row(titles, dict.fromkeys(titles, "bold"))
+        elif kind == "life":
+            self._console.print(f"life {record['life']}", style="green")
+        elif kind == "call":
+            self._take_call(record)
+        elif kind == "turn":
+            self._print_row(self._cells(record), _STYLES)
             self._prose = ""
+        self._story.move_past(record)
+
+    def _take_call(self, call: JsonView) -> None:
+        for line in warning_lines(call):
+            self._narrator.watch("warning", line)
+        if call["role"] == "player":
+            self._prose += " " + words(call["reply"], "text")
 
     def _cells(self, turn: JsonView) -> dict[str, str]:
         return {
@@ -66,17 +75,13 @@ class BriefShow(ShowWithCards):
     def _news(self, turn: JsonView) -> str:
         """The change of score, and a cross for a death."""
         news = []
-        before = self._measures.get("score")
-        score = turn["score"]
-        if score is None and turn["closing"]:
-            score = turn["closing"]["score"]
-        if before is not None and score not in (None, before):
-            news.append(f"{score - before:+}")
-        if self._is_a_death(turn):
+        if change := self._story.change_of_score(turn):
+            news.append(f"{change:+}")
+        if "died" in self._story.fate(turn):
             news.append("✝")
         return " ".join(news)
 
-    def _row(self, cells: dict[str, str], styles: dict[str, str]) -> Drawing:
+    def _print_row(self, cells: dict[str, str], styles: dict[str, str]) -> None:
         row = []
         for column, width in self._widths.items():
             cell = Text(cells[column], styles[column])
@@ -84,7 +89,7 @@ class BriefShow(ShowWithCards):
             row.append(cell)
         line = Text(_GAP).join(row)
         line.rstrip()
-        return list(line.render(self._console, end="\n"))
+        self._console.print(line, soft_wrap=True)
 
 
 def _column_widths(log: Log, total: int) -> dict[str, int]:

@@ -1,18 +1,17 @@
-"""`replay`: a log through the show again."""
+"""`replay`: a log as the show again, or as its transcript."""
 
 import sys
 import time
 from pathlib import Path
 
-import tui
 from agents import JsonView
 from games import SetupError
 from harness import Tally
 
-from .brief import BriefShow
+from .brief import Brief
 from .log import reader
 from .log.endings import ending_after
-from .run.cards import ShowWithCards
+from .run.cards import Narrator
 
 
 def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -> int:
@@ -25,8 +24,7 @@ def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -
         last = turns + 1  # the ending comes after the last turn
 
     earlier = log.first_turns(first - 1).rest
-    console = tui.console(sys.stdout)
-    show = BriefShow(console, log, earlier) if brief else ShowWithCards(console, log.run, earlier)
+    show = Brief(sys.stdout, log, earlier) if brief else Narrator(sys.stdout, log.run, earlier)
     show.record(log.run)
 
     tally = Tally.of(earlier)
@@ -44,7 +42,7 @@ def replay(path: Path, first: int, last: int | None, pace: float, brief: bool) -
 
     if last > turns and not log.end:
         if reader.is_being_written(log.path):
-            show.line("This run is still going.")
+            print("This run is still going.")
         else:
-            show.line("The log has no ending: the run was cut off.")
+            print("The log has no ending: the run was cut off.")
     return 0

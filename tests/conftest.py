@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from helpers import DEATH, KEY, ROOT, Result, newest_log
 from hypothesis import settings
 
+import tui
 from bench.fake_server import FakeServer
 from lab import cli
 from lab.selftest.fake_api import FakeApi, playing
@@ -80,6 +82,17 @@ def run(tmp_path, monkeypatch, capsys):
         return Result(stop.value.code, *capsys.readouterr(), newest_log(tmp_path))
 
     return call
+
+
+@pytest.fixture
+def watched(monkeypatch):
+    """The command line draws the show, as on a terminal, but without its colours."""
+    real = tui.view
+
+    def view(file, notices=None):
+        return tui.Show(tui.console(file), notices) if file is sys.stdout else real(file, notices)
+
+    monkeypatch.setattr(tui, "view", view)
 
 
 def pytest_addoption(parser):

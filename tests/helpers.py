@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -83,6 +84,11 @@ class Result:
     @property
     def transcript(self):
         return self.log.with_name(self.log.stem.replace("turns", "transcript") + ".log")
+
+
+def turns_in(transcript):
+    """The number of each command."""
+    return [int(number) for number in re.findall(r"(?m)^(\d+) >", transcript)]
 
 
 def newest_log(folder):

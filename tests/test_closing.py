@@ -122,7 +122,7 @@ def test_a_life_that_runs_out_of_turns_is_asked_too(run, play, server):
     scores = [turn["closing"] and turn["closing"]["score"] for turn in result.turns]
     assert scores == [None, 20, None, None, None]
     assert (result.end["gain"], result.end["closing"]["score"]) == (20, 10)
-    assert "score 20, when asked" in result.out
+    assert "2 measured: score 20 (+20) when asked" in result.out
     assert "secret" not in json.dumps(server.requests)
     assert run("--resume", result.log, "--turns", 6).end["closing"] is None
     assert run("audit", result.log).status == 0

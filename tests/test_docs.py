@@ -97,10 +97,12 @@ def first_example(name):
     "name",
     ["../README.md", "playing.md", "audit.md", pytest.param("rule.md", marks=pytest.mark.slow)],
 )
-def test_a_page_shows_what_its_command_really_prints(run, monkeypatch, name):
+def test_a_page_shows_what_its_command_really_prints(run, monkeypatch, request, name):
+    if name == "playing.md":
+        request.getfixturevalue("watched")
     command, shown = first_example(name)
     monkeypatch.chdir(ROOT)
-    printed = run(*command.split()[1:]).out
+    printed = run(*command.split("|")[0].split()[1:]).out
     assert [part for part in shown.split("...\n") if part not in printed] == []
 
 

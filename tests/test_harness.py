@@ -156,12 +156,10 @@ def test_a_friend_that_has_forgotten_all_has_all_its_room_again():
 
 def test_the_show_draws_the_whole_status_line_by_itself():
     out = io.StringIO()
-    show = tui.Show(tui.console(out), {"turns": 1})
+    show = tui.Show(tui.console(out))
     typist, _ = player(usage={"input_tokens": 1200}, cost=0.5)
     harness.play(Scores(1, 3), typist, turns=1, record=show.record, watch=show.watch)
-    assert (
-        "turn 1 of 1 · life 1 · score 3 ★ +2 · context 1,200 tokens · cost $0.5" in out.getvalue()
-    )
+    assert "turn 1 · life 1 · score 3 ★ +2 · context 1,200 tokens · cost $0.5" in out.getvalue()
 
 
 @pytest.mark.parametrize("scores", [(1, 3), (1,)], ids=["ends", "fails"])

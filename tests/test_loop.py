@@ -111,7 +111,7 @@ def test_a_goal_is_one_line_and_is_marked_everywhere(run, server):
     assert result.records[0]["blind"] is False
     shown = [run(command, result.log).out for command in ("replay", "audit", "report")]
     for output in (result.out, result.transcript.read_text(), *shown):
-        assert "not blind" in output
+        assert "not blind" in output.lower()
 
 
 CALL = {"type": "tool_use", "name": "game", "input": {"command": "xyzzy"}}
@@ -274,5 +274,5 @@ def test_the_players_reasoning_in_tags_is_thinking_and_stays_in_its_history(run,
     server.player = lambda request: [written, move("no")[1]]
     result = run("--solo", "--turns", 2)
     assert result.turns[0]["thinking"] == "A question."
-    assert "  ┆ A question.\n  player: I decline.\n" in result.transcript.read_text()
+    assert "1 thinks: A question.\n1 says: I decline.\n" in result.transcript.read_text()
     assert server.requests[1]["messages"][1]["content"][0] == written

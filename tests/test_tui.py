@@ -11,7 +11,6 @@ import tui
 from lab.selftest.fake_api import move, playing, text
 
 NASTY = "[/bold] [melee] crowbar :smile: \x1b[2J\x1b]0;title\x07 \x9b31m \u202e"
-RUN = {"about": {"frames": False}}
 
 
 class Terminal(io.StringIO):
@@ -29,28 +28,26 @@ def test_text_from_a_model_is_shown_as_harmless_text(run, server):
     assert result.turns[0]["command"] == NASTY
 
 
-def test_the_show_the_transcript_and_a_replay_read_the_same(run, server, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
-    server.player = lambda request: move("no", "A thought that runs on. " * 12 + "\n\nAnd more.")
-    result = run("--turns", 3)
-    transcript = result.transcript.read_text()
-    assert result.out.startswith(transcript)
-    assert run("replay", result.log).out == transcript
-    assert "turn 3 of 3 · life 1 · score 36 · context 0% full · cost $0.0" in transcript
+def test_the_status_line_has_all_that_lab_knows(run, server, watched):
+    result = run("--turns", 3, "--goal", "Win.")
+    shown = " ".join(result.out.split())
+    assert re.search(
+        r"turn 3 of 3 · life 1 · score 36 · context 0% full · cost \S+ · not blind", shown
+    )
     for fact in ("gain +0", "tokens in", "cache share", "mean latency", result.log.name):
-        assert fact in result.out
+        assert fact in shown
 
 
 @pytest.mark.parametrize("width", [30, 50, 200])
-def test_it_fits_the_width(run, monkeypatch, width):
+def test_it_fits_the_width(run, watched, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
-    assert max(
-        map(cell_len, run("replay", LOGS / "turns-format-3-demo.jsonl").out.splitlines())
-    ) == min(width, 100)
+    shown = run("replay", LOGS / "turns-format-3-demo.jsonl").out
+    assert max(map(cell_len, shown.splitlines())) == min(width, 100)
 
 
 def opening(screen):
-    return {"type": "life", "life": 1, "screen": screen}
+    measures = {"score": None, "deaths": None, "won": None}
+    return {"type": "life", "life": 1, "notice": None, "screen": screen, **measures}
 
 
 def reply(thinking):
@@ -67,19 +64,22 @@ def preview(show):
 @given(st.text("ab 世\n\t", max_size=200), st.integers(8, 40))
 def test_a_speech_loses_no_word_and_never_overflows(said, width):
     out = io.StringIO()
-    tui.Show(tui.console(out, width), RUN).record(reply(said))
+    tui.Show(tui.console(out, width)).record(reply(said))
     shown = out.getvalue().replace("┆", " ")
     assert "".join(shown.split()) == "".join(said.split())
     assert len(shown.split()) >= len(said.split())  # a long word is folded, but none are joined
     assert all(cell_len(line) <= width for line in shown.splitlines())
 
 
-def test_a_frame_is_never_rewrapped_and_is_cropped_only_on_a_terminal():
+@pytest.mark.parametrize(("width", "whole"), [(104, True), (60, False)])
+def test_a_frame_is_never_rewrapped_and_is_cropped_only_if_need_be(width, whole):
     row = "#. " * 33 + "@"
-    for out, whole in ((io.StringIO(), True), (Terminal(), False)):
-        tui.Show(tui.console(out, 60), {"about": {"frames": True}}).record(opening(row))
-        assert out.getvalue().count("\n") == 5
-        assert (row in out.getvalue(), "cropped" in out.getvalue()) == (whole, not whole)
+    out = Terminal()
+    show = tui.Show(tui.console(out, width))
+    show.has_frames = True
+    show.record(opening(row))
+    assert out.getvalue().count("\n") == 5
+    assert (row in out.getvalue(), "cropped" in out.getvalue()) == (whole, not whole)
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])
@@ -87,17 +87,17 @@ def test_a_terminal_gets_colour_unless_no_color(monkeypatch, no_color):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", no_color)
     out = Terminal()
-    tui.Show(tui.console(out), RUN).record(opening("hello"))
+    tui.Show(tui.console(out)).record(opening("hello"))
     assert ("\x1b[36m" in out.getvalue()) == (not no_color)
 
 
 def test_a_status_line_gives_up_padding_rather_than_wrap():
     out = io.StringIO()
-    tui.Show(tui.console(out, 80), RUN).record(opening("West of House".ljust(71) + "Score: 0"))
+    tui.Show(tui.console(out, 80)).record(opening("West of House".ljust(71) + "Score: 0"))
     assert re.search(r"^│ West of House +Score: 0 │$", out.getvalue(), re.MULTILINE)
 
 
-def test_a_gain_and_a_death_stand_out(run):
+def test_a_gain_and_a_death_stand_out(run, watched):
     deep = ["no", "in", "take lamp", "xyzzy", "on", "pit", "down", "west"]
     result = run("--seed", 2, "--turns", 13, script=DEATH + deep)
     news = re.findall(r"turn (\d+) of 13 .*(✝ died|★ \+\d+)", result.out)
@@ -107,7 +107,7 @@ def test_a_gain_and_a_death_stand_out(run):
 def test_what_is_under_way_is_previewed_until_its_record_is_printed(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     out = Terminal()
-    show = tui.Show(tui.console(out, 60), RUN)
+    show = tui.Show(tui.console(out, 60))
     show.watch("wait", "waiting")
     for piece in ("The last", " line."):
         show.watch("thinking", piece)
@@ -119,11 +119,11 @@ def test_what_is_under_way_is_previewed_until_its_record_is_printed(monkeypatch)
     assert re.search("> look.*A room.*waiting", preview(show), re.DOTALL)
     assert "The last line." not in preview(show)
     assert re.findall(r"\?25([hl])", out.getvalue())[-1] == "h"  # the cursor is not hidden
-    show.pause()
+    show.watch("done", "")
 
 
 def test_a_preview_fits_the_terminal_and_drops_a_reply_that_broke_off():
-    show = tui.Show(tui.console(Terminal(), 60), RUN)
+    show = tui.Show(tui.console(Terminal(), 60))
     show.watch("thinking", "On and on. " * 5000 + "The end.")
     assert len(preview(show).splitlines()) <= 25 and "The end." in preview(show)
     show.watch("warning", "retrying")
@@ -155,17 +155,15 @@ def test_styling_drops_only_marks(line):
 
 def test_a_terminal_styles_a_models_words_and_never_a_screen_or_a_command(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    terminal, file = Terminal(), io.StringIO()
-    for out in (terminal, file):
-        show = tui.Show(tui.console(out, 60))
-        for piece in ("Go *", "*north", "** now."):
-            show.watch("aside", piece)
-        show.watch("command", "say *hi*")
-        show.watch("screen", "**You have died**")
-        tui.console(out, 60).print(show)
+    terminal = Terminal()
+    show = tui.Show(tui.console(terminal, 60))
+    for piece in ("Go *", "*north", "** now."):
+        show.watch("aside", piece)
+    show.watch("command", "say *hi*")
+    show.watch("screen", "**You have died**")
+    tui.console(terminal, 60).print(show)
     assert "\x1b[1;35mnorth\x1b[0m" in terminal.getvalue()
     assert "say *hi*" in terminal.getvalue() and "**You have died**" in terminal.getvalue()
-    assert "friend: Go **north** now.\n" in file.getvalue()
 
 
 def test_a_player_that_shows_no_thinking_is_remarked_on_once(run, server):

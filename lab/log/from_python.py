@@ -34,6 +34,7 @@ def _fill_in_settings(run: dict[str, Any]) -> None:
     run.update(_NO_SETTINGS)
     run["game"] = names.get(adapter, adapter)
     run["model"] = run.pop("typist", None)
+    run["was_prompted"] = bool(run.get("prompts"))  # a player that is no model is told nothing
     run["prompts"] = run.get("prompts") or agents.prompts(solo=True)
     run["versions"] = {}
     run["seats"] = {"player": None, "friend": None}

@@ -132,6 +132,7 @@ class Settings(ChangeableSettings, _Timed):
     versions: dict[str, str]
     prompts: LoggedPrompts
     forked_from: NotRequired[dict[str, Any]]
+    was_prompted: NotRequired[bool]  # never logged: from_python.py adds it
 
 
 class ResumeRecord(_Timed):

@@ -5,6 +5,7 @@ import fcntl
 import io
 import json
 import os
+import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -15,7 +16,9 @@ from agents import JsonView
 from games import SetupError
 
 from .reader import is_being_written, is_packed
+from .records import Settings
 
+_LONGEST_NAME = 40  # characters, of each part of a file's name
 _SECONDS_TO_LOCK = 60  # far more than a run needs to lock a draft that it has made
 
 
@@ -79,7 +82,7 @@ class LockedFile:
         self._write(bytes(self._data))
 
 
-def create_log(folder: Path, records: Sequence[JsonView]) -> LockedFile:
+def create_log(folder: Path, first: Settings, rest: Sequence[JsonView]) -> LockedFile:
     """A new log that holds these records. It appears with all of them, or not at all.
 
     Half of a fork would pass for a run with its parent's settings.
@@ -91,13 +94,21 @@ def create_log(folder: Path, records: Sequence[JsonView]) -> LockedFile:
         folder.mkdir(parents=True, exist_ok=True)
         _remove_drafts_of_killed_runs(folder)
         log = LockedFile(draft, "xb")
-        log.append(b"".join(as_line(record) for record in records))
-        log.rename(folder / f"turns-{stamp}.jsonl")
+        log.append(b"".join(as_line(record) for record in (first, *rest)))
+        log.rename(folder / f"turns-{stamp}-{_name_of(first)}.jsonl")
     except OSError as error:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise no_room_for_a_log(folder, error) from None
     return log
+
+
+def _name_of(run: Settings) -> str:
+    """The game, the model and the seed, so that grep's answer tells which run it is from."""
+    names = [run["game"], run["model"] or run["player"], f"seed{run['seed']}"]
+    if run["game_path"] and run["about"]["sha256"]:
+        names.insert(1, Path(run["about"]["title"]).stem)
+    return "-".join(re.sub(r"[^A-Za-z0-9.]+", "-", name)[:_LONGEST_NAME] for name in names)
 
 
 def no_room_for_a_log(folder: Path, error: OSError) -> SetupError:

@@ -1,16 +1,12 @@
-"""What lab/ adds to the show: a card at each end of a run, its resumes, and warnings."""
+"""What lab/ adds to the show and the transcript: a card at each end of a run, and warnings."""
 
+import json
 from collections.abc import Iterable, Iterator
-from typing import cast
-
-from rich.console import Console
-from rich.panel import Panel
-from rich.table import Table
-from rich.text import Text
+from typing import IO, cast
 
 import tui
 from agents import JsonView, words
-from tui import Drawing, figure
+from tui import figure
 
 from ..log.describe import (
     HOSTED,
@@ -22,7 +18,7 @@ from ..log.describe import (
     why_not_blind,
 )
 from ..log.endings import ending
-from ..log.records import ROLES, Settings
+from ..log.records import ROLES, ResumeRecord, Settings, settings_after
 
 _Rows = dict[str, str | None]  # a row with no value is left out
 
@@ -43,77 +39,105 @@ _NO_THINKING = (
 )
 
 
-class ShowWithCards(tui.Show):
-    def __init__(self, console: Console, first: Settings, earlier: Iterable[JsonView] = ()) -> None:
+class Narrator:
+    """Passes each record on to a show or a transcript, and tells it what only lab/ knows."""
+
+    def __init__(self, file: IO[str], first: Settings, earlier: Iterable[JsonView] = ()) -> None:
+        """To begin in mid-run, give the `earlier` records, which are not shown."""
+        self.view = tui.view(file, first["prompts"]["notices"])
+        self._settings = first
         # The prompts are judged by the first record, as a fork may seat a friend that they do not
         # mention. Its own `blind` is not taken on trust.
         self._why_not_blind = why_not_blind(first)
         self._has_thought = False  # whether the player has shown any thinking
-        super().__init__(console, {**first, "blind": not self._why_not_blind}, earlier)
 
-    def line(self, text: str) -> None:
-        """Print a line that is never wrapped, so that a path or a command can be copied."""
-        self._console.print(Text(tui.harmless(text)), soft_wrap=True)
+        self._set_up_the_show()
+        for record in earlier:
+            self.move_past(record)
+
+    def record(self, record: JsonView) -> None:
+        kind = record["type"]
+        if kind == "turn" and record["turn"] == _SHOULD_THINK_BY and self._never_thinks():
+            self.view.say("note", _NO_THINKING)
+        self.view.record(record)
+        self._note(record)
+
+        if kind == "run":
+            self._open()
+        elif kind == "end":
+            self._end(record)
+        elif kind in ("resume", "fork"):
+            friend = friend_name(record["settings"])
+            self.view.say("note", f"{kind} after turn {record['turn']}; friend: {friend}")
+        elif kind == "call":
+            for line in warning_lines(record):
+                self.view.say("warning", line)
+
+    def move_past(self, record: JsonView) -> None:
+        """Take in a record without showing it."""
+        self.view.move_past(record)
+        self._note(record)
+
+    def watch(self, kind: str, text: str) -> None:
+        self.view.watch(kind, text)
 
     def _note(self, record: JsonView) -> None:
-        super()._note(record)
-        if record.get("role") == "player" and words(record["reply"], "thinking"):
-            self._has_thought = True
+        if record["type"] in ("resume", "fork"):
+            self._settings = settings_after(self._settings, cast(ResumeRecord, record))
+            self._set_up_the_show()
+        elif record.get("role") == "player" and not self._has_thought:
+            self._has_thought = bool(words(record["reply"], "thinking"))
 
-    def _draw(self, record: JsonView) -> Drawing:
-        kind = record["type"]
-        if kind == "run":
-            return self._card("honest-adventure", _opening(cast(Settings, self.run)))
-        if kind == "end":
-            return self._end(record)
-        if kind in ("resume", "fork"):
-            return self._resumed(record)
-        if kind == "call":
-            return super()._draw(record) + self._warnings(record)
-        if kind == "turn" and record["turn"] == _SHOULD_THINK_BY and self._never_thinks():
-            return self._speech("note", _NO_THINKING) + super()._draw(record)
-        return super()._draw(record)
-
-    def _card(self, title: str, rows: _Rows) -> Drawing:
-        """A box of names and values."""
-        grid = Table.grid(padding=(0, 2))
-        grid.add_column(style="bold")
-        grid.add_column(overflow="fold")
-        for name, value in {**rows, "NOT BLIND": self._why_not_blind}.items():
-            if value:
-                grid.add_row(name, Text(tui.harmless(value)))
-
-        width = tui.width_of(self._console)
-        card = Panel(grid, title=title, title_align="left", border_style="blue", width=width)
-        return list(self._console.render(card))
-
-    def _resumed(self, record: JsonView) -> Drawing:
-        friend = record["settings"]["friend_model"] or "none"
-        if record["settings"]["placebo"]:
-            friend = "a placebo"
-        title = f"{record['type']} after turn {record['turn']}; friend: {friend}"
-        return self._heading(title, "blue")
-
-    def _warnings(self, call: JsonView) -> Drawing:
-        drawing = []
-        for line in warning_lines(call):
-            drawing += self._speech("warning", line)
-        return drawing
+    def _set_up_the_show(self) -> None:
+        show = self.view
+        if not isinstance(show, tui.Show):
+            return
+        model = self._settings["seats"]["player"]
+        show.has_frames = self._settings["about"]["frames"]
+        show.turns = self._settings["turns"]
+        show.window = model["window"] if model and not model["guessed"] else None
+        show.remarks = ["not blind"] if self._why_not_blind else []
+        if self._settings["placebo"]:
+            show.remarks.append("placebo")
 
     def _never_thinks(self) -> bool:
-        setup = self.run["seats"]["player"]
+        setup = self._settings["seats"]["player"]
         if not setup or self._has_thought:
             return False
         return setup["options"].get("thinking", {}).get("type") in ("adaptive", "enabled")
 
-    def _end(self, end: JsonView) -> Drawing:
+    def _open(self) -> None:
+        rows = _opening(self._settings)
+        if isinstance(self.view, tui.Transcript):
+            rows |= _fixed_words(self._settings)
+        self._card("honest-adventure", rows)
+
+    def _end(self, end: JsonView) -> None:
         # A game that fails says why on one line, and may add its last screen below that.
         cause, _, last_screen = (end["detail"] or "").partition("\n")
-        drawing = []
         if last_screen:
-            drawing = self._screen(last_screen)
+            self.view.say("screen", last_screen)
             cause = cause.removesuffix(":") + " is above."
-        return drawing + self._card("summary", _summary(cast(Settings, self.run), end, cause))
+        self._card("summary", _summary(self._settings, end, cause))
+
+    def _card(self, title: str, rows: _Rows) -> None:
+        rows = {**rows, "NOT BLIND": self._why_not_blind}
+        self.view.card(title, {name: value for name, value in rows.items() if value})
+
+
+def _fixed_words(run: Settings) -> _Rows:
+    """The very words that each model was given."""
+    prompts = run["prompts"]
+    rows: _Rows = {}
+    has_a_prompt = run.get("was_prompted", bool(run["model"]))
+    if has_a_prompt:
+        rows["prompt"] = prompts["player"]
+        rows["tool"] = json.dumps(prompts["tool"], ensure_ascii=False)
+    if has_a_prompt and run["friend"] != "nobody":
+        rows["before each aside"] = prompts["labels"]["aside"]
+    if run["friend_model"]:
+        rows["friend's prompt"] = prompts["friend"]
+    return rows
 
 
 def _opening(run: Settings) -> _Rows:
@@ -128,6 +152,8 @@ def _opening(run: Settings) -> _Rows:
     rows |= _friend_rows(run)
     rows |= _server_rows(run)
     rows["DEPRECATED"] = "; ".join(_deprecations(run))
+    rows["turns"] = f"{run['turns']} at most"
+    rows["budget"] = None if run["max_cost"] is None else f"${run['max_cost']:g}"
     if run["life_turns"]:
         rows["lives"] = f"of {run['life_turns']} turns at most, which nobody is told"
     if run["forget"]:

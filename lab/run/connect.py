@@ -52,7 +52,7 @@ def connect(
             settings["seats"][role] = setup
             senders[role] = Sender(server, role, setup)
     finally:
-        spinner.pause()
+        spinner.watch("done", "")
 
     _check_friends_server(servers)
     _note_endpoints(settings, servers)

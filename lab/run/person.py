@@ -1,12 +1,14 @@
 """`--human`: until the run ends, a person is shown just what a model is sent."""
 
-from rich.console import Console
+from typing import IO
 
 import agents
 import tui
 from agents import JsonView
 
 from ..log.records import Settings
+
+_SENT_TO_A_MODEL = ("command", "screen", "notice", "aside")
 
 # In place of what a model is told of its tool
 _HOW_TO_PLAY = (
@@ -16,34 +18,25 @@ _HOW_TO_PLAY = (
 
 
 class PersonsView:
-    """Takes the show's place. No card, score, turn, limit or warning gets through it."""
+    """Takes the narrator's place. No card, score, turn, limit or warning gets through it."""
 
-    def __init__(self, console: Console, settings: Settings) -> None:
+    def __init__(self, file: IO[str], settings: Settings) -> None:
         self._settings = settings
-        self._notices = settings["prompts"]["notices"]
-        self._show = tui.Show(console, {"about": settings["about"]})
+        self._story = tui.Story(settings["prompts"]["notices"])
+        self._show = tui.Show(tui.console(file))  # never the transcript, which counts the turns
+        self._show.has_frames = settings["about"]["frames"]
 
     def record(self, record: JsonView) -> None:
         if record["type"] == "run":
-            self._show.watch("note", _prompt(self._settings))
-        elif record["type"] == "life":
-            if record["life"] > 1 and not self._settings["forget"]:
-                self._show.watch("note", self._notices["restarted"])
-            self._show.watch("screen", record["screen"])
-        elif record["type"] == "turn":
-            self._show.watch("command", record["command"])
-            self._show.watch("screen", record["screen"])
-            self._show.watch("note", self._notices.get(record["notice"], ""))
-            self._show.watch("aside", record["aside"] or "")
-        self._show.pause()
+            self._show.say("note", _prompt(self._settings))
+        for voice, text in self._story.speeches(record):
+            if voice in _SENT_TO_A_MODEL:
+                self._show.say(voice, text)
 
     def watch(self, kind: str, text: str) -> None:
         """A spinner without its words, which could say that a life has run out of turns."""
         if kind in ("wait", "done"):
             self._show.watch(kind, "")
-
-    def pause(self) -> None:
-        self._show.pause()
 
 
 def _prompt(settings: Settings) -> str:

@@ -69,7 +69,7 @@ class Playback:
             if self._step:
                 with at_turn(turn, self._settings, self.run.game):
                     self._play_step(to_make, failed_requests)
-        self._spinner.pause()
+        self._spinner.watch("done", "")
 
         with at_turn(turns, self._settings, self.run.game):
             logged = _scores_by_life([*self._log.rest, *self._unlogged])
@@ -94,7 +94,7 @@ class Playback:
         return self.run
 
     def close(self) -> None:
-        self._spinner.pause()
+        self._spinner.watch("done", "")
         self.run.close()
 
     def send(self, role: Role, request: Json) -> ModelReply:

@@ -5,39 +5,35 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-import tui
 from agents import JsonView
 
 from ..log import writer
 from ..log.reader import Log
 from ..log.records import Record, Settings
 from ..log.writer import LockedFile
-from .cards import ShowWithCards
-
-_TRANSCRIPT_WIDTH = 100  # columns
+from .cards import Narrator
 
 
 class RunFiles:
-    """A log, and the transcript that the show draws from the same records."""
+    """A log, and the transcript that is written from the same records."""
 
     def __init__(self, log: LockedFile, first: Settings, earlier: Sequence[Record] = ()) -> None:
         self.log = log
         self._transcript = writer.open_transcript(log.path)
-        self._drawn = io.StringIO()
-        self._show = ShowWithCards(tui.console(self._drawn, _TRANSCRIPT_WIDTH), first, earlier)
+        self._lines = io.StringIO()
+        self._narrator = Narrator(self._lines, first, earlier)
 
     @classmethod
     def create(cls, folder: Path, first: Settings, rest: Sequence[Record]) -> Self:
         """New files that begin with these records."""
-        records = [first, *rest]
-        files = cls(writer.create_log(folder, records), first)
-        for record in records:
+        files = cls(writer.create_log(folder, first, rest), first)
+        for record in (first, *rest):
             files._transcribe(record)
         return files
 
     @classmethod
     def reopen(cls, file: LockedFile, log: Log) -> Self:
-        """The files of an earlier run. A transcript that is lost is drawn again."""
+        """The files of an earlier run. A transcript that is lost is written again."""
         file.keep(log.size)  # all but a torn last line
         if writer.transcript_path(log.path).exists():
             return cls(file, log.run, log.rest)
@@ -56,7 +52,7 @@ class RunFiles:
         self._transcript.close()
 
     def _transcribe(self, record: JsonView) -> None:
-        self._show.record(record)
-        self._transcript.append(self._drawn.getvalue().encode(errors="replace"))
-        self._drawn.seek(0)
-        self._drawn.truncate()
+        self._narrator.record(record)
+        self._transcript.append(self._lines.getvalue().encode(errors="replace"))
+        self._lines.seek(0)
+        self._lines.truncate()

@@ -17,7 +17,7 @@ from ..log.reader import Log
 from ..log.records import TYPES, ModelReply, Record, ResumeRecord, Role, Settings, type_error
 from ..log.writer import LockedFile
 from . import stopping
-from .cards import ShowWithCards
+from .cards import Narrator
 from .invocation import GAME_FLAGS, Invocation
 from .person import PersonsView
 from .run_files import RunFiles
@@ -42,7 +42,7 @@ class Session:
         self._tally = Tally()  # of what is logged
         self._files: RunFiles
         self._first: Settings  # the log's first record
-        self._show: ShowWithCards | PersonsView
+        self._show: Narrator | PersonsView
 
         self._history_check = None
         if "player" in senders:
@@ -78,7 +78,7 @@ class Session:
 
     def read_command(self) -> str:
         """A line from the person at the keyboard. Raises EOFError at Ctrl-D."""
-        self._show.pause()
+        self._show.watch("done", "")
         if sys.stdin.isatty() and self._invocation.out.isatty():
             return _read_at_prompt()
         return input().removesuffix("\r")
@@ -120,11 +120,10 @@ class Session:
         return budget is None or spent + dollars < budget
 
     def _catch_up(self, first: Settings, rest: Sequence[Record]) -> None:
-        console = tui.console(self._invocation.out)
         if first["player"] == "human":
-            self._show = PersonsView(console, self._settings)
+            self._show = PersonsView(self._invocation.out, self._settings)
         else:
-            self._show = ShowWithCards(console, first, rest)
+            self._show = Narrator(self._invocation.out, first, rest)
         self._first = first
         for record in (first, *rest):
             self._note(record)
@@ -164,20 +163,23 @@ class Session:
             self._files.write(end)
 
     def _show_the_end(self, end: Json) -> None:
-        self._show.pause()
+        self._show.watch("done", "")
         if isinstance(self._show, PersonsView):  # the opening card was held back until now
-            console = tui.console(self._invocation.out)
-            self._show = ShowWithCards(console, self._first, self._logged)
+            self._show = Narrator(self._invocation.out, self._first, self._logged)
             self._show.record(self._first)
         self._show.record(end)
 
         log = self._files.log.path
-        self._show.line(f"transcript: {writer.transcript_path(log)}")
-        self._show.line(f"log: {log}")
+        self._print(f"transcript: {writer.transcript_path(log)}")
+        self._print(f"log: {log}")
         if self._is_worth_resuming(end["reason"]):
             named = self._invocation.given(*GAME_FLAGS)
             command = resume_command(self._invocation.prog, log, named, end["reason"])
-            self._show.line(f"resume: {command}")
+            self._print(f"resume: {command}")
+
+    def _print(self, line: str) -> None:
+        """Never wrapped, so that a path or a command can be copied."""
+        print(tui.harmless(line), file=self._invocation.out, flush=True)
 
     def _is_worth_resuming(self, reason: str) -> bool:
         game_has_started = any(record["type"] == "life" for record in self._logged)

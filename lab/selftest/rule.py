@@ -177,7 +177,7 @@ def _logs_read_back(trial: Trial) -> None:
 
     for turn in trial.log.turns:
         require(turn["thinking"], "the log lacks the player's thinking")
-        require(f"turn {turn['turn']} of" in trial.transcript, "the transcript lacks a turn")
+        require(f"\n{turn['turn']} >" in trial.transcript, "the transcript lacks a turn")
     audit.check(trial.log, Cave())
 
 

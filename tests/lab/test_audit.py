@@ -8,7 +8,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import DEATH, ROOT, in_turn, needs_voxam, read_records, write_records
+from helpers import DEATH, ROOT, in_turn, needs_voxam, read_records, turns_in, write_records
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -165,7 +165,7 @@ def test_replay_takes_a_range_and_a_pace_and_needs_no_game(run, log, monkeypatch
     monkeypatch.setattr("time.sleep", naps.append)
     monkeypatch.setitem(sys.modules, "games.cave", None)
     out = run("replay", log, "--from", 3, "--to", 4, "--pace", 2).out
-    assert [n for n in range(1, 9) if f"turn {n} of" in out] == [3, 4]
+    assert turns_in(out) == [3, 4]
     assert ("summary" in out, sum(naps)) == (False, 4)
     assert run("replay", log, "--from", 9).status == 2
 

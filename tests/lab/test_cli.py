@@ -12,7 +12,7 @@ import sysconfig
 import threading
 
 import pytest
-from helpers import KEY, LOGS, ROOT, newest_log, read_records, spawn
+from helpers import KEY, LOGS, ROOT, newest_log, read_records, spawn, turns_in
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -152,7 +152,8 @@ def test_the_demo_replays_real_play_and_writes_nothing(
     monkeypatch.setattr("sys.stdout.isatty", lambda: is_watched)
     result = run("--demo")
     assert (result.status, list(tmp_path.iterdir()), sum(naps)) == (0, [], seconds)
-    assert all(words in result.out for words in ("a recording", "xyzzy", "DOZUK", "turn 16 of"))
+    assert all(words in result.out for words in ("a recording", "xyzzy", "DOZUK"))
+    assert ("turn 16 of" if is_watched else "\n16 > ") in result.out
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
@@ -241,7 +242,7 @@ def test_files_that_are_lost_in_mid_run_are_written_again_whole(run, server, tmp
     server.player = player
     result = run("--resume", run("--turns", 1).log, "--turns", 4)
     assert run("audit", result.log).out.startswith("PASSED: turns 4")
-    assert result.transcript.read_text().count(" · score ") == 4
+    assert turns_in(result.transcript.read_text()) == [1, 2, 3, 4]
     kept = [path.read_text() for path in tmp_path.glob("logs/*.displaced-*")]
     assert mishap != "replaced" or kept == ["my notes"] * 2
 

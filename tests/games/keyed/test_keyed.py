@@ -187,7 +187,7 @@ def add_from_the_docs(name, monkeypatch):
     return page
 
 
-def test_the_first_example_in_the_docs_prints_what_they_say(run, monkeypatch, tmp_path):
+def test_the_first_example_in_the_docs_prints_what_they_say(run, watched, monkeypatch, tmp_path):
     page = add_from_the_docs("guess", monkeypatch)
     prepare, play = re.search(r"```sh\n(.*)\n./adventure.sh (.*)\n```", page).groups()
     subprocess.run(prepare, shell=True, cwd=tmp_path, check=True)

@@ -50,7 +50,8 @@ def test_so_does_kill_9():
 
 
 def test_the_keeper_runs_where_the_project_is_not_installed():
-    code = "from games.process import Child; print(Child(['echo', 'hi']).stdout.read().decode())"
+    code = "from games.process import Child; echo = Child(['echo', 'hi'])"
+    code += "; print(echo.stdout.read().decode())"
     without_site_packages = [sys.executable, "-S", "-c", code]
     assert subprocess.check_output(without_site_packages, cwd=ROOT).split() == [b"hi"]
 

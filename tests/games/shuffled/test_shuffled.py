@@ -519,7 +519,7 @@ def test_a_run_resumes_forks_and_audits_and_no_model_hears_of_the_deal(run, serv
     assert server.requests and not re.search("shuffl|dealt", str(server.requests), re.IGNORECASE)
 
 
-def test_the_manual_shows_what_is_really_printed(run):
+def test_the_manual_shows_what_is_really_printed(run, watched):
     page = (ROOT / "docs" / "shuffled.md").read_text()
     shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
     assert "--game shuffled --seed 1 --human" in page

@@ -85,7 +85,7 @@ def test_the_player_gets_the_messages_and_nothing_else():
         assert game.send(command) == Reply("\n".join(session.process_command(command).messages))
 
 
-def test_the_manual_shows_what_is_really_printed(run):
+def test_the_manual_shows_what_is_really_printed(run, watched):
     page = (ROOT / "docs" / "survival.md").read_text()
     shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
     assert "--game survival --seed 1 --human" in page

@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 
 import pytest
-from helpers import DEATH
+from helpers import DEATH, turns_in
 
 import agents
 import harness
@@ -40,7 +40,8 @@ def test_a_saved_run_is_reported_as_the_same_script_is(run):
     assert [saved[name] for name in names] == [scripted[name] for name in names]
     assert (saved["label"], saved["deaths"], saved["ending"]) == ("mine", 1, "turns")
     replayed = run("replay", "mine/run.jsonl").out
-    assert replayed.count(" · score ") == 7 and "Doomed, from Python" in replayed
+    assert len(turns_in(replayed)) == 7 and "Doomed, from Python" in replayed
+    assert "prompt" not in replayed
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import json
 import shutil
 
 import pytest
-from helpers import DEATH, LOGS, read_records, write_records
+from helpers import DEATH, LOGS, read_records, turns_in, write_records
 
 import agents
 import games
@@ -26,7 +26,7 @@ def log(tmp_path):
 def test_a_frozen_log_replays_and_reports_with_no_game(run, frozen, monkeypatch):
     monkeypatch.setattr("games.catalogue.open_game", None)
     turns = read_records(frozen)[-1]["turns"]
-    assert run("replay", frozen).out.count(" · score ") == turns
+    assert turns_in(run("replay", frozen).out) == list(range(1, turns + 1))
     found = run("report", frozen, "--json", "--html", "page.html")
     assert json.loads(found.out)["runs"][0]["turns"] == turns
 
@@ -200,7 +200,7 @@ def test_audit_takes_several_logs_or_a_folder(run):
     )
 
 
-def test_an_edited_prompt_is_marked_wherever_the_run_is_shown(run, server, monkeypatch):
+def test_an_edited_prompt_is_marked_wherever_the_run_is_shown(run, server, watched, monkeypatch):
     with monkeypatch.context() as edited:
         edited.setattr("agents._GO_ON", "xyzzy is a magic word")
         result = run("--turns", 1)

@@ -43,7 +43,7 @@ def test_a_game_that_cannot_start_gets_no_resume_hint(run, server, monkeypatch):
 @pytest.mark.parametrize("error", [TypeError, KeyError, ValueError])
 def test_a_bug_in_the_display_is_ours_and_is_not_retried(run, server, pauses, monkeypatch, error):
     with monkeypatch.context() as patched:
-        patched.setattr("tui.Show._player_reply", raising(error("oops")))
+        patched.setattr("tui.Story._of_a_reply", raising(error("oops")))
         result = run("--turns", 2)
     assert (result.status, result.end["reason"], pauses) == (1, "harness_error", [])
     assert "a bug in honest-adventure" in result.err and "--resume" in result.out

@@ -11,7 +11,17 @@ import sys
 import time
 
 import pytest
-from helpers import DEATH, ROOT, needs, needs_voxam, newest_log, read_records, spawn, write_records
+from helpers import (
+    DEATH,
+    ROOT,
+    needs,
+    needs_voxam,
+    newest_log,
+    read_records,
+    spawn,
+    turns_in,
+    write_records,
+)
 
 from lab import cli
 from lab.log import reader, writer
@@ -134,7 +144,7 @@ def test_an_ending_is_resumed_as_if_it_had_not_been(run, server, ending):
     assert (told(resumed), server.requests) == (expected, requests[paid:])
     assert resumed.end["usage"]["player"]["calls"] == 7
     assert resumed.transcript.read_text().startswith(before)
-    assert resumed.transcript.read_text().count("turn 1 of") == 1
+    assert turns_in(resumed.transcript.read_text()).count(1) == 1
     assert run("audit", resumed.log).status == 0
 
 
@@ -259,7 +269,7 @@ def test_a_log_from_windows_resumes_and_a_lost_transcript_is_redrawn(run):
     first.log.write_bytes(b"\xef\xbb\xbf" + first.log.read_bytes().replace(b"\n", b"\r\n"))
     assert run("--resume", first.log, "--turns", 3).status == 0
     assert run("audit", first.log).out.startswith("PASSED: turns 3")
-    assert "turn 1 of" in first.transcript.read_text()
+    assert 1 in turns_in(first.transcript.read_text())
 
 
 def test_a_fork_copies_turns_and_changes_the_friend_from_there(run, server):
