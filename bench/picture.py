@@ -1,10 +1,9 @@
 """Redraw the README's pictures from the example runs. Run: .venv/bin/python -m bench.picture"""
 
-import re
 from pathlib import Path
 
 from lab.log import reader
-from lab.report.draw import life_sections, pages
+from lab.report.draw import pages, run_charts
 from lab.report.draw.map import draw
 from lab.report.run import Examined, examine
 
@@ -25,11 +24,10 @@ def pictures() -> dict[str, str]:
 
 
 def _maps() -> dict[str, str]:
-    """The report's maps, less the sizing that they have on a page: an image is sized outside."""
     found = {}
     for name, file in MAPS.items():
         (drawing,) = draw(_example(file).steps)
-        found[name] = re.sub(r' style="[^"]*"', "", str(drawing.svg), count=1)
+        found[name] = str(drawing.svg)
     return found
 
 
@@ -39,7 +37,7 @@ def _lives() -> dict[str, str]:
     top = max(run["gain"] or 0 for run in runs.values())
     found = {}
     for name, run in runs.items():
-        chart = life_sections.chart(run, top)
+        chart = run_charts.by_life(run, top)
         assert chart, f"{run['log']} has too few lives to draw"
         found[name] = pages.svg_of(chart)
     return found

@@ -155,7 +155,7 @@ def _report_parser(prog: str) -> _Parser:
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help="print JSON instead")
     formats.add_argument("--csv", action="store_true", help="print a row for each run instead")
-    add("--html", type=_path, metavar="FILE", help="also write a page; for many, FILE-files/ too")
+    add("--html", type=_path, metavar="FILE", help="also write a page, and FILE-files/ beside it")
     add("--at-turn", type=_turn, metavar="N", help="compare at this turn")
     add("--pool", action="store_true", help="take each story as one more seed of a single game")
     return parser

@@ -10,7 +10,6 @@ draw/    shows them on the terminal, as pages or as CSV
 import json
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 from games import SetupError
 
@@ -19,8 +18,8 @@ from ..log.reader import LogError
 from ..run.stopping import warn
 from . import study, workers
 from .draw import pages, run_sections, spreadsheet, study_charts, study_sections, terminal
+from .draw.files import check_place
 from .draw.sections import Command, Section
-from .plurals import counted
 from .run import examine
 from .run.result import RunResult
 from .study import counting
@@ -38,7 +37,7 @@ def report(
 ) -> int:
     """Print the report of one run, or of a study, and write its pages if asked."""
     if html:
-        pages.check_place(html)
+        check_place(html)
 
     if len(files) == 1 and not at_turn:
         found, sections = _of_one_run(files[0], html, prog)
@@ -63,12 +62,14 @@ def _as_json(found: Report) -> str:
 
 def _of_one_run(file: Path, html: Path | None, prog: str) -> tuple[Report, list[Section]]:
     examined = examine(reader.read(file), at_turn=None, prog=prog)
-    runs = [examined.result]
-    counting.by_game(runs, at_turn=None, pool=False)  # to name its arm
+    sections = run_sections.sections(examined)
     if html:
         pages.write_run(html, examined)
+
+    runs = [examined.result]
+    counting.by_game(runs, at_turn=None, pool=False)  # JSON and CSV name even a lone run's arm
     found = Report(runs=runs, comparisons=[], cost=study.cost_of(runs), unreadable=[])
-    return found, run_sections.sections(examined)
+    return found, sections
 
 
 def _of_a_study(
@@ -84,16 +85,14 @@ def _of_a_study(
         raise SetupError("none of these logs can be read.")
 
     games = counting.by_game(runs, at_turn, pool)
-    comparisons = [study.compare(game, at_turn) for game in games]
+    comparisons = study.compare(games, at_turn)
     cost = study.cost_of(runs)
     found = Report(runs=runs, comparisons=comparisons, cost=cost, unreadable=unreadable)
 
     tables = study_sections.sections(found)
     if html:
-        links = _write_the_runs_pages(html, runs, prog)
         charts = study_charts.sections(games, comparisons)
-        whole = [*charts, *tables, study_sections.runs_section(runs, links)]
-        pages.write_study(html, whole, title=counted(len(runs), "run"))
+        pages.write_study(html, found, [*charts, *tables], at_turn, prog)
     return found, tables
 
 
@@ -103,16 +102,3 @@ def _result_of(file: Path, at_turn: int | None, prog: str) -> RunResult | LogErr
         return examine(reader.read(file), at_turn, prog).result
     except LogError as error:
         return error
-
-
-def _write_the_runs_pages(html: Path, runs: list[RunResult], prog: str) -> dict[str, str]:
-    """Returns the address of each page, under its log."""
-    folder = pages.make_folder(html)
-    jobs = [(run["log"], folder / f"run-{number}.html") for number, run in enumerate(runs, 1)]
-    workers.do_all(partial(_write_a_page, prog=prog), jobs, "Writing their pages")
-    return {log: quote(f"{folder.name}/{page.name}") for log, page in jobs}
-
-
-def _write_a_page(job: tuple[str, Path], prog: str) -> None:
-    log, page = job
-    pages.write_run(page, examine(reader.read(Path(log)), None, prog))

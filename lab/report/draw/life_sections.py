@@ -4,24 +4,8 @@ from games import RESTORED
 
 from ..plurals import counted, times
 from ..run.result import Fate, LifeResult, RunResult
-from .chart_layout import Line, LineChart, line_chart
+from . import run_charts
 from .sections import Cell, Figures, Paragraph, Part, Section, Table, evidence, note, turn_link
-
-
-def chart(run: RunResult, top: float = 0) -> LineChart | None:
-    """Each life's gain against the turn within that life. The axis reaches at least to `top`."""
-    lines = []
-    for life in run["by_life"]:
-        if life["gain"] is None:
-            continue
-        gains = enumerate([0, *life["gains"][:-1], life["gain"]])
-        known = {turn: gain for turn, gain in gains if gain is not None}
-        lines.append(Line(f"life {life['life']}: {life['gain']:+}", known, is_stepped=True))
-    if len(lines) < 2:
-        return None
-    memory = "wiped" if run["forget"] else "kept"
-    title = f"{run['about']['title']}, seed {run['seed']}, with its memory {memory}"
-    return line_chart(title, "Turn within the life", "Gain (points)", lines, top)
 
 
 def section(run: RunResult) -> Section | None:
@@ -40,7 +24,7 @@ def section(run: RunResult) -> Section | None:
 def _lives_parts(run: RunResult) -> list[Part]:
     every = run["by_life"]
     parts: list[Part] = [Paragraph(_verdict(run))]
-    if curves := chart(run):
+    if curves := run_charts.by_life(run):
         parts.append(Figures([curves]))
     parts += [_lives_table(every), *_counts_table(every)]
     if run["forget"]:

@@ -1,36 +1,29 @@
 """Draws a report's sections as pages, which run no script and fetch nothing."""
 
-import errno
-import os
 import re
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
 
 import jinja2
 
 import agents
 import tui
-from games import SetupError
 
-from ..run import Examined
-from . import run_sections
-from .chart_layout import Chart
-from .map import draw
-from .sections import Figures, Section, pieces
+from ...log import reader
+from .. import workers
+from ..plurals import counted
+from ..run import Examined, examine
+from ..run.result import RunResult
+from ..study.comparison import Report
+from . import files, run_charts, run_sections, study_sections
+from .map import Drawing, draw
+from .sections import Chart, Figures, Maps, Section, pieces
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # an SVG file that holds one will not open
-# How a page of any release begins, and a chart. No other file is ever replaced.
-_OURS = re.compile(
-    r"<!doctype html>.*?<title>[^<]* · honest-adventure</title>"
-    r"|<svg [^>]*>\s*<title>[^<]*</title>\s*<desc>Drawn by honest-adventure</desc>",
-    re.DOTALL,
-)
-_OPENING = 2**14  # characters, in which that is looked for
-_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def _harmless(value: object) -> object:
@@ -51,7 +44,6 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters["kind"] = lambda value: type(value).__name__
 _TEMPLATES.filters["pieces"] = pieces
-_TEMPLATES.filters["drawings"] = draw
 _TEMPLATES.filters["styled_parts"] = tui.styled_parts
 _TEMPLATES.filters["words"] = agents.words
 
@@ -60,93 +52,120 @@ def _render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
-def svg_of(chart: Chart) -> str:
+def svg_of(chart: Chart | Drawing) -> str:
     return _render(chart.template, chart=chart)
 
 
-def write_run(path: Path, examined: Examined) -> None:
-    """One run's page: its sections, and then its whole transcript."""
-    log, steps, _result = examined
+# One run
+
+
+def write_run(page: Path, examined: Examined) -> None:
+    folder = files.folder_of(page)
+    name = _names_of([examined.result])[examined.result["log"]]
+    text, pictures = _run_page(examined, page, folder / name, study=None)
+    files.write(page, text)
+    files.delete_leftovers(folder, pictures)
+
+
+def _run_page(
+    examined: Examined, page: Path, stem: Path, study: Path | None
+) -> tuple[str, list[Path]]:
+    """Its sections and its transcript, and the pictures that were saved for it, after `stem`."""
+    log, steps, run, _logged_turns = examined
     first, *others = run_sections.sections(examined)
+    sections = [replace(first, title="The run"), *others]
+
+    has_maps = any(isinstance(part, Maps) for section in sections for part in section.parts)
+    maps = draw(steps, run_charts.subject(run), run_charts.key(run)) if has_maps else []
+    pictures: list[Chart | Drawing] = [*_charts_in(sections), *maps]
+    saved = {}
+    for picture in pictures:
+        what_it_shows = picture.title.partition(":")[0].lower().replace(" ", "-")
+        saved[picture.title] = stem.with_name(f"{stem.name}-{what_it_shows}.svg")
+        files.save(saved[picture.title], svg_of(picture))
+
     text = _render(
         "run.html",
         title=first.title,
-        sections=[replace(first, title="The run"), *others],
+        study=files.address(study, page) if study else None,
+        sections=sections,
+        maps=maps,
+        files=_addresses(saved, page),
         steps=steps,
         after_the_last_turn=log.after_turn(len(steps)),
         has_frames=log.run["about"]["frames"],
     )
-    _write(path, text)
+    return text, list(saved.values())
 
 
-def write_study(path: Path, sections: Sequence[Section], title: str) -> None:
-    """The page of many runs. It is written last, once all that it links to is there."""
-    for section in sections:
-        for part in section.parts:
-            if isinstance(part, Figures):
-                for chart, name in zip(part.charts, part.file_names, strict=True):
-                    _write(folder_of(path) / name, svg_of(chart))
-    folder = quote(folder_of(path).name)
-    _write(path, _render("study.html", title=title, sections=sections, folder=folder))
+def _names_of(runs: list[RunResult]) -> dict[str, str]:
+    """Each log's own name, less its ending. Where two share one, the older log keeps it."""
+    oldest_first = sorted(runs, key=lambda run: (run["made"], len(run["log"]), run["log"]))
+    logs = [run["log"] for run in oldest_first]
+    stems = [Path(log).name.removesuffix(".gz").removesuffix(".jsonl") for log in logs]
+    return files.names(zip(logs, stems, strict=True))
 
 
-def folder_of(study_page: Path) -> Path:
-    """Where a study's charts and the pages of its runs go."""
-    return study_page.with_name(f"{study_page.name}-files")
+def _charts_in(sections: Sequence[Section]) -> list[Chart]:
+    parts = [part for section in sections for part in section.parts]
+    return [chart for part in parts if isinstance(part, Figures) for chart in part.charts]
 
 
-def make_folder(study_page: Path) -> Path:
-    folder = folder_of(study_page)
-    if folder.exists() and not folder.is_dir():
-        raise SetupError(f"--html needs {folder} for a folder. Give the page another name.")
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise _cannot_write(folder, error) from None
-    return folder
+def _addresses(saved: dict[str, Path], page: Path) -> dict[str, str]:
+    return {subject: files.address(file, page) for subject, file in saved.items()}
 
 
-def check_place(path: Path) -> None:
-    """Raises SetupError unless a page can go here. It replaces only a page of ours."""
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise SetupError(f"--html cannot write {path}. Name a file in a folder that exists.")
-    has_a_log_s_name = path.resolve().suffix in (".jsonl", ".log", ".gz")
-    if has_a_log_s_name or (path.exists() and not _may_replace(path)):
-        raise SetupError(
-            f"--html would write a page over {path}, which is no page of a report. "
-            "Give it another name, like run.html."
-        )
+# A study
 
 
-def _may_replace(path: Path) -> bool:
-    """Whether the file is ours, or is empty, as mktemp leaves one."""
-    try:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            opening = file.read(_OPENING)
-    except OSError:
-        return False
-    return not opening or bool(_OURS.match(opening))
+class _RunInAStudy(NamedTuple):
+    log: Path
+    page: Path
+    arm: str | None
+    set_apart: str | None
 
 
-def _write(path: Path, text: str) -> None:
-    """Write beside the file first, so that a full disk leaves the earlier one whole."""
-    check_place(path)
-    file = path.resolve()
-    draft = file.with_name(f".report-{os.getpid()}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
-    except OSError as error:
-        raise _cannot_write(path, error) from None
-    finally:
-        with suppress(OSError):  # there may be none, and a read-only disk will not say so
-            draft.unlink()
+def write_study(
+    page: Path, found: Report, sections: Sequence[Section], at_turn: int | None, prog: str
+) -> None:
+    """The page itself is written last, once all that it links to is there."""
+    folder = files.folder_of(page)
+    runs = found["runs"]
+    run_pages = {log: folder / f"{name}.html" for log, name in _names_of(runs).items()}
+    jobs = [
+        _RunInAStudy(Path(run["log"]), run_pages[run["log"]], run["arm"], run["set_apart"])
+        for run in runs
+    ]
+    write_one = partial(_write_for_a_study, study=page, at_turn=at_turn, prog=prog)
+    their_pictures = workers.do_all(write_one, jobs, "Writing their pages")
+
+    charts = _charts_in(sections)
+    names = files.names((chart.title, chart.title.lower()) for chart in charts)
+    saved = {title: folder / f"{name}.svg" for title, name in names.items()}
+    for chart in charts:
+        files.save(saved[chart.title], svg_of(chart))
+
+    its_runs = study_sections.runs_section(runs, _addresses(run_pages, page))
+    text = _render(
+        "study.html",
+        title=counted(len(runs), "run"),
+        terms=study_sections.terms(found),
+        sections=[*sections, its_runs],
+        files=_addresses(saved, page),
+    )
+    files.write(page, text)
+
+    in_use = {*run_pages.values(), *saved.values(), *chain.from_iterable(their_pictures)}
+    files.delete_leftovers(folder, in_use)
 
 
-def _cannot_write(path: Path, error: OSError) -> Exception:
-    problem = f"cannot write {path}: {error.strerror}."
-    if error.errno in _READ_ONLY:
-        return SetupError(f"{problem} Give --html a path in a folder that you can write to.")
-    return OSError(problem)
+def _write_for_a_study(
+    run: _RunInAStudy, study: Path, at_turn: int | None, prog: str
+) -> list[Path]:
+    """Returns the files of the run's pictures."""
+    examined = examine(reader.read(run.log), at_turn, prog)
+    examined.result["arm"] = run.arm
+    examined.result["set_apart"] = run.set_apart
+    text, pictures = _run_page(examined, run.page, run.page.with_suffix(""), study)
+    files.save(run.page, text)
+    return pictures

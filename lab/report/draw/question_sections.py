@@ -5,7 +5,6 @@ A section is None if it has nothing to say.
 
 from ..plurals import counted, times
 from ..run.result import Detours, Refusal, Retry, RunResult, Stretch, Unprompted, Use
-from ..run.steps import Step
 from .sections import (
     Cell,
     Link,
@@ -116,12 +115,12 @@ def _thinking_sentence(run: RunResult) -> str:
 # Mapping
 
 
-def mapping(run: RunResult, steps: list[Step]) -> Section | None:
+def mapping(run: RunResult) -> Section | None:
     parts: list[Part] = []
     if run["detours"]:
         parts += _detour_parts(run["detours"])
     if run["places"] and run["turns"]:
-        parts.append(Maps(steps))
+        parts.append(Maps())
     if not parts:
         return None
     return Section("Mapping: does it find its way?", parts)

@@ -11,8 +11,7 @@ from ...log.reader import Log
 from ..plurals import counted
 from ..run import Examined
 from ..run.result import RunResult
-from . import life_sections, moments, question_sections
-from .chart_layout import Line, line_chart
+from . import life_sections, moments, question_sections, run_charts
 from .life_sections import counts_of
 from .sections import (
     Command,
@@ -23,7 +22,6 @@ from .sections import (
     Section,
     Sparkline,
     Words,
-    marked,
     note,
     warning,
     with_turn_links,
@@ -31,13 +29,13 @@ from .sections import (
 
 
 def sections(examined: Examined) -> list[Section]:
-    log, steps, run = examined
+    log, steps, run, logged_turns = examined
     every = [
-        _the_run(run),
+        _the_run(run, logged_turns),
         _how_far(run),
         _score_by_turn(run),
         question_sections.recognition(run),
-        question_sections.mapping(run, steps),
+        question_sections.mapping(run),
         question_sections.memory(run),
         life_sections.section(run),
         question_sections.friction(run),
@@ -75,8 +73,14 @@ def _friend_name(run: RunResult) -> str:
     return run["friend_model"] or "none"
 
 
-def _the_run(run: RunResult) -> Section:
-    rows: dict[str, Words] = {"player": _player_name(run), "friend": _friend_name(run)}
+def _the_run(run: RunResult, logged_turns: int) -> Section:
+    rows: dict[str, Words] = {}
+    if run["arm"]:
+        rows["arm"] = run["arm"]
+    if run["set_apart"]:
+        rows["set apart"] = run["set_apart"]
+    rows["player"] = _player_name(run)
+    rows["friend"] = _friend_name(run)
     if run["label"]:
         rows["label"] = run["label"]
     rows["played"] = f"{counted(run['turns'], 'turn')}, {counted(run['lives'], 'life', 'lives')}"
@@ -85,14 +89,13 @@ def _the_run(run: RunResult) -> Section:
     rows["ended"] = _ending(run)
     rows["log"] = Path(run["log"]).name
     parts: list[Part] = [Facts(rows)]
+    if run["turns"] < logged_turns:
+        cut = f"--at-turn cut this run at turn {run['turns']} of {logged_turns}."
+        parts.append(warning(f"{cut} To see it all, report on its log alone."))
     if not run["blind"]:
         parts.append(warning("Take care: this run is not blind."))
     parts += [note(with_turn_links(f"Note: {text}")) for text in run["notes"]]
-    return Section(_title(run), parts, "half")
-
-
-def _title(run: RunResult) -> str:
-    return marked(f"{run['about']['title']}, seed {run['seed']}", run["marks"])
+    return Section(run_charts.subject(run), parts, "half")
 
 
 def _ending(run: RunResult) -> str:
@@ -151,8 +154,7 @@ def _score_by_turn(run: RunResult) -> Section | None:
     known = {turn: score for turn, score in by_turn if score is not None}
     if len(set(known.values())) < 2:
         return None
-    line = Line("score", known, is_stepped=True)
-    chart = line_chart(_title(run), "Turn", "Score (points)", [line])
+    chart = run_charts.by_turn(run, known)
     return Section("Score by turn", [Figures([chart]), Sparkline(list(known.values()))])
 
 

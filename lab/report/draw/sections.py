@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..run.steps import Step
-from .chart_layout import Chart
+from .forest_plot import ForestPlot
+from .line_chart import LineChart
 
 _LONGEST_COMMAND = 40  # characters
 
@@ -84,9 +84,7 @@ class Moments:
 
 @dataclass(frozen=True)
 class Maps:
-    """The maps of a run. Only a page shows them, so only a page spends the time to lay them out."""
-
-    steps: list[Step]
+    """Where a run's maps go. Only a page shows them, so only a page lays them out."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +95,14 @@ class Quotation:
     text: str
 
 
+Chart = LineChart | ForestPlot
+
+
 @dataclass(frozen=True)
 class Figures:
     """Charts side by side. Only a page shows them."""
 
     charts: Sequence[Chart]
-    file_names: Sequence[str] = ()  # under which they are saved beside the page
 
 
 @dataclass(frozen=True)

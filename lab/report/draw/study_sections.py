@@ -58,6 +58,15 @@ def sections(found: Report) -> list[Section]:
     return [section for section in every if section]
 
 
+def terms(found: Report) -> str:
+    """What the page's two main measures are."""
+    if any(comparison["pool"] for comparison in found["comparisons"]):
+        first = "Share is a run's best score as a part of its story's maximum."
+    else:
+        first = "Gain is a run's best score, less the score that it started with."
+    return f"{first} Learning is the mean gain of its later lives, less that of its first."
+
+
 def _set_apart(found: Report) -> Section | None:
     runs = [run for run in found["runs"] if run["set_apart"]]
     parts: list[Part] = []
@@ -156,10 +165,14 @@ def effect_name(effect: Effect) -> str:
     return name
 
 
+def effect_form(measure: str) -> str:
+    return SHARE if MEASURES[measure].is_a_share else POINTS
+
+
 def _effects(comparison: Comparison) -> list[Section]:
     found = []
     for measure, effects in effects_by_measure(comparison).items():
-        form = SHARE if MEASURES[measure].is_a_share else POINTS
+        form = effect_form(measure)
         rows: list[list[Cell]] = []
         for effect in effects:
             name = Indented(effect_name(effect)) if effect["model"] else effect_name(effect)

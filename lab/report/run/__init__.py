@@ -28,13 +28,14 @@ class Examined(NamedTuple):
     log: Log  # as far as it was measured
     steps: list[Step]
     result: RunResult
+    logged_turns: int  # in the whole log
 
 
 def examine(whole: Log, at_turn: int | None, prog: str) -> Examined:
     """`prog` is how the user calls this program, for the command that resumes the run."""
     log = _cut(whole, at_turn) if at_turn else whole
     steps = steps_of(log)
-    return Examined(log, steps, _result(log, steps, whole, prog))
+    return Examined(log, steps, _result(log, steps, whole, prog), len(whole.turns))
 
 
 def _cut(log: Log, turns: int) -> Log:

@@ -17,7 +17,12 @@ from .counting import Group, by_seed, in_seed_order
 from .intervals import estimate
 
 
-def compare(design: list[Group], at_turn: int | None) -> Comparison:
+def compare(games: list[list[Group]], at_turn: int | None) -> list[Comparison]:
+    editions = Counter(design[0].arm.real_game for design in games)
+    return [_compare(design, at_turn, editions[design[0].arm.real_game]) for design in games]
+
+
+def _compare(design: list[Group], at_turn: int | None, editions: int) -> Comparison:
     """One game's arms side by side: their means, their effects, and what to take care of."""
     groups = [group for group in design if group.runs]
     contrasts = pairs.by_contrast(groups)
@@ -29,7 +34,7 @@ def compare(design: list[Group], at_turn: int | None) -> Comparison:
     first = min(groups, key=lambda group: group.arm.choices["game"])
     return Comparison(
         game=first.arm.real_game,
-        title=title_of(groups),
+        title=_title(groups, editions),
         about=first.results[0]["about"],
         at_turn=at_turn,
         arms=[_arm(group) for group in groups],
@@ -85,13 +90,13 @@ def _notes(groups: list[Group]) -> dict[str, list[str]]:
     return found
 
 
-def title_of(groups: list[Group]) -> str:
+def _title(groups: list[Group], editions: int) -> str:
     """Every game that these arms played, such as "Colossal Cave and Shuffled Cave"."""
     if groups[0].arm.is_pooled:
         stories = {seed for group in groups for seed in group.seeds}
         return counted(len(stories), "story", "stories")
-    if groups[0].results[0]["about"]["sha256"]:
-        return groups[0].arm.title_and_edition
+    if editions > 1 or groups[0].results[0]["about"]["sha256"]:
+        return " and ".join(sorted({group.arm.title_and_edition for group in groups}))
     return " and ".join(sorted({group.arm.title for group in groups}))
 
 

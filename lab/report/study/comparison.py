@@ -35,6 +35,7 @@ class Effect(Estimate):
     model: str | None  # None for all together, and "B minus A" for the difference between two
     covers: str | None  # such as "only cave", if its pairs are not all the arms that could be
     measure: str
+    turns: list[int]  # the limits of the arms that it compares
 
 
 class Pool(TypedDict):

@@ -92,6 +92,7 @@ class _Rows:
             "model": " minus ".join(models) or None,
             "covers": names.of_a_part(covered, self._could_cover(models), self.name_of),
             "measure": self.measure,
+            "turns": sorted({arm.turns for arm in covered}),
             **estimate(means, bounds),
         }
         return [row]

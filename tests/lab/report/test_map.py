@@ -247,7 +247,7 @@ def test_any_tangle_has_no_line_through_a_box(seed):
 
 def test_each_place_links_to_its_first_turn_and_carries_its_marks():
     (drawing,) = draw(example("icehouse-friend"))
-    assert drawing.title == "The map: 3 places"
+    assert drawing.caption == "Map: 3 places"
     assert links_of(drawing) == {
         "Kitchen start +7 end": "#turn-1",
         "Yard died": "#turn-4",
@@ -255,6 +255,13 @@ def test_each_place_links_to_its_first_turn_and_carries_its_marks():
     }
     fills = [link.find("{*}rect").get("fill") for link in elements(drawing, "a")]
     assert len(set(fills)) == 3
+
+
+def test_a_room_keeps_its_number_only_beside_a_namesake():
+    (drawing,) = draw(log_of(["Reservoir (113)", ("n", "Maze (42)"), ("n", "Maze (43)")]))
+    assert list(links_of(drawing)) == ["Reservoir start", "Maze (42)", "Maze (43)"]
+    assert "in brackets" in drawing.legend
+    assert "in brackets" not in draw(log_of(["Reservoir (113)", ("n", "Maze (42)")]))[0].legend
 
 
 def test_a_line_is_thicker_for_more_walks_and_dashed_for_a_word():
@@ -283,7 +290,7 @@ def test_each_new_world_has_its_own_map():
     first, second = draw(log_of(*lives, game="survival"))
     assert links_of(first) == {"A start": "#turn-1", "B": "#turn-1"}
     assert links_of(second) == {"A start": "#turn-2", "C died": "#turn-2"}
-    assert second.title == "The map of life 2: 2 places"
+    assert second.caption == "Map of life 2: 2 places"
     assert len(draw(log_of(*lives, game="one that this release lacks"))) == 1
 
 

@@ -346,7 +346,7 @@ def test_a_run_with_edited_prompts_is_not_blind(run, server):
         "not blind"
     ]
     assert run("report").out.startswith("Colossal Cave, seed 1 (not blind)")
-    assert "xyzzy is a magic word" in Page("page.html-files/run-1.html").text
+    assert "xyzzy is a magic word" in Page(f"page.html-files/{log.stem}.html").text
 
 
 def test_a_log_that_is_still_being_written_is_not_called_cut_off(run):

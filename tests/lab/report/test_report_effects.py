@@ -124,7 +124,7 @@ def compare_all(results):
         result.setdefault("number", number)
         if not result["forks"]:
             result["began"] = str(result["number"])
-    return [study.compare(game, None) for game in counting.by_game(results, None, pool=False)]
+    return study.compare(counting.by_game(results, None, pool=False), None)
 
 
 @slow
@@ -192,6 +192,7 @@ def test_on_fewer_than_four_seeds_each_seed_stands_in_for_the_interval(run):
             "model": None,
             "covers": None,
             "measure": "gain",
+            "turns": [200],
             "n": 2,
             "mean": -88.5,
             "interval": None,

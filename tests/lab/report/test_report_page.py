@@ -4,7 +4,6 @@ import errno
 import os
 import re
 import shutil
-from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -13,8 +12,6 @@ import pytest
 from helpers import DEATH, LOGS, spawn
 from report_helpers import (
     DEEP,
-    FRIEND,
-    SHUFFLED,
     Page,
     arm,
     edit,
@@ -29,6 +26,12 @@ from lab.selftest.fake_api import move, text
 slow = pytest.mark.slow
 
 
+def dead_links(path):
+    page = Page(path)
+    targets = {*page.values("href", "src")} - {f"#{name}" for name in page.values("id")}
+    return {target for target in targets if not (Path(path).parent / unquote(target)).is_file()}
+
+
 def test_the_pages_are_self_contained_and_keep_text_as_text(run, server):
     nasty = '</pre></title><script>alert(1)</script><img src="x">'
     server.player = lambda request: [text(nasty), *move(nasty, nasty)]
@@ -38,13 +41,13 @@ def test_the_pages_are_self_contained_and_keep_text_as_text(run, server):
     out = run("report", "logs", "--html", "a #1.html").out
     assert nasty in out and "\x1b" not in out
     many = Page("a #1.html")
-    effects, svg, *runs = sorted(map(unquote, many.values("href", "src")))
+    effects, svg, *runs = map(unquote, many.values("href", "src"))
     for page in (many, Page(effects), Page(svg), *map(Page, runs)):
         assert not {"script", "img", "link"} & set(page.tags) and "\x1b" not in page.text
     one = Page(runs[0])
     assert one.text.count(nasty) >= 12 and nasty in many.text
     assert one.tags.count("details") == 3
-    assert {*one.values("href", "src")} <= {f"#{name}" for name in one.values("id")}
+    assert not dead_links(runs[0])
     assert "Points" in {*ElementTree.parse(effects).getroot().itertext()}
     chart = ElementTree.parse(svg).getroot()
     assert chart.tag == "{http://www.w3.org/2000/svg}svg" and not Page(svg).values("class")
@@ -70,7 +73,7 @@ def test_a_page_lists_its_moments_and_links_its_turns(run):
         ("#turn-13", "turn 13 flagged cheat"),
     ]
     assert not re.search(r"\bturn \d", re.sub("(?s)<a .*?</a>|<svg.*?</svg>", "", source))
-    assert sorted(os.listdir()) == ["logs", "page.html", "script.txt"]
+    assert sorted(os.listdir()) == ["logs", "page.html", "page.html-files", "script.txt"]
 
 
 def test_no_log_is_ever_written_over(run):
@@ -78,7 +81,8 @@ def test_no_log_is_ever_written_over(run):
     whole = log.read_bytes()
     Path("page.html-files").mkdir()
     Path("link.html").symlink_to(log)
-    copies = [shutil.copy(log, name) for name in ("renamed.html", "page.html-files/run-1.html")]
+    its_page = f"page.html-files/{log.stem}.html"
+    copies = [shutil.copy(log, name) for name in ("renamed.html", its_page)]
     for target in (log, "link.html", "renamed.html", "page.html", "turns-new.jsonl.gz"):
         result = run("report", "logs", "--html", target)
         assert (result.status, "would write a page over" in result.err) == (2, True)
@@ -88,7 +92,9 @@ def test_no_log_is_ever_written_over(run):
         assert "Name a file in a folder" in run("report", "--html", target).err
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "page.html", "page.html-files/gain-by-turn-1.svg"])
+@pytest.mark.parametrize(
+    "name", ["notes.txt", "page.html", "page.html-files/mean-gain-by-turn-colossal-cave.svg"]
+)
 @pytest.mark.parametrize(
     "content",
     [b"my notes", b"\xff\0", b"<!doctype html><title>honest-adventure</title>", b"<svg >"],
@@ -178,37 +184,4 @@ def test_the_page_has_the_map_and_the_prompts(run):
     prompts = reader.read(example("shuffled-22-friend")).run["prompts"]
     page = Page("page.html")
     assert prompts["player"] in page.text and prompts["friend"] in page.text
-    assert {*page.values("href")} <= {f"#{name}" for name in page.values("id")}
-
-
-def svg_files():
-    return {path.name: ElementTree.parse(path).getroot() for path in Path().glob("*-files/*.svg")}
-
-
-def test_a_study_s_page_opens_with_its_charts_and_each_file_has_a_true_title(run):
-    for seed, game in product(range(4), ({}, SHUFFLED)):
-        made_up(seed, 10 + seed * (2 if game else 5), 50 + seed, **game)
-    run("report", "logs", "--html", "page.html")
-    headings = re.findall("<h2>(.*?)</h2>", Path("page.html").read_text())
-    assert headings[:3] == ["Effects", "Gain by turn", "Gain by life"]
-    both = "Colossal Cave and Shuffled Cave"
-    assert {name: svg.findtext("{*}title") for name, svg in svg_files().items()} == {
-        "effects-1.svg": f"Effects on gain: {both}",
-        "effects-2.svg": f"Effects on learning: {both}",
-        "gain-by-turn-1.svg": f"Mean gain by turn: {both}",
-        "gain-by-life-1.svg": f"Mean gain by life: {both}",
-    }
-    by_life = svg_files()["gain-by-life-1.svg"]
-    assert len(by_life.findall(".//{*}polygon")) == 2
-    curves = [path.get("d") for path in by_life.findall(".//{*}path[@stroke-dasharray]")]
-    assert "M58.0,164.8L423.0,45.8" in curves  # the real cave's 17.5 and 51.5, on an axis to 60
-
-
-def test_many_arms_are_drawn_a_few_at_a_time_on_one_scale(run):
-    for model, game, friend in product("ab", ({}, SHUFFLED), ({}, FRIEND)):
-        made_up(1, 90 if game else 9, model=model, **game, **friend)
-    run("report", "logs", "--html", "page.html")
-    charts = [svg for name, svg in sorted(svg_files().items()) if "turn" in name]
-    titles = [svg.findtext("{*}title").partition(": ")[2] for svg in charts]
-    assert titles == ["Colossal Cave", "Shuffled Cave"] * 2
-    assert all("100" in svg.itertext() and not svg.findall(".//{*}polygon") for svg in charts)
+    assert not dead_links("page.html")

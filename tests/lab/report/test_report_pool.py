@@ -56,6 +56,10 @@ def test_the_table_has_a_row_for_each_story_by_name_and_the_mean_at_its_foot(run
     ]
     assert "aaaaaaaa" not in out and "--pool" not in out and "gain" not in out
     assert "55.7%" in Page("page.html").text
+    effects = Page("page.html-files/effects-on-share-3-stories.svg").text.split()
+    assert {"-44.6%", "-100", "stories"} <= set(effects)
+    by_turn = Page("page.html-files/mean-share-by-turn-3-stories.svg").text
+    assert "maximum (%)" in by_turn and "60" in by_turn.split()
 
 
 def test_a_story_with_no_share_is_set_apart_by_name_and_the_foot_stays_fair(run):

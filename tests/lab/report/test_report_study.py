@@ -234,10 +234,10 @@ def test_a_placebo_is_marked_everywhere_and_knows_nothing(run, server):
     for shown in (
         out,
         Page("page.html").text,
-        Path("page.html-files/gain-by-turn-1.svg").read_text(),
+        Path("page.html-files/mean-gain-by-turn-colossal-cave.svg").read_text(),
     ):
         assert "sham (placebo)" in shown and not re.search(r"sham(?! \(placebo)", shown)
-    transcript = Page("page.html-files/run-2.html").text
+    transcript = Page(f"page.html-files/{log.stem}.html").text
     assert "placebo: Say XYZZY." in transcript and "friend: Say" not in transcript
 
 
@@ -351,7 +351,7 @@ def test_a_large_study_shows_its_progress_on_a_terminal_alone_and_keeps_its_orde
     found = json.loads(process.communicate()[0])
     assert b"Reading the runs" in os.read(ours, 2**16)
     assert [one["gain"] for one in found["runs"]] == [*range(20), *range(21, 40)]
-    assert "seed 39" in Page("page.html-files/run-39.html").text
+    assert "seed 39" in Page("page.html-files/turns-0039.html").text
     assert "Reading" not in spawn(tmp_path, "report", "logs").communicate()[1]
 
 
@@ -361,7 +361,7 @@ def test_no_worker_outlives_the_report(tmp_path, stop, status):
     for number in range(200):
         shutil.copy(example("cave-21"), tmp_path / f"turns-{number}.jsonl.gz")
     process = spawn(tmp_path, "report", ".", "--html", "page.html")
-    assert eventually(lambda: any(tmp_path.glob("page.html-files/run-*")))
+    assert eventually(lambda: any(tmp_path.glob("page.html-files/turns-*")))
     workers = psutil.Process(process.pid).children(recursive=True)
     getattr(process, stop)()
     assert (process.communicate()[1], process.returncode) == ("", status)

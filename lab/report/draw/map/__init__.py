@@ -9,24 +9,37 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import ClassVar
 
 from markupsafe import Markup
 
 from ...plurals import counted
 from ...run.steps import Step
+from ..text import KEY_SIZE, Label, wrapped
+from .boxes import ROOM_NUMBER, names_shown
 from .layout import lay_out
 from .svg import svg_of
 from .walk import MOST_PASSAGES, MOST_PLACES, Walk, walk_of
 
+_MARGINS = 20  # in pixels, beside the title and the key
+_LEAST_WIDTH = 440
+_ABOVE_THE_KEY = 12
+
 
 @dataclass(frozen=True)
 class Drawing:
+    template: ClassVar[str] = "map.svg"  # of its file. A page shows the bare `svg`
     title: str
-    svg: Markup  # it has a least width, so on a page it belongs in a box that scrolls sideways
+    caption: str
+    svg: Markup
     legend: str
+    map_width: float
+    width: float  # this and the next two are the file's
+    heading: list[Label]
+    key: list[Label]
 
 
-def draw(run: list[Step]) -> list[Drawing]:
+def draw(run: list[Step], subject: str = "", key: str = "") -> list[Drawing]:
     """One map of the run, or one of each life if each has a new world. No places, no map."""
     worlds = [list(steps) for _, steps in groupby(run, key=lambda step: step.world)]
 
@@ -35,12 +48,17 @@ def draw(run: list[Step]) -> list[Drawing]:
         walk = walk_of(steps)
         if not walk.places:
             continue
-        heading = "The map"
-        if len(worlds) > 1:
-            heading += f" of life {steps[0].turn['life']}"
-        title = f"{heading}: {counted(len(walk.places), 'place')}"
-        svg = svg_of(walk, lay_out(walk, len(worlds)), title)
-        drawings.append(Drawing(title, svg, _legend(walk, steps)))
+        name = f"Map of life {steps[0].turn['life']}" if len(worlds) > 1 else "Map"
+        title = f"{name}: {subject}"
+        caption = f"{name}: {counted(len(walk.places), 'place')}"
+        svg, size = svg_of(walk, lay_out(walk, len(worlds)), caption)
+        legend = _legend(walk, steps)
+
+        width = max(size.real, _LEAST_WIDTH)
+        heading = wrapped(title, width - _MARGINS)
+        key_top = heading[-1].at + size.imag + _ABOVE_THE_KEY
+        its_key = wrapped(f"{key} {legend}", width - _MARGINS, key_top, KEY_SIZE)
+        drawings.append(Drawing(title, caption, svg, legend, size.real, width, heading, its_key))
     return drawings
 
 
@@ -49,7 +67,7 @@ def _legend(walk: Walk, steps: list[Step]) -> str:
     places = walk.places.values()
     passages = walk.passages.values()
 
-    sentences = ["Each place links to the turn when it was first seen."]
+    sentences = []
     is_keyed = steps[0].is_keyed
     if is_keyed:
         sentences.append("Keys are not directions, so this map has no north.")
@@ -57,6 +75,8 @@ def _legend(walk: Walk, steps: list[Step]) -> str:
         sentences.append("North is up where the walk allows; elsewhere a letter is the way typed.")
     if is_keyed or any(step.reached_a_namesake for step in steps):
         sentences.append("Places that share a name share a box.")
+    if any(ROOM_NUMBER.search(name) for name in names_shown(walk).values()):
+        sentences.append("A number in brackets tells apart the rooms that share a name.")
 
     signs = []
     if passages:

@@ -2,12 +2,13 @@
 
 import re
 import textwrap
+from collections import Counter
 from dataclasses import dataclass
 
 from ...plurals import times
+from ..text import printable, width_of
 from .paper import Cell
 from .routes import BOX, pixels
-from .text import printable, width_of
 from .walk import Place, Walk
 
 # From the first places seen to the last. All are pale, so that dark text reads on any of them.
@@ -20,6 +21,7 @@ _TEXT_WIDTH = BOX.real - 6
 _LETTERS_IN_A_LINE = 15
 _MOST_LINES = 3
 _INSIDE_COORDINATES = re.compile(r"(?<=\d,) ")  # the space in "(2, -1)"
+ROOM_NUMBER = re.compile(r"(?<=\S) \(\d+\)$")  # as in "Reservoir (113)"
 
 
 @dataclass
@@ -31,12 +33,13 @@ class Row:
     at: complex = 0j
 
     @property
-    def squeezed_to(self) -> float | None:
-        """The width to force on a row that might not fit."""
+    def width(self) -> float:
         text = " ".join(text for _, text in self.parts)
-        if width_of(text, self.size) > _TEXT_WIDTH:
-            return _TEXT_WIDTH
-        return None
+        return min(width_of(text, self.size), _TEXT_WIDTH)
+
+    @property
+    def is_squeezed(self) -> bool:
+        return self.width == _TEXT_WIDTH
 
 
 @dataclass
@@ -58,8 +61,15 @@ def shades_of(walk: Walk) -> dict[int, str]:
     return shades
 
 
-def box_of(place: Place, cell: Cell, shades: dict[int, str]) -> Box:
-    name = _INSIDE_COORDINATES.sub("\N{NO-BREAK SPACE}", printable(place.name))
+def names_shown(walk: Walk) -> dict[str, str]:
+    """A room's number would pass for a turn, so it stays only where two rooms share a name."""
+    bare = {name: ROOM_NUMBER.sub("", name) for name in walk.places}
+    uses = Counter(bare.values())
+    return {name: short if uses[short] == 1 else name for name, short in bare.items()}
+
+
+def box_of(place: Place, name: str, cell: Cell, shades: dict[int, str]) -> Box:
+    name = _INSIDE_COORDINATES.sub("\N{NO-BREAK SPACE}", printable(name))
     lines = textwrap.wrap(name, _LETTERS_IN_A_LINE, max_lines=_MOST_LINES, placeholder="…")
     rows = [Row([("name", line)], _NAME_SIZE) for line in lines]
     marks = _marks(place)

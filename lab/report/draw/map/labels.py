@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...run.directions import DIRECTIONS
+from ..text import printable, width_of
 from .compass import COMPASS, agreement, unit
 from .paper import Cell
 from .routes import BOX, Route, cell_at, pixels
-from .text import printable, width_of
 
 # In pixels.
 LABEL_SIZE = 10

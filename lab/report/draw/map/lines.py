@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from ...plurals import times
+from ..text import printable
 from .compass import unit
-from .text import printable
 from .walk import Passage
 
 # In pixels.
