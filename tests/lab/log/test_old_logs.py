@@ -14,7 +14,7 @@ from lab.log import known_prompts, reader
 from lab.selftest.fake_api import move, text
 
 FROZEN = sorted(LOGS.glob("turns-*.jsonl"))
-OF_THE_CAVES = ["2", "2-shuffled", "3", "3-shuffled", "4", "4-shuffled"]
+OF_THE_CAVES = ["2", "2-shuffled", "3", "3-shuffled", "4", "4-shuffled", "5", "5-shuffled"]
 
 
 @pytest.fixture
