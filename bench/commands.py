@@ -5,6 +5,7 @@ are by the clock, with the game's own, and without Python's start-up.
 """
 
 import contextlib
+import gc
 import io
 import itertools
 import sys
@@ -47,6 +48,7 @@ class _QuickFake(FakeApi):
 
 
 def _seconds(command: Callable[[], int]) -> float:
+    gc.collect()  # or the fake's garbage would be charged to whichever command met it
     began = time.monotonic()
     with contextlib.redirect_stdout(io.StringIO()):
         status = command()

@@ -114,12 +114,38 @@ def test_the_readme_gives_the_examples_gains():
         )
 
 
-def test_the_readme_gives_the_gain_of_each_life(run):
+@pytest.mark.parametrize("seed", [41, 52])
+def test_the_readme_gives_the_gain_of_each_life(run, seed):
+    cells = []
     for name in ("lives", "forget"):
-        log = ROOT / f"docs/examples/turns-shuffled-41-{name}.jsonl.gz"
+        log = ROOT / f"docs/examples/turns-shuffled-{seed}-{name}.jsonl.gz"
         (result,) = json.loads(run("report", log, "--json").out)["runs"]
-        gains = [life["gain"] for life in result["by_life"]]
-        assert "gains of {}, {}, {} and {} |".format(*gains) in page("../README.md")
+        cells.append(", ".join(str(life["gain"]) for life in result["by_life"]))
+    assert f"| {seed} | {cells[0]} | {cells[1]} |" in page("../README.md")
+
+
+def estimate(turns, new, out, price, least_cached):
+    """Dollars for one history, where a million tokens in cost `price`."""
+    tokens = 5 * out * turns
+    cached = 0
+    for turn in range(turns):
+        prompt = turn * (new + out) + new
+        if prompt < least_cached:
+            tokens += prompt
+        else:
+            tokens += 0.1 * cached + 1.25 * (prompt - cached)
+            cached = prompt
+    return tokens * price / 1e6
+
+
+def test_the_costs_follow_from_the_manual_s_assumptions():
+    sonnet, haiku, friend = (150, 250, 3, 1024), (150, 250, 1, 4096), (110, 40, 1, 4096)
+    for role in (sonnet, friend):
+        assert f"| ${estimate(200, *role):.2f} |\n" in page("figures.md")
+
+    # Each of these is in 20 of the recipe's runs that remember, and in 20 that forget.
+    pairs = [estimate(160, *one) + 4 * estimate(40, *one) for one in (sonnet, haiku, friend)]
+    assert f"${round(20 * sum(pairs), -1):.0f}," in page("studies.md")
 
 
 def test_the_table_of_endings_is_the_real_one():

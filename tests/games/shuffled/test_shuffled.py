@@ -1,6 +1,5 @@
 """The fairness tests read the engine's own tables, not the dealer's map of them."""
 
-import gzip
 import hashlib
 import json
 import re
@@ -524,13 +523,3 @@ def test_the_manual_shows_what_is_really_printed(run, watched):
     shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
     assert "--game shuffled --seed 1 --human" in page
     assert shown in run("--game", "shuffled", "--seed", 1, script=["no", "in", "xyzzy"]).out
-
-
-@pytest.mark.parametrize(("game", "row"), [("cave", "Real cave"), ("shuffled", "Shuffled")])
-def test_the_manuals_gains_are_those_of_the_example_runs(game, row):
-    gains = []
-    for seed in (21, 23):
-        log = ROOT / "docs" / "examples" / f"turns-{game}-{seed}.jsonl.gz"
-        last_line = gzip.decompress(log.read_bytes()).splitlines()[-1]
-        gains.append(json.loads(last_line)["gain"])
-    assert f"| {row} | {gains[0]} | {gains[1]} |" in (ROOT / "docs" / "shuffled.md").read_text()

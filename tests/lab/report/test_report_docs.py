@@ -59,6 +59,7 @@ def test_the_recipe_runs_through_to_pandas_and_costs_nothing_the_second_time(ser
     assert len(server.requests) == paid == 8 * 2 + 4 * 2  # and the friend's, in half the runs
     for row in ("friend minus solo", "remember minus forget", "sonnet-4-6 minus claude-haiku-4-5"):
         assert row in out
+    assert "--once" not in out  # no run is named as failed
 
     (export,) = [block for block in blocks(STUDIES, "sh") if "--csv" in block]
     shell(export)

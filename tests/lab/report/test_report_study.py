@@ -289,7 +289,18 @@ def test_two_stories_of_one_name_are_two_arms_and_one_story_of_two_names_is_one(
 
 def test_csv_has_a_flat_row_for_each_run_with_every_measure(run):
     every = rows(run, EXAMPLES)
-    assert [row["gain"] for row in every] == ["204", "181", "10", "117", "107", "91", "31", "73"]
+    assert [row["gain"] for row in every] == [
+        "204",
+        "181",
+        "10",
+        "117",
+        "107",
+        "91",
+        "31",
+        "73",
+        "29",
+        "67",
+    ]
     assert every[0].keys() >= {*MEASURES, "log", "label", "model", "thinking", "seed", "ending"}
     assert (every[2]["title"], every[2]["walls"], every[2]["deaths"]) == ("The Ice House", "", "1")
     (early,) = rows(run, example("cave-21"), "--at-turn", 12)
