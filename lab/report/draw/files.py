@@ -59,6 +59,11 @@ def save(path: Path, text: str) -> None:
     folder = path.parent
     if folder.exists() and not folder.is_dir():
         raise SetupError(f"--html needs {folder} for a folder. Give the page another name.")
+    if path.exists() and not _is_as_we_left_it(path):
+        raise SetupError(
+            f"--html would write over {path}, which is not as a report left it. "
+            "Move that file, or give the page another name."
+        )
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:

@@ -16,7 +16,7 @@ from .sections import Chart, Figures, Section, marked
 from .study_sections import effect_form, effect_name, effects_by_measure
 
 _PERCENT = 100
-_DOTS = "A dot is a {unit}, a square is the mean, and a bar is its 95% interval."
+_DOTS = "A dot is a {unit}, and a square the mean. On {fewest} or more, a bar is its 95% interval."
 _BANDS = "A line is the mean over n {units}. On {fewest} or more, a band is its 95% interval."
 _LIVES = "A life counts only if it was played to its end."
 
@@ -52,7 +52,7 @@ def _effects(comparison: Comparison) -> list[Chart]:
         title = f"Effects on {MEASURES[measure].title}: {comparison['title']}"
         limits = _limits(limit for effect in effects for limit in effect["turns"])
         entries = [_entry(effect, _PERCENT if is_pooled else 1, limits) for effect in effects]
-        key = f"The limit was turn {limits}. {_DOTS.format(unit=unit)}"
+        key = f"The limit was turn {limits}. {_DOTS.format(unit=unit, fewest=FEWEST_SEEDS)}"
         charts.append(forest_plot(title, across_name, units, entries, key))
     return charts
 

@@ -85,7 +85,7 @@ def test_no_log_is_ever_written_over(run):
     copies = [shutil.copy(log, name) for name in ("renamed.html", its_page)]
     for target in (log, "link.html", "renamed.html", "page.html", "turns-new.jsonl.gz"):
         result = run("report", "logs", "--html", target)
-        assert (result.status, "would write a page over" in result.err) == (2, True)
+        assert (result.status, "--html would write" in result.err) == (2, True)
     assert {Path(path).read_bytes() for path in (log, *copies)} == {whole}
     os.mkfifo("pipe")
     for target in ("logs", "pipe", "nowhere/page.html"):
@@ -106,7 +106,7 @@ def test_a_file_of_the_user_s_is_never_replaced(run, name, content):
     Path(name).write_bytes(content)
     result = run("report", "logs", "--html", name.partition("-files")[0])
     assert (result.status, Path(name).read_bytes()) == (2, content)
-    assert f"over {name}, which is no page of a report. Give it another name" in result.err
+    assert f"over {name}, which is no" in result.err and "another name" in result.err
 
 
 def test_an_earlier_page_or_an_empty_file_is_replaced(run):

@@ -130,6 +130,16 @@ def test_a_page_built_again_leaves_its_own_files_and_the_user_s(run):
     assert linked and set(os.listdir(FOLDER)) == users | linked
 
 
+def test_a_figure_that_the_user_has_edited_is_not_written_over(run):
+    two_caves(run)
+    chart = FOLDER / f"effects-on-gain-{BOTH}.svg"
+    edited = chart.read_text().replace("Points", "Punkte")
+    chart.write_text(edited)
+    result = run("report", "logs", "--html", "page.html")
+    assert (result.status, chart.read_text()) == (2, edited)
+    assert f"{chart}, which is not as a report left it" in result.err
+
+
 def test_a_new_log_of_the_same_name_takes_no_link(run):
     def add(folder, seed):
         Path(folder).mkdir()
