@@ -61,7 +61,7 @@ def is_installed() -> bool:
 def find(build: Build) -> Path:
     """The path of that engine's module. A checkout installs emglken when it is first needed."""
     module = _FOLDER / _BUILD / f"{build.name}.js"
-    if _is_in(_FOLDER):
+    if is_installed():
         return module
     if not _IS_CHECKOUT:  # an installed copy downloads nothing unasked
         raise Unavailable(f"The package emglken is not installed. Run: {INSTALL_COMMAND}")

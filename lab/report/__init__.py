@@ -1,6 +1,6 @@
 """`report`: what runs show, from their logs alone and with no judge model.
 
-The data passes through three rooms, in this order:
+The data passes through three folders, in this order:
 
 run/     turns one log into one result
 study/   turns results into arms and effects
@@ -64,7 +64,7 @@ def _of_one_run(file: Path, html: Path | None, prog: str) -> tuple[Report, list[
     examined = examine(reader.read(file), at_turn=None, prog=prog)
     sections = run_sections.sections(examined)
     if html:
-        pages.write_run(html, examined)
+        pages.write_run(html, examined, sections)
 
     runs = [examined.result]
     counting.by_game(runs, at_turn=None, pool=False)  # JSON and CSV name even a lone run's arm

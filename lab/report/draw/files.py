@@ -19,15 +19,16 @@ _OURS = re.compile(
     re.DOTALL,
 )
 _OPENING = 2**14  # characters, in which that is looked for
+# Up to release 0.4.0 files had no seal, and these names.
 _BEFORE_SEALS = re.compile(r"run-\d+\.html|(effects|gain|gain-by-turn|gain-by-life)-\d+\.svg")
-_LONGEST_NAME = 120  # bytes. Two of them and an ending must fit in a file's name
+_LONGEST_NAME = 120  # bytes, which leaves room for a checksum and what a picture shows
 _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def names(subjects: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """A file's name for each subject, made of the words that come with it.
+    """A file's name for each subject, such as a log's path, made of the words beside it.
 
-    The first to ask for a name gets it. The others add a checksum of their subject.
+    Where names would clash, the first subject keeps the name, and the others add a checksum.
     """
     found = {}
     taken = set()

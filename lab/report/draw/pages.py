@@ -59,21 +59,23 @@ def svg_of(chart: Chart | Drawing) -> str:
 # One run
 
 
-def write_run(page: Path, examined: Examined) -> None:
+def write_run(page: Path, examined: Examined, sections: Sequence[Section]) -> None:
     folder = files.folder_of(page)
     name = _names_of([examined.result])[examined.result["log"]]
-    text, pictures = _run_page(examined, page, folder / name, study=None)
+    text, pictures = _run_page(examined, sections, page, folder / name, study=None)
     files.write(page, text)
     files.delete_leftovers(folder, pictures)
 
 
 def _run_page(
-    examined: Examined, page: Path, stem: Path, study: Path | None
+    examined: Examined, sections: Sequence[Section], page: Path, stem: Path, study: Path | None
 ) -> tuple[str, list[Path]]:
-    """Its sections and its transcript, and the pictures that were saved for it, after `stem`."""
+    """Save the run's pictures, with names that begin as `stem` does.
+
+    Returns the text of its page, and the pictures' files.
+    """
     log, steps, run, _logged_turns = examined
-    first, *others = run_sections.sections(examined)
-    sections = [replace(first, title="The run"), *others]
+    first, *others = sections
 
     has_maps = any(isinstance(part, Maps) for section in sections for part in section.parts)
     maps = draw(steps, run_charts.subject(run), run_charts.key(run)) if has_maps else []
@@ -88,7 +90,7 @@ def _run_page(
         "run.html",
         title=first.title,
         study=files.address(study, page) if study else None,
-        sections=sections,
+        sections=[replace(first, title="The run"), *others],
         maps=maps,
         files=_addresses(saved, page),
         steps=steps,
@@ -166,6 +168,7 @@ def _write_for_a_study(
     examined = examine(reader.read(run.log), at_turn, prog)
     examined.result["arm"] = run.arm
     examined.result["set_apart"] = run.set_apart
-    text, pictures = _run_page(examined, run.page, run.page.with_suffix(""), study)
+    sections = run_sections.sections(examined)
+    text, pictures = _run_page(examined, sections, run.page, run.page.with_suffix(""), study)
     files.save(run.page, text)
     return pictures

@@ -13,7 +13,7 @@ from ..study.intervals import FEWEST_SEEDS
 from .forest_plot import Entry, forest_plot
 from .line_chart import PENS, Line, Pen, highest, line_chart
 from .sections import Chart, Figures, Section, marked
-from .study_sections import effect_form, effect_name, effects_by_measure
+from .study_sections import effect_form, effect_name, effects_by_measure, units
 
 _PERCENT = 100
 _DOTS = "A dot is a {unit}, and a square the mean. On {fewest} or more, a bar is its 95% interval."
@@ -26,16 +26,16 @@ def sections(games: list[list[Group]], comparisons: list[Comparison]) -> list[Se
     by_turn: list[Chart] = []
     by_life: list[Chart] = []
     for groups, comparison in zip(games, comparisons, strict=True):
-        title = comparison["title"]
         effects += _effects(comparison)
-        by_turn += _line_charts(groups, title, "turn", curves.by_turn)
-        by_life += _line_charts(groups, title, "life", curves.by_life)
+        by_turn += _line_charts(groups, comparison, "turn", curves.by_turn)
+        by_life += _line_charts(groups, comparison, "life", curves.by_life)
 
     every = {"Effects": effects, "By turn": by_turn, "By life": by_life}
     return [Section(title, [Figures(charts)]) for title, charts in every.items() if charts]
 
 
 def _limits(turns: Iterable[int]) -> str:
+    """Such as "200", or "160 or 200"."""
     return " or ".join(str(limit) for limit in sorted(set(turns)))
 
 
@@ -45,7 +45,7 @@ def _limits(turns: Iterable[int]) -> str:
 def _effects(comparison: Comparison) -> list[Chart]:
     is_pooled = comparison["pool"] is not None
     across_name = "Percent of the maximum" if is_pooled else "Points"
-    unit, units = ("story", "stories") if is_pooled else ("seed", "seeds")
+    unit = "story" if is_pooled else "seed"
 
     charts: list[Chart] = []
     for measure, effects in effects_by_measure(comparison).items():
@@ -53,7 +53,7 @@ def _effects(comparison: Comparison) -> list[Chart]:
         limits = _limits(limit for effect in effects for limit in effect["turns"])
         entries = [_entry(effect, _PERCENT if is_pooled else 1, limits) for effect in effects]
         key = f"The limit was turn {limits}. {_DOTS.format(unit=unit, fewest=FEWEST_SEEDS)}"
-        charts.append(forest_plot(title, across_name, units, entries, key))
+        charts.append(forest_plot(title, across_name, units(comparison), entries, key))
     return charts
 
 
@@ -76,18 +76,18 @@ def _entry(effect: Effect, scale: int, limits_of_all: str) -> Entry:
 
 
 def _line_charts(
-    design: list[Group], title: str, unit: str, curve_of: Callable[[Group], Curve]
+    design: list[Group], comparison: Comparison, across: str, curve_of: Callable[[Group], Curve]
 ) -> list[Chart]:
     """A few arms on each chart, and all the charts on one scale."""
     is_pooled = design[0].arm.is_pooled
     measure = "share" if is_pooled else "gain"
     up_name = "Mean share of the maximum (%)" if is_pooled else "Mean gain (points)"
-    signs = _BANDS.format(units="stories" if is_pooled else "seeds", fewest=FEWEST_SEEDS)
-    if unit == "life":
+    signs = _BANDS.format(units=units(comparison), fewest=FEWEST_SEEDS)
+    if across == "life":
         signs += f" {_LIVES}"
 
     # Pens are dealt to the whole design, so an arm has the same one whichever others are drawn.
-    handfuls = _in_handfuls(design, title)
+    handfuls = _in_handfuls(design, comparison["title"])
     lines = {}
     for few in handfuls.values():
         for group, pen in zip(few, PENS, strict=False):
@@ -102,9 +102,9 @@ def _line_charts(
         if not arms:
             continue
         key = f"The limit was turn {_limits(arm.turns for arm in arms)}. {signs}"
-        its_title = f"Mean {measure} by {unit}: {subject}"
+        its_title = f"Mean {measure} by {across}: {subject}"
         its_lines = [lines[arm] for arm in arms]
-        charts.append(line_chart(its_title, unit.capitalize(), up_name, its_lines, key, top))
+        charts.append(line_chart(its_title, across.capitalize(), up_name, its_lines, key, top))
     return charts
 
 

@@ -83,7 +83,7 @@ def _arms(comparison: Comparison) -> Section:
     arms = comparison["arms"]
     columns: dict[str, list[Cell]] = {
         "arm": [marked(arm["name"], arm["marks"]) for arm in arms],
-        _unit(comparison): [str(arm["n"] or arm["measures"]["lives"]["n"]) for arm in arms],
+        units(comparison): [str(arm["n"] or arm["measures"]["lives"]["n"]) for arm in arms],
     }
     if comparison["pool"]:
         columns["share"] = _column("share", arms)
@@ -106,7 +106,8 @@ def _arms(comparison: Comparison) -> Section:
     return Section(title, [table_of(columns), *map(warning, warnings)], "chapter")
 
 
-def _unit(comparison: Comparison) -> str:
+def units(comparison: Comparison) -> str:
+    """What its means are taken over."""
     return "stories" if comparison["pool"] else "seeds"
 
 
@@ -183,7 +184,7 @@ def _effects(comparison: Comparison) -> list[Section]:
         last_column = "95% interval"
         if all(effect["n"] < FEWEST_SEEDS for effect in effects):
             last_column = "each story" if comparison["pool"] else "each seed"
-        table = Table(["effect", _unit(comparison), "mean", last_column], rows)
+        table = Table(["effect", units(comparison), "mean", last_column], rows)
         found.append(Section(f"Effects on {MEASURES[measure].title}", [table]))
     return found
 

@@ -21,6 +21,7 @@ class Label:
 
 def wrapped(text: str, width: float, top: float = _TOP, size: int = _TITLE_SIZE) -> list[Label]:
     """The lines of a text, each at its height."""
+    # textwrap counts letters, so begin with as many as usually fit, and take fewer for wide ones.
     usual_letters = int(width / width_of("typical text", size) * len("typical text"))
     for letters in range(usual_letters, 0, -1):
         lines = textwrap.wrap(text, letters, break_on_hyphens=False) or [""]
